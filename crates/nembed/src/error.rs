@@ -1,0 +1,61 @@
+//! What can go wrong, by cause.
+
+/// The result of any fallible step of the engine.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a step refused its input or stopped. Samples and features are counted from 0.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// A setting is out of range, or conflicts with another.
+    #[error("{name} {problem}")]
+    Setting {
+        /// The setting's name.
+        name: &'static str,
+        /// The rest of the sentence, with the remedy.
+        problem: String,
+    },
+    /// One entry of the input cannot be used.
+    #[error("sample {sample}, feature {feature} (counted from 0) is {value}: {problem}")]
+    Value {
+        /// The entry's row.
+        sample: usize,
+        /// The entry's column.
+        feature: usize,
+        /// The entry.
+        value: f64,
+        /// Why it cannot be used, with the remedy.
+        problem: &'static str,
+    },
+    /// The input as a whole has the wrong shape or structure.
+    #[error("{0}")]
+    Input(String),
+    /// The job was refused because it cannot fit in memory.
+    #[error("{job} needs about {} of memory and the limit is {}; {remedy}", gigabytes(*.need), gigabytes(*.limit))]
+    Memory {
+        /// What was about to be done.
+        job: String,
+        /// Bytes needed.
+        need: u64,
+        /// Bytes that this process may use.
+        limit: u64,
+        /// What to do instead.
+        remedy: &'static str,
+    },
+    /// The operating system would not start the threads.
+    #[error("could not start threads: {0}")]
+    Threads(String),
+    /// The observer asked for the run to end.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// An [`Error::Setting`] that reads "`name` `problem`".
+    pub fn setting(name: &'static str, problem: impl Into<String>) -> Self {
+        Self::Setting { name, problem: problem.into() }
+    }
+}
+
+fn gigabytes(bytes: u64) -> String {
+    format!("{:.1} GB", bytes as f64 / 1e9)
+}

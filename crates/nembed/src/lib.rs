@@ -1,0 +1,23 @@
+//! p-SNE, t-SNE and UMAP on one engine.
+
+pub mod data;
+mod error;
+pub mod forces;
+pub mod init;
+pub mod memory;
+pub mod neighbors;
+mod observer;
+pub mod optimize;
+pub mod prepare;
+pub mod random;
+mod recipe;
+mod simd;
+mod threads;
+
+pub use data::{Csr, Data, Dense, Map, Matrix};
+pub use error::{Error, Result};
+pub use init::Start;
+pub use neighbors::{Metric, Neighbors};
+pub use observer::{Observer, Progress, Silent, Stage};
+pub use recipe::{Common, Fit, Method, Neighborhood, Psne, SMode, Tsne, Umap};
+pub use threads::with_threads;

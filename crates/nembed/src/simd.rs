@@ -1,0 +1,76 @@
+//! Run-time SIMD dispatch, and the few vector functions that the kernels share.
+//!
+//! A kernel is an `#[inline(always)]` function generic over [`Simd`], entered through [`vectorized!`]
+//! inside each parallel task. Kernels use eight lanes on every processor, so sums keep one order.
+
+pub use fearless_simd::prelude::*;
+pub use fearless_simd::{f32x4, f32x8, i32x8, u32x8};
+
+/// Lanes of the vectors that kernels use.
+pub const LANES: usize = 8;
+
+/// Evaluates the expression compiled for the best instruction set of this processor.
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// The first eight values of `values`.
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
+    f32x8::from_slice(simd, &values[..LANES])
+}
+
+/// `value` in every lane.
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> f32x8<S> {
+    f32x8::splat(simd, value)
+}
+
+/// 2ˣ to a relative error of 3e-7, for x up to 127; 2⁻¹²⁶ below −126.
+#[inline(always)]
+pub fn exp2<S: Simd>(simd: S, x: f32x8<S>) -> f32x8<S> {
+    let x = x.max(splat(simd, -126.0));
+    let whole = x.round_ties_even();
+    let rest = (x - whole) * std::f32::consts::LN_2;
+    let mut series = splat(simd, 1.0 / 720.0);
+    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = series.mul_add(rest, splat(simd, coefficient));
+    }
+    let exponent: i32x8<S> = whole.to_int();
+    series * ((exponent + 127) << 23).bitcast::<f32x8<S>>()
+}
+
+/// log₂ x to an absolute error of 2e-7 plus rounding, for normal positive x.
+#[inline(always)]
+pub fn log2<S: Simd>(simd: S, x: f32x8<S>) -> f32x8<S> {
+    // Split x into 2ᵉ · m with m in [√½, √2); then ln m = 2 atanh((m − 1)/(m + 1)).
+    let bits = x.bitcast::<i32x8<S>>();
+    let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = (bits - (exponent << 23)).bitcast::<f32x8<S>>();
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let square = ratio * ratio;
+    let mut series = splat(simd, 1.0 / 7.0);
+    for coefficient in [1.0 / 5.0, 1.0 / 3.0, 1.0] {
+        series = series.mul_add(square, splat(simd, coefficient));
+    }
+    series.mul_add(ratio * (2.0 * std::f32::consts::LOG2_E), exponent.to_float::<f32x8<S>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp2_and_log2_agree_with_the_standard_library() {
+        for step in -1200..1200 {
+            let x = step as f32 * 0.1003;
+            let (power, log) =
+                vectorized!(simd => (exp2(simd, splat(simd, x))[0], log2(simd, splat(simd, x.exp2()))[0]));
+            assert!((power / x.exp2() - 1.0).abs() < 5e-7, "2^{x} = {power}");
+            assert!((log - x).abs() < 3e-7 * (1.0 + x.abs()), "log2 of 2^{x} = {log}");
+        }
+    }
+}
