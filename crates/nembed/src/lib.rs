@@ -4,6 +4,7 @@ pub mod data;
 mod error;
 pub mod forces;
 pub mod init;
+pub mod linalg;
 pub mod memory;
 pub mod neighbors;
 mod observer;

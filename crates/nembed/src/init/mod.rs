@@ -1,8 +1,12 @@
 //! Initial layouts. The start decides a map's global structure.
 
+mod finish;
+mod principal;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Csr, Map, Matrix, Metric, Observer, Result};
+use crate::random::Rng;
+use crate::{Csr, Error, Map, Matrix, Metric, Observer, Progress, Result, Stage, memory};
 
 /// Where a map begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,12 +40,48 @@ pub struct Source<'a> {
 /// The layout is centered, the bulk of its first axis has a standard deviation of 1, and no two points
 /// coincide. [`Start::Given`] is an error here.
 pub fn layout(
-    _start: Start,
+    start: Start,
     source: &Source,
     dims: usize,
     seed: u64,
-    _observer: &dyn Observer,
+    observer: &dyn Observer,
 ) -> Result<(Map, Start)> {
-    let mut rng = crate::random::Rng::new(seed, 0);
-    Ok((Map::from_fn(source.points.rows(), dims, |_, _| rng.normal() as f32), Start::Random))
+    let rows = source.points.rows();
+    if rows == 0 || dims == 0 {
+        return Err(Error::Input("a layout needs at least one sample and one dimension".into()));
+    }
+    memory::require(
+        16.0 * rows as f64 * dims as f64,
+        format!("a map in {dims} dimensions"),
+        "ask for fewer",
+    )?;
+    let progress = Progress::new(observer, Stage::Start, 1);
+    let (mut map, used) = match start {
+        Start::Pca | Start::Spectral => match principal::layout(source, dims, seed, &progress)? {
+            Some(map) => (map, Start::Pca),
+            None => (noise(rows, dims, seed, Rng::normal), Start::Random),
+        },
+        Start::Random => (noise(rows, dims, seed, Rng::normal), start),
+        Start::StudentT => (noise(rows, dims, seed, student_t), start),
+        Start::Given => return Err(Error::setting("init", "is \"given\", but no layout was given")),
+    };
+    finish::finish(&mut map, seed);
+    progress.advance(1).map(|()| (map, used))
 }
+
+fn noise(rows: usize, dims: usize, seed: u64, draw: fn(&mut Rng) -> f64) -> Map {
+    let seed = crate::random::hash(seed, u64::from_le_bytes(*b"layout  "));
+    Map::from_rows(rows, dims, |row, point| {
+        let mut rng = Rng::new(seed, row as u64);
+        point.fill_with(|| draw(&mut rng) as f32);
+    })
+}
+
+/// Student's t with three degrees of freedom.
+fn student_t(rng: &mut Rng) -> f64 {
+    let chi_squared: f64 = (0..3).map(|_| rng.normal().powi(2)).sum();
+    rng.normal() / (chi_squared / 3.0).sqrt().max(1e-9)
+}
+
+#[cfg(test)]
+mod tests;

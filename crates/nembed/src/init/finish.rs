@@ -1,0 +1,86 @@
+//! What every start ends with: far points pulled in, a standard scale, and jitter.
+
+use rayon::prelude::*;
+
+use crate::Map;
+use crate::linalg::quantile;
+use crate::random::{Rng, hash};
+
+/// The share of the points whose extent sets the scale on which others count as far.
+pub const BULK: f64 = 0.9;
+/// How many times the bulk's radius a point must be from the middle to count as far.
+pub const FAR: f32 = 4.0;
+
+/// Brings any layout to the form that [`super::layout`] promises.
+pub fn finish(map: &mut Map, seed: u64) {
+    let near = pull_in(map);
+    standardize(map, &near);
+    jitter(map, seed);
+    // Again, for a layout that had no extent but its jitter.
+    standardize(map, &near);
+}
+
+/// Moves far points towards the median, to less than 1.5 times the radius at which they count as far.
+/// Returns which points were near enough to stay.
+pub fn pull_in(map: &mut Map) -> Vec<bool> {
+    let dims = map.cols();
+    let median = |axis| quantile(map.values()[axis..].iter().step_by(dims).copied().collect(), 0.5);
+    let middle: Vec<f32> = (0..dims).into_par_iter().map(median).collect();
+    let radius = |point: &[f32]| {
+        point
+            .iter()
+            .zip(&middle)
+            .map(|(&value, &middle)| f64::from(value - middle).powi(2))
+            .sum::<f64>()
+            .sqrt() as f32
+    };
+    let radii: Vec<f32> = map.values().par_chunks(dims).map(radius).collect();
+    let limit = FAR * quantile(radii.clone(), BULK);
+    let near: Vec<bool> = radii.iter().map(|&radius| radius <= limit || limit == 0.0).collect();
+    for (row, point) in map.values_mut().chunks_mut(dims).enumerate() {
+        // The new radius rises with the old one, and with the same slope at the limit.
+        let ratio = if near[row] { 1.0 } else { limit / radii[row] };
+        let factor = ratio * (1.5 - 0.5 * ratio * ratio);
+        point.iter_mut().zip(&middle).for_each(|(value, middle)| *value = (*value - middle) * factor);
+    }
+    near
+}
+
+/// Centers the layout and gives the first axis of the `near` points a standard deviation of 1.
+fn standardize(map: &mut Map, near: &[bool]) {
+    let (rows, dims) = (map.rows(), map.cols());
+    let axis = |axis| map.values()[axis..].iter().step_by(dims).map(|&value| f64::from(value));
+    let center: Vec<f64> = (0..dims).map(|index| axis(index).sum::<f64>() / rows as f64).collect();
+    let bulk = || axis(0).zip(near).filter(|(_, near)| **near).map(|(value, _)| value);
+    let count = bulk().count() as f64;
+    let mean = bulk().sum::<f64>() / count;
+    let deviation = (bulk().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let factor = if deviation > 0.0 { deviation.recip() } else { 1.0 };
+    for point in map.values_mut().chunks_mut(dims) {
+        point
+            .iter_mut()
+            .zip(&center)
+            .for_each(|(value, center)| *value = ((f64::from(*value) - center) * factor) as f32);
+    }
+}
+
+/// Adds uniform noise: a hundredth of the spacing that the points would have on a line, and for points
+/// that share a spot, more the more of them there are.
+fn jitter(map: &mut Map, seed: u64) {
+    const SPOT: f32 = 4e-6;
+    const LARGEST: f32 = 0.02;
+    let (rows, dims) = (map.rows(), map.cols());
+    let spot = |point: &[f32]| point.iter().fold(0, |key, value| hash(key, (value / SPOT) as i64 as u64));
+    let mut spots: Vec<(u64, u32)> =
+        map.values().par_chunks(dims).enumerate().map(|(row, point)| (spot(point), row as u32)).collect();
+    spots.par_sort_unstable_by_key(|&(spot, _)| spot);
+    let mut crowds = vec![0.0; rows];
+    for crowd in spots.chunk_by(|a, b| a.0 == b.0) {
+        crowd.iter().for_each(|&(_, row)| crowds[row as usize] = crowd.len() as f32);
+    }
+    let (least, seed) = ((0.035 / rows as f32).max(SPOT), hash(seed, u64::from_le_bytes(*b"jitter  ")));
+    map.values_mut().par_chunks_mut(dims).enumerate().for_each(|(row, point)| {
+        let (mut rng, size) = (Rng::new(seed, row as u64), (least * crowds[row].powf(1.5)).min(LARGEST));
+        point.iter_mut().for_each(|value| *value += size * (2.0 * rng.uniform() as f32 - 1.0));
+    });
+}

@@ -1,0 +1,305 @@
+//! Principal components of dense and sparse rows, without a centered copy.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::panel::{self, Lanes, Panel, TILE};
+use super::small::{self, Small};
+use super::view::{NARROW, Row, View};
+use crate::random::Rng;
+use crate::simd::{LANES, Simd, SimdBase, SimdFloat, f32x8, splat, vectorized};
+use crate::{Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage, memory};
+
+/// The most passes over wide data. Components that have not settled by then have nearly equal variances.
+const PASSES: usize = 10;
+/// The relative change of a variance in one pass below which it has settled.
+const SETTLED: f64 = 1e-4;
+
+/// The mean and the leading principal axes of a set of samples.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pca {
+    /// Each feature's mean.
+    pub mean: Vec<f32>,
+    /// The unit axes, one after another. Each one's entry of largest magnitude is positive.
+    pub components: Vec<f32>,
+    /// The variance along each axis, largest first.
+    pub variances: Vec<f64>,
+}
+
+impl Pca {
+    /// Finds `count` components, or as many as there are samples or features if that is fewer.
+    ///
+    /// Narrow data is solved exactly through its covariance, wide data by seeded subspace iteration.
+    pub fn fit(points: &Matrix, count: usize, seed: u64, observer: &dyn Observer) -> Result<Self> {
+        let rows: Vec<u32> = (0..points.rows() as u32).collect();
+        let progress = Progress::new(observer, Stage::Prepare, 1);
+        let pca = Self::fit_view(&View::new(points, Metric::Euclidean), &rows, count, seed, &progress)?;
+        progress.advance(1).map(|()| pca)
+    }
+
+    /// The number of components.
+    pub fn count(&self) -> usize {
+        self.variances.len()
+    }
+
+    /// The coordinates of `points` along the axes. A row's result does not depend on the other rows.
+    pub fn project(&self, points: &Matrix, observer: &dyn Observer) -> Result<Dense<'static>> {
+        let progress = Progress::new(observer, Stage::Prepare, 1);
+        let scores = self.project_view(&View::new(points, Metric::Euclidean), &progress)?;
+        progress.advance(1).map(|()| scores)
+    }
+
+    /// As [`Pca::fit`], on some rows of a view.
+    pub(crate) fn fit_view(
+        view: &View,
+        rows: &[u32],
+        count: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let cols = view.cols();
+        let count = count.min(cols).min(rows.len());
+        if count == 0 {
+            return Err(Error::Input("PCA needs at least one sample, one feature and one component".into()));
+        }
+        let width = (count + (count / 5).max(5)).next_multiple_of(LANES);
+        let narrow = cols <= NARROW.max(2 * width);
+        let need = cols as f64 * if narrow { 48.0 * cols as f64 } else { 16.0 * width as f64 + 400.0 };
+        memory::require(need, format!("PCA of {cols} features"), "keep fewer features or components")?;
+
+        let scatter = Scatter::new(view, rows, progress)?;
+        let (values, axes) =
+            if narrow { scatter.solve_whole(count)? } else { scatter.iterate(count, width, seed)? };
+        let mut components = Vec::with_capacity(count * cols);
+        for axis in 0..count {
+            let sign = small::sign_of_largest(panel::column(&axes, axis));
+            components.extend(panel::column(&axes, axis).map(|value| (sign * value) as f32));
+        }
+        let degrees = (rows.len() - 1).max(1) as f64;
+        let variances = values[..count].iter().map(|value| value.max(0.0) / degrees).collect();
+        Ok(Self { mean: scatter.mean, components, variances })
+    }
+
+    /// As [`Pca::project`], on a view.
+    pub(crate) fn project_view(&self, view: &View, progress: &Progress) -> Result<Dense<'static>> {
+        let (cols, count) = (self.mean.len(), self.count());
+        if count == 0 || cols.checked_mul(count) != Some(self.components.len()) {
+            return Err(Error::Input(
+                "the principal components do not match their mean and variances".into(),
+            ));
+        }
+        if view.cols() != cols {
+            let found = view.cols();
+            return Err(Error::Input(format!(
+                "the samples have {found} features, and the PCA was fitted on {cols}"
+            )));
+        }
+        let need = 4.0 * view.rows() as f64 * count as f64;
+        memory::require(need, format!("{count} principal components"), "keep fewer components")?;
+        let panels = panel::from_fn(cols, count, |col, axis| self.components[axis * cols + col]);
+        let axes: Vec<Axes> = panels.iter().map(|panel| Axes::new(panel, &self.mean)).collect();
+        let mut scores = Dense::zeros(view.rows(), count);
+        let tile = (TILE * 64 / view.row_len()).clamp(1, TILE);
+        scores.values_mut().par_chunks_mut(tile * count).enumerate().try_for_each(|(index, scores)| {
+            let mut buffer = Vec::new();
+            vectorized!(simd => for (row, scores) in (index * tile..).zip(scores.chunks_mut(count)) {
+                let row = view.row(row, &self.mean, &mut buffer);
+                for (scores, axes) in scores.chunks_mut(LANES).zip(&axes) {
+                    let found = axes.coordinates(simd, &row);
+                    scores.copy_from_slice(&found.as_slice()[..scores.len()]);
+                }
+            });
+            progress.check()
+        })?;
+        Ok(scores)
+    }
+}
+
+/// Eight axes, with the terms that center a sparse row's coordinates.
+struct Axes<'a> {
+    panel: &'a [Lanes],
+    of_ones: Lanes,
+    of_mean: Lanes,
+}
+
+impl<'a> Axes<'a> {
+    fn new(panel: &'a [Lanes], mean: &[f32]) -> Self {
+        let (mut of_ones, mut of_mean) = ([0.0; LANES], [0.0; LANES]);
+        for (lanes, &mean) in panel.iter().zip(mean) {
+            for lane in 0..LANES {
+                of_ones[lane] += f64::from(lanes.0[lane]);
+                of_mean[lane] += f64::from(lanes.0[lane]) * f64::from(mean);
+            }
+        }
+        let single = |sums: [f64; LANES]| Lanes(sums.map(|sum| sum as f32));
+        Self { panel, of_ones: single(of_ones), of_mean: single(of_mean) }
+    }
+
+    #[inline(always)]
+    fn coordinates<S: Simd>(&self, simd: S, row: &Row) -> f32x8<S> {
+        match *row {
+            Row::Dense(values) => panel::dot(simd, values, self.panel),
+            Row::Sparse { indices, values, offset } => {
+                panel::sparse_dot(simd, indices, values, self.panel, splat(simd, 0.0))
+                    + (self.of_ones.get(simd) * offset - self.of_mean.get(simd))
+            }
+        }
+    }
+}
+
+/// The matrix Σ (x − μ)(x − μ)ᵀ over some rows of a view.
+struct Scatter<'a> {
+    view: &'a View<'a>,
+    rows: &'a [u32],
+    mean: Vec<f32>,
+    /// Brings the values to about 1, so that their squares stay within single precision.
+    scale: f32,
+    progress: &'a Progress<'a>,
+}
+
+impl<'a> Scatter<'a> {
+    fn new(view: &'a View<'a>, rows: &'a [u32], progress: &'a Progress<'a>) -> Result<Self> {
+        let cols = view.cols();
+        // Each feature's sum, then the sum of the offsets and of each row's largest magnitude.
+        let sums = panel::sum_tiles(0..rows.len(), Self::tile(view), &|range| {
+            let (mut sums, mut buffer) = (vec![0.0; cols + 2], Vec::new());
+            vectorized!(_ => for &row in &rows[range] {
+                let values = match view.row(row as usize, &[], &mut buffer) {
+                    Row::Dense(values) => {
+                        sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += f64::from(value));
+                        values
+                    }
+                    Row::Sparse { indices, values, offset } => {
+                        indices.iter().zip(values).for_each(|(&col, &value)| sums[col as usize] += f64::from(value));
+                        sums[cols] += f64::from(offset);
+                        values
+                    }
+                };
+                let largest = values.iter().fold(0, |largest, value| value.abs().to_bits().max(largest));
+                sums[cols + 1] += f64::from(f32::from_bits(largest));
+            });
+            progress.check().map(|()| sums)
+        })?;
+        let count = rows.len() as f64;
+        let mean = sums[..cols].iter().map(|sum| ((sum + sums[cols]) / count) as f32).collect();
+        Ok(Self { view, rows, mean, scale: (count / sums[cols + 1]).min(1e30) as f32, progress })
+    }
+
+    /// Rows in a task: enough to outweigh the adding up of a result that is as long as a full row.
+    fn tile(view: &View) -> usize {
+        (32 * view.cols()).max(1 << 17) / if view.is_sparse() { view.row_len() } else { view.cols() }
+    }
+
+    /// Every eigenvalue and the first `count` eigenvectors, from the matrix itself.
+    fn solve_whole(&self, count: usize) -> Result<(Vec<f64>, Vec<Panel>)> {
+        let cols = self.view.cols();
+        let matrix = panel::symmetric_product(self.rows.len(), cols, &|range, left, right| {
+            let mut buffer = Vec::new();
+            let strip = left.chunks_mut(cols.next_multiple_of(LANES));
+            vectorized!(_ => for (&row, out) in self.rows[range].iter().zip(strip) {
+                let values = self.view.full_row(row as usize, &self.mean, &mut buffer);
+                out.iter_mut().zip(values).for_each(|(out, &value)| *out = value.into());
+            });
+            right.copy_from_slice(left);
+            self.progress.check()
+        })?;
+        let (values, vectors) = small::eigen(matrix)?;
+        Ok((values, panel::from_fn(cols, count, |col, axis| vectors[(col, axis)] as f32)))
+    }
+
+    /// The leading eigenvalues and eigenvectors, by subspace iteration on `width` random vectors.
+    fn iterate(&self, count: usize, width: usize, seed: u64) -> Result<(Vec<f64>, Vec<Panel>)> {
+        let mut rng = Rng::new(seed, u64::from_le_bytes(*b"subspace"));
+        let mut basis = panel::from_fn(self.view.cols(), width, |_, _| rng.uniform() as f32 - 0.5);
+        let (mut previous, mut pass) = (vec![0.0; width], 1);
+        loop {
+            orthonormalize(&mut basis, &mut rng)?;
+            let mut images = basis.par_iter().map(|panel| self.apply(panel)).collect::<Result<Vec<_>>>()?;
+            let (values, rotation) = small::eigen(panel::gram(&basis, &images, None)?)?;
+            let settled = |axis: usize| (values[axis] - previous[axis]).abs() <= SETTLED * values[axis].abs();
+            if pass == PASSES || (0..count).all(settled) {
+                panel::combine(&mut basis, &rotation);
+                return Ok((
+                    values.iter().map(|value| value / f64::from(self.scale).powi(2)).collect(),
+                    basis,
+                ));
+            }
+            // The unwanted eigenvalues lie between 0 and about the block's last; centering them on 0
+            // makes them fade faster.
+            let shift = values[width - 1].max(0.0) as f32 / 2.0;
+            for (image, lanes) in images.iter_mut().flatten().zip(basis.iter().flatten()) {
+                image.0 = std::array::from_fn(|lane| image.0[lane] - shift * lanes.0[lane]);
+            }
+            (basis, previous, pass) = (images, values, pass + 1);
+        }
+    }
+
+    /// The scaled matrix times eight vectors, in one pass over the rows.
+    fn apply(&self, vectors: &[Lanes]) -> Result<Panel> {
+        let (cols, axes) = (self.view.cols(), Axes::new(vectors, &self.mean));
+        let sums = panel::sum_tiles(0..self.rows.len(), Self::tile(self.view), &|range| {
+            self.progress.check()?;
+            let mut sums = vec![Lanes::default(); cols + 2];
+            vectorized!(simd => self.add_rows(simd, &self.rows[range], &axes, &mut sums));
+            Ok(sums.iter().map(|lanes| lanes.0.map(f64::from)).collect::<Vec<_>>().into_flattened())
+        })?;
+        let sums = sums.as_chunks::<LANES>().0;
+        let (of_ones, of_mean) = (sums[cols], sums[cols + 1]);
+        let centered = |(sum, &mean): (&[f64; LANES], &f32)| {
+            Lanes(std::array::from_fn(|lane| {
+                (sum[lane] + of_ones[lane] - f64::from(mean) * of_mean[lane]) as f32
+            }))
+        };
+        Ok(sums.iter().zip(&self.mean).map(centered).collect())
+    }
+
+    /// Adds each row times its coordinates. The last two sums are what sparse rows still owe to every
+    /// feature: as it is, and times the feature's mean.
+    #[inline(always)]
+    fn add_rows<S: Simd>(&self, simd: S, rows: &[u32], axes: &Axes, sums: &mut [Lanes]) {
+        #[inline(always)]
+        fn add<S: Simd>(simd: S, sum: &mut Lanes, coordinates: f32x8<S>, value: f32) {
+            sum.set(coordinates.mul_add(splat(simd, value), sum.get(simd)));
+        }
+        let (cols, mut buffer) = (self.view.cols(), Vec::new());
+        for &row in rows {
+            let row = self.view.row(row as usize, &self.mean, &mut buffer);
+            let coordinates = axes.coordinates(simd, &row) * self.scale * self.scale;
+            match row {
+                Row::Dense(values) => {
+                    for (sum, &value) in sums.iter_mut().zip(values) {
+                        add(simd, sum, coordinates, value);
+                    }
+                }
+                Row::Sparse { indices, values, offset } => {
+                    for (&col, &value) in indices.iter().zip(values) {
+                        add(simd, &mut sums[col as usize], coordinates, value);
+                    }
+                    add(simd, &mut sums[cols], coordinates, offset);
+                    add(simd, &mut sums[cols + 1], coordinates, 1.0);
+                }
+            }
+        }
+    }
+}
+
+/// Makes a block's vectors orthonormal, in order. Noise replaces those that depend on the others.
+fn orthonormalize(block: &mut Vec<Panel>, rng: &mut Rng) -> Result<()> {
+    let width = block.len() * LANES;
+    // Rounding spoils a round in proportion to how dependent the vectors were, so it may be repeated.
+    for _ in 0..4 {
+        let (combinations, smallest) =
+            small::orthonormal_combinations(&panel::gram(block, block, None)?, 1e-10);
+        let kept = combinations.ncols();
+        let padded: Small = combinations.resize_horizontally(width, 0.0);
+        panel::combine(block, &padded);
+        panel::randomize_from(block, kept, rng);
+        if smallest > 1e-3 {
+            break;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;
