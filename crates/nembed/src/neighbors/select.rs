@@ -53,6 +53,15 @@ impl Nearest {
         self.keys.truncate(self.k);
     }
 
+    /// Tightens only if enough has come in to make that worth its cost.
+    #[inline]
+    pub fn tighten_if_loose(&mut self) {
+        if self.keys.len() > self.k + self.k / 2 || (self.bound == f32::INFINITY && self.keys.len() >= self.k)
+        {
+            self.tighten();
+        }
+    }
+
     /// The best `k` as `(id, dissimilarity)`, nearest first.
     pub fn sorted(&mut self) -> impl ExactSizeIterator<Item = (u32, f32)> {
         self.tighten();
