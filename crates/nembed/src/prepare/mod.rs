@@ -1,8 +1,23 @@
 //! From a user's input to the distinct single-precision points that the stages work on.
 
+mod check;
+mod copies;
+mod frame;
+mod pipeline;
+#[cfg(test)]
+mod tests;
+mod transform;
+
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Data, Map, Matrix, Metric, Observer, Result};
+pub use check::is_counts;
+pub use copies::Copies;
+pub(crate) use copies::RowTable;
+pub use pipeline::Pipeline;
+
+use crate::{Data, Dense, Error, Matrix, Metric, Observer, Result};
 
 /// A transform of the values.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -31,27 +46,6 @@ pub struct Preparation {
     pub keep_copies: bool,
 }
 
-/// Which input rows are copies of each other.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Copies {
-    /// For each input row, its point.
-    pub point_of_row: Vec<u32>,
-    /// For each point, the first input row that holds it.
-    pub first_row: Vec<u32>,
-}
-
-impl Copies {
-    /// `rows` rows that are each their own point.
-    pub fn none(rows: usize) -> Self {
-        Self { point_of_row: (0..rows as u32).collect(), first_row: (0..rows as u32).collect() }
-    }
-
-    /// One row per input row, from one row per point.
-    pub fn expand(&self, map: &Map) -> Map {
-        map.select_rows(&self.point_of_row)
-    }
-}
-
 /// Input that is ready for the neighbor search.
 #[derive(Debug, Clone)]
 pub struct Prepared<'a> {
@@ -61,22 +55,83 @@ pub struct Prepared<'a> {
     pub metric: Metric,
     /// Which input rows each point stands for.
     pub copies: Copies,
+    /// What was done to the rows, ready to be done to new ones.
+    pub pipeline: Arc<Pipeline>,
 }
 
 impl Prepared<'_> {
     /// The same input, with its points borrowed.
     pub fn view(&self) -> Prepared<'_> {
-        Prepared { points: self.points.view(), metric: self.metric, copies: self.copies.clone() }
+        Prepared {
+            points: self.points.view(),
+            metric: self.metric,
+            copies: self.copies.clone(),
+            pipeline: Arc::clone(&self.pipeline),
+        }
     }
 }
 
 /// Checks `data`, preprocesses it and merges copies of a row.
+///
+/// The result depends on the values alone, not on their precision or layout, and borrows them if nothing
+/// has to change.
 pub fn prepare<'a>(
     data: &'a Data,
-    _preparation: &Preparation,
+    preparation: &Preparation,
     metric: Metric,
-    _seed: u64,
-    _observer: &dyn Observer,
+    seed: u64,
+    observer: &dyn Observer,
 ) -> Result<Prepared<'a>> {
-    Ok(Prepared { points: data.to_matrix(), metric, copies: Copies::none(data.rows()) })
+    check_settings(preparation, metric)?;
+    check_shape(data, metric)?;
+    let (pipeline, rows) = Pipeline::fit(data, preparation, metric, seed, observer)?;
+    let is_graph = metric == Metric::Precomputed && matches!(rows, Matrix::Sparse(_));
+    let copies =
+        if preparation.keep_copies || is_graph { Copies::none(rows.rows()) } else { Copies::find(&rows) };
+    let kept = &copies.first_row;
+    if kept.len() == 1 {
+        observer.notice(&format!("all {} samples are equal, so the map is a single point", rows.rows()));
+    }
+    let points = match rows {
+        rows if kept.len() == rows.rows() => rows,
+        Matrix::Dense(distances) if metric == Metric::Precomputed => {
+            Matrix::Dense(Dense::from_rows(kept.len(), kept.len(), |point, values| {
+                let row = distances.row(kept[point] as usize);
+                values.iter_mut().zip(kept).for_each(|(value, &col)| *value = row[col as usize]);
+            }))
+        }
+        rows => rows.select_rows(kept),
+    };
+    Ok(Prepared { points, metric, copies, pipeline: Arc::new(pipeline) })
+}
+
+fn check_settings(preparation: &Preparation, metric: Metric) -> Result<()> {
+    if metric == Metric::Precomputed && preparation.preprocess != Preprocess::None {
+        return Err(Error::setting("preprocess", "cannot be applied to precomputed distances"));
+    }
+    match preparation.pca {
+        Some(0) => Err(Error::setting("pca", "must keep at least 1 component")),
+        Some(_) if metric.needs_non_negative() => Err(Error::setting(
+            "pca",
+            format!("gives negative values, which the {metric} metric cannot take; leave one of the two out"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn check_shape(data: &Data, metric: Metric) -> Result<()> {
+    let (rows, cols) = (data.rows(), data.cols());
+    let problem = if rows < 2 {
+        format!(
+            "a map needs at least 2 samples, and the input has {rows} sample{}",
+            if rows == 1 { "" } else { "s" }
+        )
+    } else if cols == 0 {
+        format!("the input has {rows} samples and no features")
+    } else if metric == Metric::Precomputed && rows != cols {
+        format!("precomputed distances must be a square matrix, not {rows} × {cols}")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Input(problem))
 }

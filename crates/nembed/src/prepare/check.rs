@@ -1,0 +1,102 @@
+//! One pass over the input that refuses unusable values and measures the rest.
+
+use rayon::prelude::*;
+
+use crate::simd::vectorized;
+use crate::{Data, Error, Observer, Progress, Result, Stage};
+
+/// Values per task.
+const BLOCK: usize = 1 << 16;
+
+/// Which values are usable. NaN never is.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Rules {
+    /// Why a negative value is an error, if it is one.
+    pub negative: Option<&'static str>,
+    /// Whether positive infinity is allowed.
+    pub infinite: bool,
+}
+
+impl Rules {
+    fn problem(self, value: f64) -> Option<&'static str> {
+        if value.is_nan() {
+            Some("missing values cannot be compared; fill them in, or drop the sample or the feature")
+        } else if value.is_infinite() && !self.infinite {
+            Some("values must be finite; replace it, or drop the sample or the feature")
+        } else {
+            self.negative.filter(|_| value < 0.0)
+        }
+    }
+}
+
+/// What a pass over the values found.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Survey {
+    /// How many values are not zero.
+    pub nonzeros: usize,
+    /// The largest finite magnitude.
+    pub largest: f64,
+    broken: bool,
+}
+
+/// Measures `data`, or names its first value that breaks the rules.
+pub(super) fn survey(data: &Data, rules: Rules, observer: &dyn Observer) -> Result<Survey> {
+    let survey = match data {
+        Data::Single(matrix) => scan(matrix.values(), rules, observer)?,
+        Data::Double(dense) => scan(dense.values(), rules, observer)?,
+    };
+    if !survey.broken {
+        return Ok(survey);
+    }
+    let first_error = |sample| {
+        let mut error = None;
+        data.for_each_nonzero(sample, |feature, value| {
+            if let (None, Some(problem)) = (&error, rules.problem(value)) {
+                error = Some(Error::Value { sample, feature, value, problem });
+            }
+        });
+        error
+    };
+    (0..data.rows()).into_par_iter().find_map_first(first_error).map_or(Ok(survey), Err)
+}
+
+fn scan<T: Copy + Into<f64> + Sync>(values: &[T], rules: Rules, observer: &dyn Observer) -> Result<Survey> {
+    let progress = Progress::new(observer, Stage::Prepare, values.len());
+    let merge = |a: Survey, b: Survey| Survey {
+        nonzeros: a.nonzeros + b.nonzeros,
+        largest: a.largest.max(b.largest),
+        broken: a.broken | b.broken,
+    };
+    values
+        .par_chunks(BLOCK)
+        .map(|block| progress.advance(block.len()).map(|()| vectorized!(_ => scan_block(block, rules))))
+        .try_reduce(Survey::default, |a, b| Ok(merge(a, b)))
+}
+
+/// Branch-free, and with the maximum taken over bit patterns, so that the loop vectorizes.
+#[inline(always)]
+fn scan_block<T: Copy + Into<f64>>(values: &[T], rules: Rules) -> Survey {
+    let lowest = if rules.negative.is_some() { 0.0 } else { f64::MIN };
+    let highest = if rules.infinite { f64::INFINITY } else { f64::MAX };
+    let (mut nonzeros, mut usable, mut largest) = (0, 0, 0);
+    for &value in values {
+        let value: f64 = value.into();
+        nonzeros += usize::from(value != 0.0);
+        usable += usize::from((value >= lowest) & (value <= highest));
+        largest = largest.max(if value.is_finite() { value.abs().to_bits() as i64 } else { 0 });
+    }
+    Survey { nonzeros, largest: f64::from_bits(largest as u64), broken: usable < values.len() }
+}
+
+/// Whether every value of `data` is a non-negative whole number.
+pub fn is_counts(data: &Data) -> bool {
+    fn all_whole<T: Copy + Into<f64>>(values: &[T]) -> bool {
+        // The cast saturates, so negative, infinite and missing values do not survive the round trip.
+        let whole = |value: f64| (value as i64).max(0) as f64 == value;
+        values.iter().all(|&value| whole(value.into()))
+    }
+    match data {
+        Data::Single(matrix) => all_whole(matrix.values()),
+        Data::Double(dense) => all_whole(dense.values()),
+    }
+}
