@@ -2,6 +2,7 @@
 
 pub mod data;
 mod error;
+pub mod explain;
 pub mod forces;
 pub mod init;
 pub mod linalg;
@@ -10,6 +11,7 @@ pub mod neighbors;
 mod observer;
 pub mod optimize;
 pub mod prepare;
+pub mod quality;
 pub mod random;
 mod recipe;
 mod simd;

@@ -1,0 +1,164 @@
+//! Scores of neighborhoods: recall, trustworthiness and continuity.
+
+use rayon::prelude::*;
+
+use super::canvas::{Canvas, excess_rank, least, neighbors_in};
+use super::{NEIGHBORS, Quiet, check_map, check_neighbors};
+use crate::neighbors::{Index, Search};
+use crate::random::Rng;
+use crate::{Dense, Error, Matrix, Metric, Neighbors, Observer, Progress, Result, Stage};
+
+/// How well a map keeps neighborhoods. The scores are those of [`super::Scores`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LocalScores {
+    /// The size of a neighborhood, which is kept below half the number of samples.
+    pub neighbors: usize,
+    /// How many samples were scored, each against all samples.
+    pub samples: usize,
+    /// Neighbor recall.
+    pub recall: f64,
+    /// Trustworthiness, which a neighbor graph does not define.
+    pub trustworthiness: Option<f64>,
+    /// Continuity.
+    pub continuity: f64,
+}
+
+/// Counts that add up over samples. They are whole numbers, so their sum has no order.
+#[derive(Debug, Clone, Copy, Default)]
+struct Tally {
+    true_neighbors: u64,
+    kept: u64,
+    /// How far past k the map's neighbors rank in the input.
+    intrusion: u64,
+    /// How far past k the true neighbors rank in the map.
+    extrusion: u64,
+}
+
+impl Tally {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            true_neighbors: self.true_neighbors + other.true_neighbors,
+            kept: self.kept + other.kept,
+            intrusion: self.intrusion + other.intrusion,
+            extrusion: self.extrusion + other.extrusion,
+        }
+    }
+
+    fn recall(self) -> f64 {
+        self.kept as f64 / self.true_neighbors.max(1) as f64
+    }
+
+    /// The recall of one sample, from its known neighbors and its `k` nearest in the map.
+    fn of_known((ids, distances): (&[u32], &[f32]), shown: &[u32]) -> Self {
+        let count = distances[..shown.len()].iter().take_while(|distance| distance.is_finite()).count();
+        let Some(last) = count.checked_sub(1) else { return Self::default() };
+        let tied = distances[count..].iter().take_while(|&&distance| distance <= distances[last]).count();
+        let kept = shown[..count].iter().filter(|id| ids[..count + tied].contains(id)).count();
+        Self { true_neighbors: count as u64, kept: kept as u64, ..Self::default() }
+    }
+
+    /// Everything for one sample, from its distances to all samples in the input and in the map.
+    fn of_distances(input: &[f32], map: &[f32], k: usize, seed: u64, row: u32) -> Self {
+        let (truth, shown) = (least(input, k, seed, row), least(map, k, seed, row));
+        let radius = truth.last().map_or(f32::NEG_INFINITY, |&(_, distance)| distance);
+        let at = |values: &[f32], ids: &[(u32, f32)]| -> Vec<f32> {
+            ids.iter().map(|&(id, _)| values[id as usize]).collect()
+        };
+        let shown = at(input, &shown);
+        Self {
+            true_neighbors: truth.len() as u64,
+            kept: shown.iter().take(truth.len()).filter(|&&distance| distance <= radius).count() as u64,
+            intrusion: excess_rank(input, shown, k),
+            extrusion: excess_rank(map, at(map, &truth), k),
+        }
+    }
+}
+
+fn sample_rows(rows: usize, count: usize, seed: u64) -> Vec<u32> {
+    Rng::new(seed, u64::from_le_bytes(*b"scored  ")).sample(rows, count)
+}
+
+/// The neighborhood scores of `map` against prepared `points`, by exact distances.
+///
+/// Up to 10,000 samples all are scored; beyond that, a seeded sample that shrinks to 1,000.
+pub fn local_scores(
+    points: &Matrix,
+    metric: Metric,
+    map: &Dense,
+    neighbors: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<LocalScores> {
+    let rows = points.rows();
+    check_map(map, rows)?;
+    check_neighbors(neighbors)?;
+    let quiet = Quiet(observer);
+    let (index, canvas) = (Index::new(points, metric, Search::Auto, seed, &quiet)?, Canvas::new(map));
+    let k = neighbors.min((rows - 1) / 2).max(1);
+    let sample = sample_rows(rows, (400_000_000 / rows).clamp(1000, 10_000), seed);
+    let progress = Progress::new(observer, Stage::Score, sample.len());
+    let tallies = sample.par_chunks(super::pairs::batch_rows(rows)).map_init(Vec::new, |squares, batch| {
+        let (mut table, mut tally) = (index.dissimilarities(batch, &quiet)?, Tally::default());
+        for (&row, input) in batch.iter().zip(table.values_mut().chunks_mut(rows)) {
+            input[row as usize] = f32::INFINITY;
+            canvas.squares_from(row as usize, squares);
+            tally = tally.plus(Tally::of_distances(input, squares, k, seed, row));
+        }
+        progress.advance(batch.len()).map(|()| tally)
+    });
+    let tally = tallies.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?;
+    // Venna and Kaski's normalization: the worst neighbor has, on average, this excess rank.
+    let worst = ((2.0 * rows as f64 - 3.0 * k as f64 - 1.0) / 2.0).max(1.0);
+    let is_graph = metric == Metric::Precomputed && matches!(points, Matrix::Sparse(_));
+    Ok(LocalScores {
+        neighbors: k,
+        samples: sample.len(),
+        recall: tally.recall(),
+        trustworthiness: (!is_graph)
+            .then(|| 1.0 - tally.intrusion as f64 / (worst * (sample.len() * k) as f64)),
+        continuity: 1.0 - tally.extrusion as f64 / (worst * tally.true_neighbors.max(1) as f64),
+    })
+}
+
+/// The neighborhood size for scoring `map` against known `neighbors`.
+fn size_for(neighbors: &Neighbors, map: &Dense) -> Result<usize> {
+    check_map(map, neighbors.rows())?;
+    let whole = neighbors.indices.len() == neighbors.distances.len();
+    if !whole || !(1..map.rows()).contains(&neighbors.k) {
+        return Err(Error::Input(
+            "each sample needs from one neighbor to all others, with their distances".into(),
+        ));
+    }
+    Ok(NEIGHBORS.min(neighbors.k))
+}
+
+/// For each row of `map`, the share of its first ten `neighbors` that are among its ten nearest in the map.
+pub fn recall_by_sample(
+    neighbors: &Neighbors,
+    map: &Dense,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Vec<f32>> {
+    let shown = neighbors_in(map, size_for(neighbors, map)?, seed, observer)?;
+    let recall = |row| Tally::of_known(neighbors.row(row), shown.row(row).0).recall() as f32;
+    Ok((0..map.rows()).into_par_iter().map(recall).collect())
+}
+
+/// The mean of [`recall_by_sample`] over `count` samples.
+pub fn sampled_recall(
+    neighbors: &Neighbors,
+    map: &Dense,
+    count: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<f64> {
+    let (k, canvas, sample) =
+        (size_for(neighbors, map)?, Canvas::new(map), sample_rows(map.rows(), count, seed));
+    let progress = Progress::new(observer, Stage::Score, sample.len());
+    let tallies = sample.par_iter().map_init(Vec::new, |squares, &row| {
+        canvas.squares_from(row as usize, squares);
+        let shown: Vec<u32> = least(squares, k, seed, row).iter().map(|&(id, _)| id).collect();
+        progress.advance(1).map(|()| Tally::of_known(neighbors.row(row as usize), &shown))
+    });
+    Ok(tallies.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?.recall())
+}

@@ -1,0 +1,171 @@
+//! How faithful a map is to its data. Scores take any tool's map, and memory linear in the samples.
+
+mod canvas;
+mod labels;
+mod local;
+mod pairs;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::labels::{UNLABELED, label_accuracy};
+pub use self::local::{LocalScores, local_scores, recall_by_sample};
+pub use self::pairs::{DistanceBin, PAIR_SAMPLES, Pairs};
+pub use self::shape::{axis_agreement, tears};
+use crate::prepare::{Preparation, Prepared, prepare};
+use crate::{Data, Dense, Error, Metric, Neighbors, Observer, Result};
+
+/// The size of a neighborhood in every score, unless another is asked for.
+pub const NEIGHBORS: usize = 10;
+
+/// The space in which a map is judged, and how samples are drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// How input samples are compared. The map's distances are always Euclidean.
+    pub metric: Metric,
+    /// What is done to the input first. Copies of a row are always kept apart.
+    pub preparation: Preparation,
+    /// The size of a neighborhood.
+    pub neighbors: usize,
+    /// The seed of the samples of rows, and of the order of ties.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            metric: Metric::Euclidean,
+            preparation: Preparation::default(),
+            neighbors: NEIGHBORS,
+            seed: 42,
+        }
+    }
+}
+
+/// Every score of one map. `None` is a score that this input does not define.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scores {
+    /// The space they were measured in, with the neighborhood size as it was used.
+    pub settings: Settings,
+    /// How many samples the three neighborhood scores were measured on, each against all samples.
+    pub scored_samples: usize,
+    /// The share of a sample's true neighbors that are among its neighbors in the map.
+    pub neighbor_recall: f64,
+    /// 1 if neighbors in the map are neighbors in the input, about 0.5 by chance. `None` for a graph.
+    pub trustworthiness: Option<f64>,
+    /// 1 if neighbors in the input are neighbors in the map, about 0.5 by chance.
+    pub continuity: f64,
+    /// Pearson's r of input and map distances. `None` for a graph, or if either is constant.
+    pub distance_correlation: Option<f64>,
+    /// Spearman's ρ of the same.
+    pub distance_rank_correlation: Option<f64>,
+    /// How often the vote of a sample's neighbors in the map gives its label. `None` without labels.
+    pub label_accuracy: Option<f64>,
+}
+
+/// Scores `map`, which has one row per row of `data`. `labels` holds a class number or [`UNLABELED`] per row.
+pub fn score(
+    data: &Data,
+    map: &Dense,
+    labels: Option<&[u32]>,
+    settings: &Settings,
+    observer: &dyn Observer,
+) -> Result<Scores> {
+    check_map(map, data.rows())?;
+    labels.map_or(Ok(()), |labels| check_labels(labels, data.rows()))?;
+    let Settings { metric, neighbors, seed, .. } = *settings;
+    check_neighbors(neighbors)?;
+    let preparation = Preparation { keep_copies: true, ..settings.preparation };
+    let points = prepare(data, &preparation, metric, seed, observer)?.points;
+    let local = local_scores(&points, metric, map, neighbors, seed, observer)?;
+    let pairs = Pairs::measure(&points, metric, map, PAIR_SAMPLES, seed, observer)?;
+    let accuracy = labels.map(|labels| label_accuracy(map, labels, neighbors, seed, observer));
+    Ok(Scores {
+        settings: Settings { neighbors: local.neighbors, ..*settings },
+        scored_samples: local.samples,
+        neighbor_recall: local.recall,
+        trustworthiness: local.trustworthiness,
+        continuity: local.continuity,
+        distance_correlation: pairs.correlation(),
+        distance_rank_correlation: pairs.rank_correlation(),
+        label_accuracy: accuracy.transpose()?.flatten(),
+    })
+}
+
+/// One local and one global score, from small samples.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct QuickScores {
+    /// The dissimilarity that they were measured with.
+    pub metric: Metric,
+    /// The size of a neighborhood.
+    pub neighbors: usize,
+    /// As [`Scores::neighbor_recall`], against the neighbors that were given.
+    pub neighbor_recall: f64,
+    /// As [`Scores::distance_correlation`].
+    pub distance_correlation: Option<f64>,
+}
+
+/// The scores for a run's summary, at a small share of the run's cost.
+///
+/// `neighbors` are those of the prepared points, and `map` has one row per input row.
+pub fn quick_scores(
+    prepared: &Prepared,
+    neighbors: &Neighbors,
+    map: &Dense,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<QuickScores> {
+    check_map(map, prepared.copies.point_of_row.len())?;
+    let (map, metric) = (map.select_rows(&prepared.copies.first_row), prepared.metric);
+    if map.rows() == 1 {
+        return Ok(QuickScores { metric, neighbors: 0, neighbor_recall: 1.0, distance_correlation: None });
+    }
+    let pair_samples = (map.rows() / 16).clamp(500, 2000);
+    Ok(QuickScores {
+        metric,
+        neighbors: NEIGHBORS.min(neighbors.k),
+        neighbor_recall: local::sampled_recall(neighbors, &map, 2000, seed, observer)?,
+        distance_correlation: Pairs::measure(&prepared.points, metric, &map, pair_samples, seed, observer)?
+            .correlation(),
+    })
+}
+
+/// Fails unless `map` is finite and has `rows` rows.
+fn check_map(map: &Dense, rows: usize) -> Result<()> {
+    let (found, dims) = (map.rows(), map.cols());
+    if found != rows || dims == 0 {
+        return Err(Error::Input(format!(
+            "the map is {found} × {dims} and there are {rows} samples; it needs one row of coordinates for each"
+        )));
+    }
+    match map.values().iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(Error::Input(format!(
+            "sample {} (counted from 0) has the coordinate {} in the map; every position must be finite",
+            at / dims,
+            map.values()[at]
+        ))),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn check_labels(labels: &[u32], rows: usize) -> Result<()> {
+    match labels.len() {
+        found if found == rows => Ok(()),
+        found => Err(Error::Input(format!("there are {found} labels for {rows} samples; give one for each"))),
+    }
+}
+
+fn check_neighbors(neighbors: usize) -> Result<()> {
+    if neighbors == 0 { Err(Error::setting("neighbors", "must be at least 1")) } else { Ok(()) }
+}
+
+/// Passes on cancellation alone, for searches that are a small step of a score.
+struct Quiet<'a>(&'a dyn Observer);
+
+impl Observer for Quiet<'_> {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}
