@@ -1,5 +1,6 @@
 //! p-SNE, t-SNE and UMAP on one engine.
 
+pub mod counts;
 pub mod data;
 mod error;
 pub mod explain;
