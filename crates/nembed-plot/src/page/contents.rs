@@ -1,0 +1,184 @@
+//! What a page holds, chosen to fit its size limit: the maps and names first, then labels, features and
+//! neighbors. `web/src/types.d.ts` describes the manifest.
+
+use nembed::random::Rng;
+use nembed::{Dense, Error, Result};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::features::Features;
+use super::pack::{Blob, Pack, while_they_fit};
+use super::{Page, View};
+use crate::color::{self, Rgb};
+use crate::{Column, Values, drawn_axes, extent, with_commas};
+
+/// As many as the recall is measured on.
+const MOST_NEIGHBORS: usize = 10;
+const MOST_COST_POINTS: usize = 400;
+
+/// The manifest and the blobs of `page` as HTML elements, in at most `room` bytes.
+pub fn elements(page: &Page, room: usize) -> Result<String> {
+    let too_small = || Error::setting("size_limit", "is too small for a page; raise it or leave it unset");
+    let mut notes = Vec::new();
+    let classes = page.columns.iter().map(|column| match &column.values {
+        Values::Classes { names, .. } => names.len(),
+        _ => 0,
+    });
+    let steps =
+        |ramp: fn(f32) -> Rgb| (0..64).map(|step| color::hex(ramp(step as f32 / 63.0))).collect::<Vec<_>>();
+    let mut manifest = json!({
+        "title": page.title,
+        "total": page.rows(),
+        "perRow": page.per_row(),
+        "views": page.views.iter().map(describe).collect::<Vec<_>>(),
+        "palette": color::palette(classes.max().unwrap_or(1)).into_iter().map(color::hex).collect::<Vec<_>>(),
+        "ramp": steps(color::ramp),
+        "ring": steps(color::ring),
+    });
+    // The rest of the manifest is short, but for the columns' names; escaping makes a "<" six bytes.
+    let names: usize = page.columns.iter().map(|column| 100 + 6 * column.name.len()).sum();
+    let text = manifest.to_string();
+    let overhead = text.len() + 5 * text.matches('<').count() + names + 8000;
+    let mut pack = Pack::new(room.checked_sub(overhead).ok_or_else(too_small)?);
+
+    let mut rows: Vec<u32> = (0..page.rows() as u32).collect();
+    let coordinates: usize = page.views.iter().map(|view| 4 * view.map.cols().min(3) * rows.len()).sum();
+    let rounded = coordinates > pack.room / 3;
+    let essentials = loop {
+        let essentials = essentials(page, &rows, rounded);
+        let (size, allowed) =
+            (essentials.iter().map(|(_, blob)| blob.len()).sum::<usize>(), pack.room / 5 * 4);
+        if size <= allowed {
+            break essentials;
+        }
+        let count = (rows.len() as f64 * 0.85 * allowed as f64 / size as f64) as usize;
+        rows = Rng::new(0, 0).sample(page.rows(), count);
+        if rows.is_empty() {
+            return Err(too_small());
+        }
+    };
+    for ((view, field), blob) in essentials {
+        let owner = if let Some(view) = view { &mut manifest["views"][view] } else { &mut manifest };
+        owner[field] = pack.add(blob).into();
+    }
+    manifest["count"] = rows.len().into();
+    let complete = rows.len() == page.rows();
+    if !complete {
+        notes.push(format!(
+            "It shows a random {} of the {} samples.",
+            with_commas(rows.len()),
+            with_commas(page.rows())
+        ));
+    }
+    if rounded {
+        notes.push("Positions are rounded to about a 30,000th of the map's width.".into());
+    }
+
+    let (mut columns, mut left_out, reserve) = (Vec::new(), 0, pack.room / 2);
+    for column in page.columns {
+        let (kind, blobs) = column_blobs(column, &rows);
+        let spare = if columns.is_empty() { pack.room } else { pack.room.saturating_sub(reserve) };
+        if blobs.iter().map(Blob::len).sum::<usize>() > spare {
+            left_out += 1;
+            continue;
+        }
+        let blobs: Vec<usize> = blobs.into_iter().map(|blob| pack.add(blob)).collect();
+        columns.push(json!({ "name": column.name, "kind": kind, "blobs": blobs }));
+    }
+    manifest["columns"] = columns.into();
+    if left_out > 0 {
+        notes.push(format!("It leaves out {left_out} of the {} label columns.", page.columns.len()));
+    }
+
+    let wanted = page.neighbors.map_or(0, |neighbors| neighbors.k.min(MOST_NEIGHBORS));
+    let ranks = if complete { wanted } else { 0 };
+    if let Some(data) = &page.data {
+        // A neighbor costs its row number's bits and a little more, in base 64.
+        let for_neighbors = ranks * rows.len() * (rows.len().ilog2() as usize + 3) / 6;
+        let room = pack.room - for_neighbors.min(pack.room * 2 / 5);
+        let features = Features::new(data, page.feature_names, &rows, &page.views[0].map)?;
+        manifest["features"] = features.pack(&mut pack, room, &mut notes);
+    }
+    let nth_neighbors = |rank: usize| {
+        let neighbors =
+            page.neighbors.iter().flat_map(|neighbors| neighbors.indices.chunks_exact(neighbors.k));
+        Blob::words(&neighbors.map(|row| row[rank]).collect::<Vec<_>>())
+    };
+    let neighbors = while_they_fit(ranks, pack.room, nth_neighbors);
+    match neighbors.len() {
+        held if held == wanted => {}
+        0 => notes.push("It leaves out the true neighbors.".into()),
+        held => notes.push(format!("It holds the nearest {held} of each sample's {wanted} true neighbors.")),
+    }
+    manifest["neighbors"] = neighbors.into_iter().map(|blob| pack.add(blob)).collect();
+    manifest["notes"] = notes.into();
+    Ok(pack.finish(&manifest))
+}
+
+fn describe(view: &View) -> Value {
+    let (axes, remark) = drawn_axes(&view.map);
+    let stride = view.history.len().div_ceil(MOST_COST_POINTS).max(1);
+    let history = view.history.iter().rev().step_by(stride).rev().filter(|cost| cost.total.is_finite());
+    json!({
+        "title": view.title,
+        "dims": axes.len(),
+        "remark": remark,
+        "scores": view.scores.iter().filter(|(_, score)| score.is_finite()).collect::<Vec<_>>(),
+        "space": view.space,
+        "history": history.map(|cost| (cost.iteration, cost.total)).collect::<Vec<_>>(),
+        "settings": view.settings,
+    })
+}
+
+/// A field of the manifest, or of one of its views.
+type Field = (Option<usize>, &'static str);
+
+/// What a page always holds for the samples that it shows.
+fn essentials(page: &Page, rows: &[u32], rounded: bool) -> Vec<(Field, Blob)> {
+    let of_view = |(index, view): (usize, &View)| {
+        let scores =
+            [("recall", view.recall), ("novelty", view.novelty)].into_iter().filter_map(|(field, values)| {
+                values.map(|values| (field, Blob::floats(rows.iter().map(|&row| values[row as usize]))))
+            });
+        let blobs = scores.chain([("positions", positions(&view.map, rows, rounded))]);
+        blobs.map(|(field, blob)| ((Some(index), field), blob)).collect::<Vec<_>>()
+    };
+    let mut blobs: Vec<_> = page.views.par_iter().enumerate().flat_map_iter(of_view).collect();
+    if let Some(names) = page.names {
+        let names: Vec<&str> = rows.iter().map(|&row| names[row as usize].as_str()).collect();
+        blobs.push(((None, "names"), Blob::json(names)));
+    } else if rows.len() < page.rows() {
+        blobs.push(((None, "rows"), Blob::words(rows)));
+    }
+    blobs
+}
+
+/// The drawn coordinates, axis by axis. Rounding to a power of two leaves low bits of zero, which compress.
+fn positions(map: &Dense, rows: &[u32], rounded: bool) -> Blob {
+    let axes = drawn_axes(map).0;
+    let along = |axis: usize| rows.iter().map(move |&row| f64::from(map.row(row as usize)[axis]));
+    let width =
+        axes.iter().map(|&axis| extent(along(axis))).map(|(low, high)| high - low).fold(0.0, f64::max);
+    let step = (width / 32768.0).log2().round().exp2();
+    let round = |value: f64| if rounded && step > 0.0 { (value / step).round() * step } else { value };
+    Blob::floats(axes.iter().flat_map(|&axis| along(axis)).map(|value| round(value) as f32))
+}
+
+fn column_blobs(column: &Column, rows: &[u32]) -> (&'static str, Vec<Blob>) {
+    // Both halves of a double, so that a saved selection holds the very labels that were given.
+    let doubles = |numbers: &[f64]| {
+        let bits = rows.iter().map(|&row| numbers[row as usize].to_bits());
+        let halves: Vec<u32> =
+            bits.clone().map(|bits| bits as u32).chain(bits.map(|bits| (bits >> 32) as u32)).collect();
+        vec![Blob::words(&halves)]
+    };
+    match &column.values {
+        Values::Classes { names, codes } => {
+            let codes: Vec<u32> =
+                rows.iter().map(|&row| codes[row as usize].min(names.len() as u32)).collect();
+            ("classes", vec![Blob::words(&codes), Blob::json(&names[..])])
+        }
+        Values::Numbers(numbers) => ("numbers", doubles(numbers)),
+        Values::Angles(angles) => ("angles", doubles(angles)),
+    }
+}
