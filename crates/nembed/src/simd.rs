@@ -20,7 +20,9 @@ pub(crate) use vectorized;
 /// The first eight values of `values`.
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
-    f32x8::from_slice(simd, &values[..LANES])
+    // Unlike `from_slice`, this is one instruction in builds with debug assertions too.
+    let values = &values[..LANES];
+    f32x8::from_fn(simd, |lane| values[lane])
 }
 
 /// `value` in every lane.
