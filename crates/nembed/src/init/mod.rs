@@ -1,10 +1,13 @@
 //! Initial layouts. The start decides a map's global structure.
 
+mod components;
 mod finish;
 mod principal;
+mod spectral;
 
 use serde::{Deserialize, Serialize};
 
+use crate::linalg::laplacian::Budget;
 use crate::random::Rng;
 use crate::{Csr, Error, Map, Matrix, Metric, Observer, Progress, Result, Stage, memory};
 
@@ -38,7 +41,8 @@ pub struct Source<'a> {
 /// The layout for `start`, and the start that was really used.
 ///
 /// The layout is centered, the bulk of its first axis has a standard deviation of 1, and no two points
-/// coincide. [`Start::Given`] is an error here.
+/// coincide. PCA and the spectral start stand in for each other where one cannot be had; neither ever
+/// turns random. [`Start::Given`] is an error here.
 pub fn layout(
     start: Start,
     source: &Source,
@@ -57,10 +61,11 @@ pub fn layout(
     )?;
     let progress = Progress::new(observer, Stage::Start, 1);
     let (mut map, used) = match start {
-        Start::Pca | Start::Spectral => match principal::layout(source, dims, seed, &progress)? {
+        Start::Pca => match principal::layout(source, dims, seed, &progress)? {
             Some(map) => (map, Start::Pca),
-            None => (noise(rows, dims, seed, Rng::normal), Start::Random),
+            None => spectral::layout(source, dims, Budget::DEFAULT, seed, observer, &progress)?,
         },
+        Start::Spectral => spectral::layout(source, dims, Budget::DEFAULT, seed, observer, &progress)?,
         Start::Random => (noise(rows, dims, seed, Rng::normal), start),
         Start::StudentT => (noise(rows, dims, seed, student_t), start),
         Start::Given => return Err(Error::setting("init", "is \"given\", but no layout was given")),

@@ -1,5 +1,6 @@
 //! Principal components and Laplacian eigenvectors.
 
+pub(crate) mod laplacian;
 mod panel;
 mod pca;
 pub(crate) mod small;

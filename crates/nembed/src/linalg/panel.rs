@@ -28,6 +28,12 @@ impl Lanes {
     pub fn set<S: Simd>(&mut self, value: f32x8<S>) {
         value.store_slice(&mut self.0);
     }
+
+    /// `self` + `factor` · `other`.
+    #[inline(always)]
+    pub fn plus(self, factor: f32, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane] + factor * other.0[lane]))
+    }
 }
 
 /// Eight vectors of one length.
@@ -40,6 +46,29 @@ pub fn from_fn(len: usize, width: usize, mut value: impl FnMut(usize, usize) -> 
         (0..len).for_each(|row| panels[col / LANES][row].0[col % LANES] = value(row, col));
     }
     panels
+}
+
+/// The panel of `value(row)`, computed in parallel.
+pub fn from_rows(len: usize, value: impl Fn(usize) -> Lanes + Sync + Send) -> Panel {
+    (0..len).into_par_iter().with_min_len(TILE).map(value).collect()
+}
+
+/// Replaces each row by `value(row, old)`, in parallel.
+pub fn update(panel: &mut [Lanes], value: impl Fn(usize, Lanes) -> Lanes + Sync) {
+    panel.par_chunks_mut(TILE).enumerate().for_each(|(tile, rows)| {
+        (tile * TILE..).zip(rows).for_each(|(row, lanes)| *lanes = value(row, *lanes));
+    });
+}
+
+/// For each lane, the sum over rows of `term(row, lane)`.
+pub fn lane_sums(len: usize, term: impl Fn(usize, usize) -> f64 + Sync) -> Result<Vec<f64>> {
+    sum_tiles(0..len, TILE, &|rows| {
+        let mut sums = [0.0; LANES];
+        for row in rows {
+            sums = std::array::from_fn(|lane| sums[lane] + term(row, lane));
+        }
+        Ok(sums.to_vec())
+    })
 }
 
 /// Vector `col` of a block.

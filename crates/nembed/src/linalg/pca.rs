@@ -228,7 +228,7 @@ impl<'a> Scatter<'a> {
             // makes them fade faster.
             let shift = values[width - 1].max(0.0) as f32 / 2.0;
             for (image, lanes) in images.iter_mut().flatten().zip(basis.iter().flatten()) {
-                image.0 = std::array::from_fn(|lane| image.0[lane] - shift * lanes.0[lane]);
+                *image = image.plus(-shift, *lanes);
             }
             (basis, previous, pass) = (images, values, pass + 1);
         }

@@ -42,6 +42,17 @@ pub fn orthonormal_combinations(gram: &Small, least: f64) -> (Small, f64) {
     (basis.columns(0, kept).into_owned(), smallest)
 }
 
+/// The orthogonal matrix nearest to a square one, which solves the Procrustes problem.
+pub fn nearest_rotation(matrix: &Small) -> Result<Small> {
+    let size = matrix.nrows();
+    let (_, right) = eigen(matrix.tr_mul(matrix))?;
+    // The left singular vectors, completed from the identity where the matrix has no full rank.
+    let mut images = (matrix * &right).resize_horizontally(2 * size, 0.0);
+    images.columns_mut(size, size).fill_with_identity();
+    let left = &images * orthonormal_combinations(&images.tr_mul(&images), 1e-6).0;
+    Ok(left.resize_horizontally(size, 0.0) * right.transpose())
+}
+
 /// The sign that makes the entry of largest magnitude positive.
 pub fn sign_of_largest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0f64, |best, value| if value.abs() > best.abs() { value } else { best }).signum()

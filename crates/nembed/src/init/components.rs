@@ -1,0 +1,83 @@
+//! The connected components of an affinity graph.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::linalg::laplacian::Graph;
+use crate::{Csr, Progress, Result};
+
+/// An edge with less than this share of the weight at both its ends does not connect them.
+const NEGLIGIBLE: f32 = 1e-6;
+
+/// A graph's nodes in breadth-first order, which also brings neighbors close together in memory.
+pub struct Components<'a> {
+    graph: &'a Csr<'a>,
+    /// What makes the mean degree 1.
+    scale: f32,
+    order: Vec<u32>,
+    /// Each node's place in `order`.
+    places: Vec<u32>,
+    /// The part of `order` that each component takes, largest first.
+    pub spans: Vec<Range<usize>>,
+}
+
+impl<'a> Components<'a> {
+    pub fn find(graph: &'a Csr<'a>, progress: &Progress) -> Result<Self> {
+        const UNSEEN: u32 = u32::MAX;
+        let len = graph.rows();
+        let degrees: Vec<f32> = (0..len).into_par_iter().map(|node| graph.row(node).1.iter().sum()).collect();
+        let (mut order, mut places, mut spans) = (Vec::with_capacity(len), vec![UNSEEN; len], Vec::new());
+        for root in 0..len {
+            if places[root] != UNSEEN {
+                continue;
+            }
+            let (first, mut next) = (order.len(), order.len());
+            places[root] = first as u32;
+            order.push(root as u32);
+            while let Some(&node) = order.get(next) {
+                let degree = degrees[node as usize];
+                for (other, weight) in graph.entries(node as usize) {
+                    if places[other] == UNSEEN && weight > NEGLIGIBLE * degree.min(degrees[other]) {
+                        places[other] = order.len() as u32;
+                        order.push(other as u32);
+                    }
+                }
+                next += 1;
+                if next % 4096 == 0 {
+                    progress.check()?;
+                }
+            }
+            spans.push(first..next);
+        }
+        spans.sort_by_key(|span| std::cmp::Reverse(span.len()));
+        let total: f64 = degrees.iter().map(|&degree| f64::from(degree)).sum();
+        Ok(Self { graph, scale: (len as f64 / total).min(1e30) as f32, order, places, spans })
+    }
+
+    /// The nodes of one component.
+    pub fn nodes(&self, span: &Range<usize>) -> &[u32] {
+        &self.order[span.clone()]
+    }
+
+    /// One component as a graph of its own, numbered as [`Components::nodes`] lists it.
+    pub fn subgraph(&self, span: &Range<usize>, progress: &Progress) -> Result<Graph> {
+        let nodes = self.nodes(span);
+        let size = |node: usize| self.graph.span(nodes[node] as usize).len();
+        Graph::new(
+            nodes.len(),
+            size,
+            |node, edges| {
+                for (other, weight) in self.graph.entries(nodes[node] as usize) {
+                    let (other, weight) =
+                        ((self.places[other] as usize).wrapping_sub(span.start), weight * self.scale);
+                    // Weights that could make a product subnormal would only slow it down.
+                    if other < nodes.len() && other != node && weight > 1e-20 {
+                        edges.push(other as u32, weight);
+                    }
+                }
+            },
+            progress,
+        )
+    }
+}
