@@ -1,5 +1,7 @@
 //! What can go wrong, by cause.
 
+use std::ops::{Bound, RangeBounds};
+
 /// The result of any fallible step of the engine.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -58,4 +60,24 @@ impl Error {
 
 fn gigabytes(bytes: u64) -> String {
     format!("{:.1} GB", bytes as f64 / 1e9)
+}
+
+/// Fails unless the setting is finite and in `range`.
+pub(crate) fn require(name: &'static str, value: f64, range: impl RangeBounds<f64>) -> Result<()> {
+    if value.is_finite() && range.contains(&value) {
+        return Ok(());
+    }
+    let describe = |bound: Bound<&f64>, included: &str, excluded: &str| match bound {
+        Bound::Included(limit) => format!("{included} {limit}"),
+        Bound::Excluded(limit) => format!("{excluded} {limit}"),
+        Bound::Unbounded => "finite".into(),
+    };
+    let (low, high) =
+        (describe(range.start_bound(), "at least", "above"), describe(range.end_bound(), "at most", "below"));
+    Err(Error::setting(name, format!("must be {low} and {high}, not {value}")))
+}
+
+/// Fails unless the setting is finite and above zero.
+pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<()> {
+    require(name, value, (Bound::Excluded(0.0), Bound::Unbounded))
 }

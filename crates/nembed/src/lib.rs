@@ -1,5 +1,6 @@
 //! p-SNE, t-SNE and UMAP on one engine.
 
+pub mod affinity;
 pub mod counts;
 pub mod data;
 mod error;
@@ -25,3 +26,7 @@ pub use neighbors::{Metric, Neighbors};
 pub use observer::{Observer, Progress, Silent, Stage};
 pub use recipe::{Common, Fit, Method, Neighborhood, Psne, SMode, Tsne, Umap};
 pub use threads::with_threads;
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(format!("TUNE_{name}")).map_or(default, |value| value.parse().unwrap())
+}

@@ -4,7 +4,7 @@
 //! inside each parallel task. Kernels use eight lanes on every processor, so sums keep one order.
 
 pub use fearless_simd::prelude::*;
-pub use fearless_simd::{f32x4, f32x8, i32x8, u32x8};
+pub use fearless_simd::{f32x4, f32x8, i32x8};
 
 /// Lanes of the vectors that kernels use.
 pub const LANES: usize = 8;
@@ -29,6 +29,15 @@ pub fn load<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f32) -> f32x8<S> {
     f32x8::splat(simd, value)
+}
+
+/// The sum of `values`, in eight running parts so that it vectorizes.
+#[inline(always)]
+pub fn sum(values: &[f32]) -> f32 {
+    let mut parts = [0.0; LANES];
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    blocks.iter().for_each(|block| parts.iter_mut().zip(block).for_each(|(part, value)| *part += value));
+    parts.iter().chain(rest).sum()
 }
 
 /// 2ˣ to a relative error of 3e-7, for x up to 127; 2⁻¹²⁶ below −126.

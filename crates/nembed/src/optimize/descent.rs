@@ -1,0 +1,225 @@
+//! Gradient descent with momentum on the KL or the Hellinger objective.
+
+use rayon::prelude::*;
+
+use super::Optimized;
+use super::lasso::Lasso;
+use super::schedule::{Cost, Schedule, Watch};
+use super::state::{Anchor, State, length};
+use crate::error::require;
+use crate::forces::positions::{TASK_POINTS, Vectors, ordered_sum};
+use crate::forces::{Cauchy, Field, Objective, Repulsion, check_graph};
+use crate::simd::vectorized;
+use crate::{Csr, Error, Map, Observer, Progress, Result, Stage};
+
+/// Steps between two measurements of the KL divergence.
+const KL_INTERVAL: usize = 24;
+/// The longest move along one axis in one step.
+const LONGEST_STEP: f32 = 5.0;
+/// The size of the copy of the start that is added when the exaggeration ends.
+const NUDGE: f64 = 0.01;
+
+/// What to minimize, and how.
+#[derive(Debug, Clone, Copy)]
+pub struct Descent<'a> {
+    /// The cost.
+    pub objective: Objective,
+    /// The steps. Its learning rate multiplies the gradient without its constant: 4 for KL, B/H for Hellinger.
+    pub schedule: Schedule,
+    /// How the repulsion is computed.
+    pub repulsion: Repulsion,
+    /// The Barnes-Hut opening angle.
+    pub angle: f64,
+    /// The weight of the group lasso on the axes.
+    pub gamma: f64,
+    /// A layout to stay close to.
+    pub anchor: Option<Anchor<'a>>,
+    /// Take the published p-SNE's steps: the true gradient, with no gains, clipping, exaggeration or warm-up.
+    pub plain: bool,
+}
+
+/// Moves the points from `start` downhill, for symmetric affinities that sum to 1.
+pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Observer) -> Result<Optimized> {
+    descent.check(start.cols())?;
+    check_graph(graph, start)?;
+    let Descent { objective, schedule, plain, .. } = *descent;
+    let (iterations, exaggerated, momentum_switch) = schedule.lengths();
+    let exaggerated = if plain { 0 } else { exaggerated };
+    // Hellinger attraction fades with distance and strands points, so the map first unfolds under KL.
+    let unfolded = match objective {
+        _ if plain => 0,
+        Objective::Kl => (exaggerated + 2 * KL_INTERVAL).min(iterations),
+        Objective::Hellinger => exaggerated + (iterations - exaggerated) / 3,
+    };
+    let points = start.rows() as f64;
+    let weak_interval =
+        if objective == Objective::Kl && points > 1000.0 { crate::tune("WI", 4.0) as usize } else { 1 };
+    let weak_share = if weak_interval > 1 { crate::tune("WS", 0.7) as f32 } else { 0.0 };
+
+    let progress = Progress::new(observer, Stage::Optimize, iterations);
+    let mut state = State::new(start, descent.anchor, 1.0)?;
+    let mut field = Field::new(graph, start.cols(), descent.repulsion, descent.angle, weak_share);
+    let mut watch = Watch::new(schedule.stop, if plain { 1 } else { 5 });
+    let (mut history, mut steps) = (Vec::new(), 0);
+    while steps < iterations {
+        let released = steps == exaggerated && steps > 0;
+        if released {
+            nudge(&mut state, start);
+        }
+        let renumbering = steps == 0 || (start.rows() > 20_000 && [40, unfolded].contains(&steps));
+        if renumbering && field.can_renumber() {
+            state.renumber();
+            field.renumber(&state.order, &state.ranks);
+        }
+        let law = match objective {
+            Objective::Kl if steps.is_multiple_of(KL_INTERVAL) => Cauchy::KlWithLogLoss,
+            Objective::Kl => Cauchy::Kl,
+            Objective::Hellinger if steps < unfolded => Cauchy::KlWithOverlap,
+            Objective::Hellinger => Cauchy::Hellinger,
+        };
+        let with_weak = law != Cauchy::Kl || renumbering || released || steps.is_multiple_of(weak_interval);
+        field.evaluate(law, &state.positions, with_weak, &progress)?;
+        let lasso = Lasso::at(descent.gamma, &state.positions);
+        if let Some(divergence) = field.divergence() {
+            let cost = Cost { iteration: steps, divergence, total: divergence + lasso.penalty() };
+            history.push(cost);
+            if steps >= unfolded && watch.is_over(cost) {
+                break;
+            }
+        }
+
+        let exaggeration = if steps < exaggerated { schedule.exaggeration } else { 1.0 };
+        let rate = schedule.learning_rate.unwrap_or(
+            crate::tune(if steps < exaggerated { "LR1" } else { "LR2" }, 1.0) * points / exaggeration,
+        );
+        // The gradient is worked out without its constant factor, so the penalty's is divided by it.
+        let factor = field.gradient_factor().max(1e-30);
+        let penalized = descent.gamma > 0.0 && steps >= unfolded;
+        let (strength, anchor_size) = state.anchoring();
+        let spring = 2.0 * strength / points;
+        let step = Step {
+            pull: ((1.0 - strength) * exaggeration * field.pull_factor()) as f32,
+            push: ((1.0 - strength) / field.partition) as f32,
+            stiffness: lasso
+                .stiffness()
+                .map(|own| (spring + if penalized { own / factor } else { 0.0 }) as f32)
+                .collect(),
+            anchor: spring as f32 * anchor_size,
+            rate: (if plain { rate * factor } else { rate }).min(1e30) as f32,
+            momentum: (if steps < momentum_switch { schedule.momentum } else { schedule.final_momentum })
+                as f32,
+            adaptive: !plain,
+        };
+        let gradient_norm = factor * step.take(&field, &mut state);
+        if penalized && !plain {
+            lasso.settle(rate / factor, &mut state);
+        }
+        if !gradient_norm.is_finite() || (plain && length(&state.positions) > 1e15) {
+            return Err(Error::setting(
+                "the learning rate",
+                format!("is too high: the map diverged at step {steps}"),
+            ));
+        }
+        steps += 1;
+        progress.advance(1)?;
+        if state.show(steps, observer).is_break()
+            || (steps > unfolded && gradient_norm < schedule.stop.gradient_norm)
+        {
+            break;
+        }
+    }
+    if iterations == 0 {
+        field.renumber(&state.order, &state.ranks);
+    }
+    field.evaluate(objective.measuring(), &state.positions, true, &progress)?;
+    progress.advance(iterations - steps)?;
+    Ok(Optimized {
+        map: state.map(),
+        iterations: steps,
+        history,
+        divergence: field.divergence(),
+        partition: Some(field.partition),
+    })
+}
+
+impl Descent<'_> {
+    /// Fails if a setting is out of range, or does not suit a map of `dims` dimensions.
+    pub fn check(&self, dims: usize) -> Result<()> {
+        require("angle", self.angle, 0.0..=1.0)?;
+        require("gamma", self.gamma, 0.0..=1e15)?;
+        self.repulsion.check(dims)?;
+        self.schedule.check()
+    }
+}
+
+/// Exaggeration can shrink a cluster, or a whole small map, until its points coincide and no force can
+/// part them. A faint copy of the start parts them along informative directions, and is lost elsewhere.
+fn nudge(state: &mut State, start: &Map) {
+    let start = Vectors::from_map(start).selected(&state.order);
+    let scale = (NUDGE * (start.len() as f64).sqrt() / length(&start).max(1e-15)) as f32;
+    state.positions.values.iter_mut().zip(&start.values).for_each(|(value, start)| *value += scale * start);
+}
+
+/// The factors of one step.
+struct Step {
+    pull: f32,
+    push: f32,
+    /// The factor on each axis's own coordinate.
+    stiffness: Vec<f32>,
+    anchor: f32,
+    rate: f32,
+    momentum: f32,
+    adaptive: bool,
+}
+
+impl Step {
+    /// Moves the points, and returns the gradient's norm.
+    fn take(&self, field: &Field, state: &mut State) -> f64 {
+        let len = TASK_POINTS * state.positions.stride;
+        let stiffness: Vec<f32> = self.stiffness.iter().copied().cycle().take(len).collect();
+        let State { positions, velocities, scales, anchor, .. } = state;
+        let tasks = (positions.tasks_mut(), velocities.tasks_mut(), scales.tasks_mut())
+            .into_par_iter()
+            .with_min_len(8);
+        let squares = tasks.enumerate().map_init(
+            || vec![0.0; len],
+            |gradient, (task, (positions, velocities, gains))| {
+                let (count, gradient) = (positions.len(), &mut gradient[..positions.len()]);
+                let [pull, weak_pull, push, anchor] = [&field.pull, &field.weak_pull, &field.push, anchor]
+                    .map(|vectors| &vectors.values[task * len..][..count]);
+                let stiffness = &stiffness[..count];
+                vectorized!(_ => {
+                    for i in 0..count {
+                        let forces = self.pull * (pull[i] + weak_pull[i]) - self.push * push[i];
+                        gradient[i] = forces + stiffness[i] * positions[i] - self.anchor * anchor[i];
+                    }
+                    self.advance(gradient, positions, velocities, gains)
+                })
+            },
+        );
+        ordered_sum(squares).sqrt()
+    }
+
+    /// A coordinate's gain grows while it keeps going downhill, and shrinks when it overshoots.
+    #[inline(always)]
+    fn advance(
+        &self,
+        gradient: &mut [f32],
+        positions: &mut [f32],
+        velocities: &mut [f32],
+        gains: &mut [f32],
+    ) -> f64 {
+        let (growth, decay, longest) =
+            if self.adaptive { (0.2, 0.8, LONGEST_STEP) } else { (0.0, 1.0, f32::INFINITY) };
+        for (((slope, position), velocity), gain) in
+            gradient.iter_mut().zip(positions).zip(velocities).zip(gains)
+        {
+            *gain =
+                if (*slope < 0.0) != (*velocity < 0.0) { *gain + growth } else { (*gain * decay).max(0.01) };
+            *velocity = (self.momentum * *velocity - self.rate * *gain * *slope).max(-longest).min(longest);
+            *position += *velocity;
+            *slope *= *slope;
+        }
+        crate::simd::sum(gradient).into()
+    }
+}

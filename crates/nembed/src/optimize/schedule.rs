@@ -1,0 +1,126 @@
+//! The course of a t-SNE or p-SNE descent, and when it ends.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::require;
+
+/// The course of a t-SNE or p-SNE descent. `None` is chosen automatically.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    /// The most steps, exaggerated ones included.
+    pub iterations: Option<usize>,
+    /// The factor on the attraction in the first steps; 1 for none.
+    pub exaggeration: f64,
+    /// How many steps are exaggerated.
+    pub exaggeration_iterations: Option<usize>,
+    /// The step size, in the units of scikit-learn's `learning_rate` for t-SNE and of `eta` for p-SNE.
+    /// The automatic one changes with the exaggeration, so a fit leaves it `None`.
+    pub learning_rate: Option<f64>,
+    /// The momentum of the first steps; 0 for none.
+    pub momentum: f64,
+    /// The momentum of the remaining steps.
+    pub final_momentum: f64,
+    /// The step at which the momentum changes.
+    pub momentum_switch: Option<usize>,
+    /// When to stop before the last step.
+    pub stop: Stop,
+}
+
+/// Reasons to stop early. They apply once the map has unfolded.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+pub struct Stop {
+    /// Stop when the cost changes by less than this per step.
+    pub cost_change: f64,
+    /// Stop when the gradient's Euclidean norm falls below this.
+    pub gradient_norm: f64,
+    /// Stop when the cost has not reached a new low for this many steps.
+    pub patience: Option<usize>,
+}
+
+/// The cost before one step.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    /// How many steps had been taken.
+    pub iteration: usize,
+    /// The KL divergence or the Hellinger distance, without exaggeration.
+    pub divergence: f64,
+    /// The divergence plus any penalty.
+    pub total: f64,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self {
+            iterations: None,
+            exaggeration: 12.0,
+            exaggeration_iterations: None,
+            learning_rate: None,
+            momentum: crate::tune("M1", 0.8),
+            final_momentum: crate::tune("M2", 0.8),
+            momentum_switch: None,
+            stop: Stop::default(),
+        }
+    }
+}
+
+impl Schedule {
+    /// Fails if a setting is out of range.
+    pub fn check(&self) -> Result<()> {
+        require("exaggeration", self.exaggeration, 1.0..=1e6)?;
+        require("momentum", self.momentum, 0.0..1.0)?;
+        require("final momentum", self.final_momentum, 0.0..1.0)?;
+        require("tol", self.stop.cost_change, 0.0..)?;
+        require("min_grad_norm", self.stop.gradient_norm, 0.0..)?;
+        self.learning_rate.map_or(Ok(()), |rate| crate::error::require_positive("the learning rate", rate))
+    }
+
+    /// The same schedule with its step counts filled in.
+    pub fn resolved(self) -> Self {
+        let (iterations, exaggerated, switch) = self.lengths();
+        Self {
+            iterations: Some(iterations),
+            exaggeration_iterations: Some(exaggerated),
+            momentum_switch: Some(switch),
+            ..self
+        }
+    }
+
+    /// The steps in all, the exaggerated steps, and the step at which the momentum changes.
+    pub(super) fn lengths(&self) -> (usize, usize, usize) {
+        let iterations = self.iterations.unwrap_or(crate::tune("IT", 500.0) as usize);
+        let early = self
+            .exaggeration_iterations
+            .unwrap_or((iterations / 4).min(crate::tune("EX", 250.0) as usize))
+            .min(iterations);
+        (iterations, if self.exaggeration == 1.0 { 0 } else { early }, self.momentum_switch.unwrap_or(early))
+    }
+}
+
+/// Applies [`Stop`]'s rules about the cost to a history as it grows.
+#[derive(Debug)]
+pub(super) struct Watch {
+    stop: Stop,
+    /// How many records in a row must be still. Approximate costs can agree once by chance.
+    records_needed: usize,
+    still_records: usize,
+    last: Option<Cost>,
+    best: Option<Cost>,
+}
+
+impl Watch {
+    pub fn new(stop: Stop, records_needed: usize) -> Self {
+        Self { stop, records_needed, still_records: 0, last: None, best: None }
+    }
+
+    pub fn is_over(&mut self, cost: Cost) -> bool {
+        let still = self.last.replace(cost).is_some_and(|last| {
+            (cost.total - last.total).abs() < self.stop.cost_change * (cost.iteration - last.iteration) as f64
+        });
+        self.still_records = if still { self.still_records + 1 } else { 0 };
+        self.best.take_if(|best| cost.total < best.total);
+        let since_best = cost.iteration - self.best.get_or_insert(cost).iteration;
+        self.still_records >= self.records_needed
+            || self.stop.patience.is_some_and(|patience| since_best > patience)
+    }
+}

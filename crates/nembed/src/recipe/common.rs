@@ -1,0 +1,91 @@
+//! The settings that the three methods share.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::init::Start;
+use crate::neighbors::Search;
+use crate::prepare::Preparation;
+use crate::{Error, Map, Observer, Result};
+
+/// The most dimensions that a map may have.
+const MAX_DIMS: usize = 1024;
+
+/// The settings that every method has.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Common {
+    /// The map's dimension.
+    pub dims: usize,
+    /// The initial layout.
+    pub start: Start,
+    /// The layout for [`Start::Given`], one row per input row.
+    #[serde(skip)]
+    pub layout: Option<Map>,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// How many threads to use; `None` for every core. The map does not depend on it.
+    #[serde(skip)]
+    pub threads: Option<usize>,
+    /// From 0 to 1, how strongly the map is pulled towards the PCA layout.
+    pub global_strength: f64,
+    /// What is done to the input first.
+    pub preparation: Preparation,
+    /// How hard the neighbor search tries.
+    pub search: Search,
+}
+
+impl Default for Common {
+    fn default() -> Self {
+        Self {
+            dims: 2,
+            start: Start::Pca,
+            layout: None,
+            seed: 42,
+            threads: None,
+            global_strength: 0.0,
+            preparation: Preparation::default(),
+            search: Search::Auto,
+        }
+    }
+}
+
+impl Common {
+    pub(super) fn check(&self, rows: usize) -> Result<()> {
+        require("the number of components", self.dims as f64, 1.0..=MAX_DIMS as f64)?;
+        require("global_strength", self.global_strength, 0.0..=1.0)?;
+        match (&self.layout, self.start) {
+            (None, Start::Given) => Err(Error::setting("init", "is a given layout, but none was given")),
+            (Some(layout), Start::Given) if (layout.rows(), layout.cols()) != (rows, self.dims) => {
+                let (given, wanted) =
+                    (format!("{} × {}", layout.rows(), layout.cols()), format!("{rows} × {}", self.dims));
+                Err(Error::setting("init", format!("must be {wanted} (samples × components), not {given}")))
+            }
+            (Some(layout), Start::Given) => crate::forces::check_map(layout),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn check_perplexities(perplexities: &[f64]) -> Result<()> {
+    if perplexities.is_empty() {
+        return Err(Error::setting("perplexity", "needs at least one value"));
+    }
+    perplexities.iter().try_for_each(|&perplexity| crate::error::require_positive("perplexity", perplexity))
+}
+
+/// A perplexity near the number of other points makes every affinity equal, and the map a dot.
+pub(super) fn clamp_perplexities(perplexities: &mut [f64], points: usize, observer: &dyn Observer) {
+    let others = (points - 1) as f64;
+    let lowered = (others / 3.0).max(1.0);
+    for perplexity in perplexities.iter_mut().filter(|perplexity| **perplexity > lowered.max(0.75 * others)) {
+        observer.notice(&format!(
+            "perplexity {perplexity} is too high for {points} distinct samples; using {lowered:.1}"
+        ));
+        *perplexity = lowered;
+    }
+}
+
+/// Beyond three times the perplexity, neighbors have next to no weight.
+pub(super) fn neighbors_for(perplexities: &[f64]) -> usize {
+    (3.0 * perplexities.iter().copied().fold(1.0, f64::max)).ceil() as usize
+}
