@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use nembed::prepare::is_counts;
 use nembed::{Data, Dense, Error, Result};
 use serde_json::{Value, json};
 
@@ -157,13 +158,6 @@ impl<'a> Features<'a> {
         words.extend(columns.iter().flatten().map(|(_, value)| round(value.to_bits())));
         Blob::json(cols.iter().map(describe).collect::<Vec<_>>()).followed_by(Blob::words(&words))
     }
-}
-
-fn is_counts(data: &Data) -> bool {
-    let mut counts = true;
-    (0..data.rows())
-        .for_each(|row| data.for_each_nonzero(row, |_, value| counts &= value > 0.0 && value.fract() == 0.0));
-    counts
 }
 
 /// Consecutive runs of `columns` of about equal size.

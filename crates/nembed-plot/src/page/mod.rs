@@ -15,7 +15,24 @@ const MOST_VIEWS: usize = 12;
 const TEMPLATE: &str = include_str!("../../web/src/page.html");
 const STYLE: &str = include_str!("../../web/src/page.css");
 /// The program's modules, each after those that it imports.
-const MODULES: [&str; 1] = [include_str!("../../web/src/main.js")];
+const MODULES: [&str; 16] = [
+    include_str!("../../web/src/dom.js"),
+    include_str!("../../web/src/data.js"),
+    include_str!("../../web/src/state.js"),
+    include_str!("../../web/src/coloring.js"),
+    include_str!("../../web/src/geometry.js"),
+    include_str!("../../web/src/points.js"),
+    include_str!("../../web/src/view.js"),
+    include_str!("../../web/src/sample.js"),
+    include_str!("../../web/src/gestures.js"),
+    include_str!("../../web/src/legend.js"),
+    include_str!("../../web/src/search.js"),
+    include_str!("../../web/src/trust.js"),
+    include_str!("../../web/src/rank.js"),
+    include_str!("../../web/src/save.js"),
+    include_str!("../../web/src/selection.js"),
+    include_str!("../../web/src/main.js"),
+];
 
 /// One or more maps of the same samples, and what is known about those samples. Only `views` is required.
 #[derive(Debug, Clone, Default)]

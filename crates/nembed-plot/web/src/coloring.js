@@ -1,0 +1,104 @@
+// From the chosen variable to colors.
+
+import { formatNumber } from "./dom.js";
+import { state } from "./state.js";
+
+/** The range is judged from at most about this many values. */
+const RANGE_SAMPLE = 50_000;
+
+/**
+ * The range of the colors, and whether each end cuts values off. A few far values would leave all others one
+ * color, so an end stops early if its last hundredth is over half as long as the middle 98%.
+ * @param {Numbers} variable
+ */
+function colorRange({ values, sparse }) {
+  let [low, high, seen] = [Infinity, -Infinity, 0];
+  const stride = Math.ceil((values.length * values[0].length) / RANGE_SAMPLE);
+  const sample = [];
+  for (const array of values) {
+    for (const value of array) {
+      if (!Number.isFinite(value) || (sparse && value === 0)) continue;
+      low = Math.min(low, value);
+      high = Math.max(high, value);
+      if (seen++ % stride === 0) sample.push(value);
+    }
+  }
+  if (seen === 0) return { low: 0, high: 1, cut: [false, false] };
+  const sorted = Float64Array.from(sample).sort();
+  const tail = Math.floor(sorted.length / 100);
+  const [first, last] = [sorted[tail], sorted[sorted.length - 1 - tail]];
+  const cut = [first - low, high - last].map((beyond) => tail > 0 && last > first && beyond > (last - first) / 2);
+  return { low: cut[0] ? first : low, high: cut[1] ? last : high, cut };
+}
+
+/** @param {Manifest} manifest @param {Variable | null} variable @returns {Coloring} */
+function makeColoring({ palette, ramp, ring }, variable) {
+  if (!variable) return { colors: [state.theme.accent], ticks: [], indexOf: () => 0 };
+  if (variable.kind === "classes") {
+    const { classes, codes } = variable;
+    const indexOf = (/** @type {number} */ i) => (codes[i] < classes.length ? codes[i] % palette.length : -1);
+    return { colors: palette, ticks: [], indexOf };
+  }
+  const { values, range, sparse } = variable;
+  const { low, high, cut } = range ? { low: range[0], high: range[1], cut: [] } : colorRange(variable);
+  /** @param {string[]} colors @param {string[]} ticks @param {(value: number) => number} share @returns {Coloring} */
+  const along = (colors, ticks, share) => ({
+    colors,
+    ticks,
+    indexOf(sample, layout) {
+      const value = (values[layout] ?? values[0])[sample];
+      if (!Number.isFinite(value) || (sparse && value === 0)) return -1;
+      return Math.round(Math.max(0, Math.min(1, share(value))) * (colors.length - 1));
+    },
+  });
+  if (variable.kind === "angles") {
+    const [start, ticks] = low < -1 ? [-0.5, ["−π", "0", "π"]] : [0, ["0", "π", "2π"]];
+    return along(ring, ticks, (angle) => (((angle / (2 * Math.PI) - start) % 1) + 1) % 1);
+  }
+  const span = high - low || 1;
+  const digits = Math.min(15, 3 + Math.max(0, Math.round(Math.log10(Math.max(-low, high) / span))));
+  const [first, middle, last] = [low, low + span / 2, low + span].map((value) => formatNumber(value, digits));
+  const ticks = [(cut[0] ? "≤ " : "") + first, middle, (cut[1] ? "≥ " : "") + last];
+  // The ramp's darkest colors would vanish on a dark ground.
+  return along(state.theme.dark ? ramp.slice(ramp.length / 5) : ramp, ticks, (value) => (value - low) / span);
+}
+
+/** @type {{ variable: Variable | null, theme: State["theme"], coloring: Coloring } | undefined} */
+let lastColoring;
+
+/** The colors of the chosen variable. @param {Dataset} data */
+export function currentColoring(data) {
+  const { variable, theme } = state;
+  if (lastColoring?.variable !== variable || lastColoring.theme !== theme) {
+    lastColoring = { variable, theme, coloring: makeColoring(data.manifest, variable) };
+  }
+  return lastColoring.coloring;
+}
+
+/** @param {Dataset} data @param {number} sample */
+export function colorOf(data, sample, layout = state.active) {
+  const { colors, indexOf } = currentColoring(data);
+  return colors[indexOf(sample, layout)] ?? state.theme.faint;
+}
+
+/**
+ * The classes to list: all of them, or the `most` largest, in the legend's order.
+ * @param {Dataset} data @param {Classes} variable @param {number} most
+ */
+export function legendEntries(data, { classes, codes }, most) {
+  const sizes = new Uint32Array(classes.length + 1);
+  for (const code of codes) sizes[code]++;
+  const present = [...sizes.keys()].filter((code) => sizes[code] > 0);
+  const listed = present
+    .sort((a, b) => sizes[b] - sizes[a])
+    .slice(0, most)
+    .sort((a, b) => a - b);
+  const { palette } = data.manifest;
+  const entries = listed.map((code) => ({
+    code,
+    size: sizes[code],
+    name: classes[code] ?? "no label",
+    color: code < classes.length ? palette[code % palette.length] : state.theme.faint,
+  }));
+  return { entries, unlisted: present.length - listed.length };
+}

@@ -1,0 +1,128 @@
+// Reads what `src/page/pack.rs` wrote.
+
+import { byId } from "./dom.js";
+
+const blobs = [...document.querySelectorAll(".blob")];
+
+/** @param {BlobId} id @param {number} part */
+function inflate(id, part) {
+  const text = atob((blobs[id].textContent ?? "").split(" ")[part]);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
+
+/** @param {BlobId} id */
+async function readWords(id, part = 0) {
+  const planes = new Uint8Array(await inflate(id, part).arrayBuffer());
+  const count = planes.length / 4;
+  const words = new Uint32Array(count);
+  for (let i = 0; i < count; i++) {
+    words[i] = planes[i] | (planes[count + i] << 8) | (planes[2 * count + i] << 16) | (planes[3 * count + i] << 24);
+  }
+  return words;
+}
+
+/** @param {BlobId} id */
+async function readFloats(id) {
+  return new Float32Array((await readWords(id)).buffer);
+}
+
+/** @param {Manifest["columns"][number]} column @param {number} index @returns {Promise<Variable>} */
+async function readColumn({ name, kind, blobs: [values, classes] }, index) {
+  name ||= index ? `label ${index + 1}` : "label";
+  const words = await readWords(values);
+  if (kind === "classes") return { kind, name, codes: words, classes: await inflate(classes, 0).json() };
+  const halves = words.map((_, i) => words[(i >> 1) + (i & 1) * (words.length / 2)]);
+  return { kind, name, values: [new Float64Array(halves.buffer)] };
+}
+
+/** A block's features. Their values are unpacked when one is first used. @param {BlobId} id */
+async function readBlock(id) {
+  /** @type {[name: string, column: number, entries: number, offset: number][]} */
+  const descriptions = await inflate(id, 0).json();
+  const unpack = async () => {
+    const words = await readWords(id, 1);
+    const values = new Float32Array(words.buffer, 2 * words.length);
+    let start = 0;
+    return descriptions.map(([, , entries]) => {
+      const samples = words.subarray(start, start + entries);
+      for (let i = 1; i < entries; i++) samples[i] += samples[i - 1];
+      return { samples, values: values.subarray(start, (start += entries)) };
+    });
+  };
+  /** @type {ReturnType<typeof unpack> | undefined} */
+  let unpacked;
+  return descriptions.map(([name, column, , offset], index) => ({
+    name,
+    column,
+    offset,
+    load: async () => (await (unpacked ??= unpack()))[index],
+  }));
+}
+
+/** @param {Manifest} manifest @param {Float32Array | null} depths */
+async function readMeasures({ views, count }, depths) {
+  /** @type {Numbers[]} */
+  const measures = [];
+  /** @param {"recall" | "novelty"} field @param {Omit<Numbers, "kind" | "values">} description */
+  const add = async (field, description) => {
+    const ids = views.map((view) => view[field]);
+    if (ids.every((id) => id === undefined)) return;
+    const values = ids.map((id) => (id === undefined ? new Float32Array(count).fill(NaN) : readFloats(id)));
+    measures.push({ kind: "numbers", values: await Promise.all(values), ...description });
+  };
+  await add("recall", {
+    name: "neighbor recall",
+    range: [0, 1],
+    about: "The share of a sample's true neighbors that the map keeps next to it. Trust detail less where it is low.",
+  });
+  await add("novelty", {
+    name: "novelty",
+    about: "Near 1, a sample is like those the map was fitted on. Well above 1 it is not, and its place means little.",
+  });
+  if (depths) measures.push({ kind: "numbers", name: "depth", values: [depths], about: "A sample's total count." });
+  return measures;
+}
+
+/** @returns {Promise<Dataset>} */
+export async function readDataset() {
+  /** @type {Manifest} */
+  const manifest = JSON.parse(byId("manifest").textContent ?? "");
+  const { count, features } = manifest;
+  /** @type {string[] | null} */
+  const names = manifest.names === undefined ? null : await inflate(manifest.names, 0).json();
+  const rows = manifest.rows === undefined ? null : await readWords(manifest.rows);
+  const depths = typeof features?.depths === "number" ? await readFloats(features.depths) : null;
+  const layouts = manifest.views.map(async (view) => {
+    const all = await readFloats(view.positions);
+    const axes = Array.from({ length: view.dims }, (_, axis) => all.subarray(axis * count, (axis + 1) * count));
+    return { ...view, axes };
+  });
+  return {
+    manifest,
+    count,
+    depths,
+    nameOf: (sample) => names?.[sample] ?? String(rows?.[sample] ?? sample),
+    layouts: await Promise.all(layouts),
+    labels: await Promise.all(manifest.columns.map(readColumn)),
+    measures: await readMeasures(manifest, depths),
+    features: (await Promise.all((features?.blocks ?? []).map(readBlock))).flat().sort((a, b) => a.column - b.column),
+    neighbors: await Promise.all(manifest.neighbors.map((id) => readWords(id))),
+  };
+}
+
+/** One feature's value in every sample. @param {Dataset} data @param {Feature} feature @returns {Promise<Numbers>} */
+export async function featureVariable(data, { name, offset, load }) {
+  const { samples, values } = await load();
+  const all = new Float64Array(data.count);
+  samples.forEach((sample, entry) => (all[sample] = values[entry] + offset));
+  return { kind: "numbers", name, values: [all], sparse: data.depths !== null && samples.length < data.count };
+}
+
+/** A sample's class or number; `null` if it is missing. @param {Variable} variable @param {number} sample */
+export function valueOf(variable, sample, layout = 0) {
+  if (variable.kind === "classes") return variable.classes[variable.codes[sample]] ?? null;
+  const value = (variable.values[layout] ?? variable.values[0])[sample];
+  return Number.isFinite(value) ? value : null;
+}

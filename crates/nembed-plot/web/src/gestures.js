@@ -1,0 +1,140 @@
+// The pointer and the keyboard on one map.
+
+import { showTooltip } from "./sample.js";
+import { isShown, state, update } from "./state.js";
+import { RING } from "./view.js";
+
+/** A press that travels less than this many pixels is a click. */
+const CLICK_SLACK = 5;
+
+/** @typedef {import("./view.js").MapView} View */
+
+/** @param {View} view @param {Point[]} polygon In pixels. */
+function selectInside(view, polygon) {
+  const selection = view.camera.inside(polygon).filter(isShown);
+  view.outline = { corners: selection.length ? polygon.map((corner) => view.camera.toPlane(corner)) : [], selection };
+  update({ selection, fade: true, focus: -1, active: view.index });
+}
+
+/** @param {View} view @param {number} right @param {number} down @param {boolean} slide */
+function moveCamera(view, right, down, slide) {
+  if (view.camera.solid && !slide) {
+    view.camera.turn(right, down);
+    view.outline.corners = [];
+  } else {
+    view.camera.pan(right, down);
+  }
+  view.redraw();
+}
+
+/** @param {View} view */
+export function followPointer(view) {
+  const { stage, camera } = view;
+  /** @type {Map<number, Point>} */
+  const pointers = new Map();
+  let drag = { lasso: false, slide: false, moved: false, path: /** @type {Point[]} */ ([]) };
+  /** @param {MouseEvent} event @returns {Point} */
+  const pixelOf = (event) => {
+    const { left, top } = stage.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  };
+  /** @param {PointerEvent} event */
+  const sampleAt = (event) =>
+    camera.pick(pixelOf(event), event.pointerType === "touch" ? 20 : 10, view.radius(), isShown);
+  /** @param {number} hover @param {MouseEvent} event */
+  const setHover = (hover, event) => {
+    update({ hover });
+    stage.classList.toggle("pointing", hover >= 0);
+    showTooltip(view.data, view.index, event);
+  };
+
+  stage.addEventListener("pointerdown", (event) => {
+    stage.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, pixelOf(event));
+    const alone = pointers.size === 1;
+    const lasso = alone && event.button === 0 && (state.lasso || event.shiftKey);
+    if (drag.lasso && !alone) view.outline.corners = [];
+    drag = { lasso, slide: event.button > 0, moved: !alone, path: [pixelOf(event)] };
+    setHover(-1, event);
+  });
+  stage.addEventListener("pointermove", (event) => {
+    const [last, pixel] = [pointers.get(event.pointerId), pixelOf(event)];
+    if (!last) return setHover(sampleAt(event), event);
+    drag.moved ||= Math.hypot(pixel[0] - drag.path[0][0], pixel[1] - drag.path[0][1]) > CLICK_SLACK;
+    if (!drag.moved) return;
+    pointers.set(event.pointerId, pixel);
+    const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
+    if (other) {
+      const gap = (/** @type {Point} */ [x, y]) => Math.max(1, Math.hypot(x - other[0], y - other[1]));
+      camera.zoomAt(gap(pixel) / gap(last), [(last[0] + other[0]) / 2, (last[1] + other[1]) / 2]);
+      moveCamera(view, (pixel[0] - last[0]) / 2, (pixel[1] - last[1]) / 2, true);
+    } else if (drag.lasso) {
+      drag.path.push(pixel);
+      view.outline = { corners: drag.path.map((corner) => camera.toPlane(corner)), selection: null };
+      view.drawMarks();
+    } else {
+      moveCamera(view, pixel[0] - last[0], pixel[1] - last[1], drag.slide);
+    }
+  });
+  stage.addEventListener("pointerup", (event) => {
+    if (!pointers.delete(event.pointerId)) return;
+    if (drag.moved && drag.lasso) selectInside(view, drag.path);
+    else if (!drag.moved && !drag.slide) update({ focus: sampleAt(event), active: view.index });
+    drag.lasso = false;
+  });
+  stage.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  stage.addEventListener("pointerleave", (event) => setHover(-1, event));
+  stage.addEventListener("contextmenu", (event) => camera.solid && event.preventDefault());
+  stage.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      // A pinch on a touchpad arrives as small steps with the control key.
+      const steps = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
+      camera.zoomAt(Math.exp(-Math.max(-300, Math.min(300, steps)) / 450), pixelOf(event));
+      setHover(-1, event);
+      view.redraw();
+    },
+    { passive: false },
+  );
+}
+
+/** @param {View} view */
+export function resetView(view) {
+  view.camera.reset();
+  if (view.camera.solid) view.outline.corners = [];
+  view.redraw();
+}
+
+/** @param {View} view */
+export function followKeyboard(view) {
+  const { stage, camera } = view;
+  stage.addEventListener("focus", () => view.drawMarks());
+  stage.addEventListener("blur", () => view.drawMarks());
+  stage.addEventListener("keydown", (event) => {
+    /** @type {Point} */
+    const middle = [camera.width / 2, camera.height / 2];
+    const ring = RING * Math.min(camera.width, camera.height);
+    const step = camera.solid && !event.shiftKey ? -20 : 30;
+    /** @param {number} _ @param {number} i @returns {Point} */
+    const onRing = (_, i) => [middle[0] + ring * Math.cos(i / 10), middle[1] + ring * Math.sin(i / 10)];
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = {
+      arrowleft: () => moveCamera(view, step, 0, event.shiftKey),
+      arrowright: () => moveCamera(view, -step, 0, event.shiftKey),
+      arrowup: () => moveCamera(view, 0, step, event.shiftKey),
+      arrowdown: () => moveCamera(view, 0, -step, event.shiftKey),
+      "+": () => camera.zoomAt(1.3, middle),
+      "=": () => camera.zoomAt(1.3, middle),
+      "-": () => camera.zoomAt(1 / 1.3, middle),
+      0: () => resetView(view),
+      enter: () => update({ focus: camera.pick(middle, Infinity, view.radius(), isShown), active: view.index }),
+      s: () => selectInside(view, Array.from({ length: 63 }, onRing)),
+    };
+    const action = actions[event.key.toLowerCase()];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+    view.redraw();
+  });
+}

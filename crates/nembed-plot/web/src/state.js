@@ -1,0 +1,54 @@
+// What the reader has chosen. Each part of the page watches the fields that it shows.
+
+export const darkSetting = matchMedia("(prefers-color-scheme: dark)");
+
+/** The style sheet's colors, for the canvases. @returns {State["theme"]} */
+export function readTheme() {
+  const style = getComputedStyle(document.documentElement);
+  const [ground, ink, muted, faint, accent] = ["ground", "ink", "muted", "faint", "accent"].map((name) =>
+    style.getPropertyValue(`--${name}`).trim(),
+  );
+  return { dark: darkSetting.matches, ground, ink, muted, faint, accent, font: style.fontFamily };
+}
+
+/** @type {State} */
+export const state = {
+  variable: null,
+  isolated: new Set(),
+  selection: [],
+  fade: true,
+  focus: -1,
+  hover: -1,
+  active: 0,
+  lasso: false,
+  theme: readTheme(),
+};
+
+/** @type {[fields: (keyof State)[], react: () => void][]} */
+const watchers = [];
+
+/** Calls `react` now, and after any of `fields` changes. @param {(keyof State)[]} fields @param {() => void} react */
+export function watch(fields, react) {
+  watchers.push([fields, react]);
+  react();
+}
+
+/** @param {Partial<State>} change */
+export function update(change) {
+  const before = { ...state };
+  Object.assign(state, change);
+  for (const [fields, react] of watchers) {
+    if (fields.some((field) => before[field] !== state[field])) react();
+  }
+}
+
+/** @param {Variable | null} variable */
+export function colorBy(variable) {
+  update({ variable, isolated: new Set() });
+}
+
+/** Whether the legend leaves `sample` in view. @param {number} sample */
+export function isShown(sample) {
+  const { variable, isolated } = state;
+  return isolated.size === 0 || variable?.kind !== "classes" || isolated.has(variable.codes[sample]);
+}

@@ -1,0 +1,155 @@
+// How far to trust the maps, how they were made, and what the page holds.
+
+import { byId, counted, element, fill, formatNumber, formatPercent, meter, userText } from "./dom.js";
+import { state, update, watch } from "./state.js";
+
+/**
+ * Each score's heading and meaning, and what one value of it says.
+ * @type {Record<string, { title: string, meaning: string, reading?: (value: number) => string } | undefined>}
+ */
+const SCORES = {
+  neighbor_recall: {
+    title: "Neighbor recall",
+    meaning: "The share of a sample's nearest neighbors that stay its nearest in the map.",
+    reading: (value) =>
+      `On average, ${formatPercent(value)} of a sample's nearest neighbors stay its nearest in the map.`,
+  },
+  trustworthiness: {
+    title: "Trustworthiness",
+    meaning: "Near 1 when samples that are close in the map are close in the data.",
+  },
+  continuity: {
+    title: "Continuity",
+    meaning: "Near 1 when samples that are close in the data stay close in the map.",
+  },
+  distance_correlation: {
+    title: "Distance correlation",
+    meaning: "How well distances in the map follow those in the data.",
+    reading(value) {
+      if (value >= 0.8) return "Long distances in the map follow those in the data closely.";
+      if (value >= 0.5) return "Long distances in the map are only a rough guide to those in the data.";
+      return "Do not read much into how far apart the clusters are.";
+    },
+  },
+  distance_rank_correlation: {
+    title: "Distance rank correlation",
+    meaning: "How well the map keeps which pairs are farther apart.",
+  },
+  label_accuracy: {
+    title: "Label accuracy",
+    meaning: "The share of samples that have the commonest label around them in the map.",
+    reading: (value) => `${formatPercent(value)} of samples have the commonest label around them in the map.`,
+  },
+  reproducibility: {
+    title: "Reproducibility",
+    meaning: "Near 1 when a map of a subsample has the same layout.",
+  },
+};
+
+/** @param {Node} heading @param {number} value */
+function scoreRow(heading, value) {
+  return element("div", "row", heading, meter(value), element("b", "number", value.toFixed(2)));
+}
+
+/** @param {Dataset} data */
+function showScores({ layouts }) {
+  const names = new Set(layouts.flatMap(({ scores }) => scores.map(([name]) => name)));
+  const blocks = [...names].map((name) => {
+    const { title = name.replaceAll("_", " "), meaning = "", reading } = SCORES[name] ?? {};
+    const values = layouts.flatMap((layout) =>
+      layout.scores.filter((score) => score[0] === name).map(([, value]) => ({ layout, value })),
+    );
+    if (layouts.length === 1) {
+      const { value } = values[0];
+      return element("div", "", scoreRow(userText(title), value), element("p", "muted", reading?.(value) ?? meaning));
+    }
+    const rows = values.map(({ layout, value }) => scoreRow(userText(layout.title), value));
+    return element("div", "", element("h3", "", title), element("p", "muted", meaning), ...rows);
+  });
+  const spaces = [...new Set(layouts.map(({ space }) => space))].filter(Boolean);
+  byId("scores").hidden = blocks.length === 0;
+  fill(
+    byId("scores"),
+    element("h2", "", `How far to trust ${layouts.length > 1 ? "these maps" : "this map"}`),
+    ...blocks,
+    spaces.length > 0 && element("p", "muted", `Measured in: ${spaces.join("; ")}.`),
+  );
+}
+
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {...(Node | string)} children */
+function svgNode(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, String(value)));
+  node.append(...children);
+  return node;
+}
+
+/** @param {[step: number, cost: number][]} history */
+function costCurve(history) {
+  const [left, right, top, bottom] = [42, 306, 6, 86];
+  const costs = history.map(([, cost]) => cost);
+  const [low, high] = [Math.min(...costs), Math.max(...costs)];
+  const [[first], [last, final]] = [history[0], history[history.length - 1]];
+  const points = history.map(([step, cost]) => [
+    left + ((right - left) * (step - first)) / (last - first || 1),
+    bottom - ((bottom - top) * (cost - low)) / (high - low || 1),
+  ]);
+  /** @param {string} text @param {number} x @param {number} y */
+  const label = (text, x, y, anchor = "end") => svgNode("text", { x, y, "text-anchor": anchor }, text);
+  const summary = `The cost went from ${formatNumber(costs[0])} to ${formatNumber(final)}.`;
+  return svgNode(
+    "svg",
+    { class: "curve", viewBox: "0 0 308 104", role: "img", "aria-label": summary },
+    svgNode("path", { d: `M${left} ${top}V${bottom + 2}H${right}` }),
+    svgNode("polyline", { points: points.join(" ") }),
+    label(formatNumber(high), left - 5, top + 6),
+    label(formatNumber(low), left - 5, bottom + 2),
+    label(formatNumber(first), left, 102, "start"),
+    label(formatNumber(last), right, 102),
+    label("cost at each step", (left + right) / 2, 102, "middle"),
+  );
+}
+
+/** @param {Dataset} data */
+function showRecipe({ layouts }) {
+  const menu = element("select", "", ...layouts.map(({ title }) => new Option(title)));
+  menu.ariaLabel = "Map";
+  menu.addEventListener("change", () => update({ active: menu.selectedIndex }));
+  const [curve, code] = [element("div", ""), element("pre", "")];
+  byId("recipe").hidden = !layouts.some(({ history, settings }) => history.length > 1 || settings);
+  fill(
+    byId("recipe"),
+    element("div", "row", element("h2", "", "How it was made"), layouts.length > 1 && menu),
+    curve,
+    code,
+  );
+  watch(["active"], () => {
+    const { history, settings } = layouts[state.active];
+    menu.selectedIndex = state.active;
+    [curve.hidden, code.hidden] = [history.length < 2, !settings];
+    fill(curve, history.length > 1 && costCurve(history));
+    fill(code, settings);
+  });
+}
+
+/** "all 200 features", "50 of the 200 features". @param {Dataset} data */
+export function heldFeatures({ features, manifest }) {
+  const total = manifest.features?.total ?? 0;
+  return `${features.length === total ? "all" : `${formatNumber(features.length)} of the`} ${counted(total, "feature")}`;
+}
+
+/** @param {Dataset} data */
+function showContents(data) {
+  const { features, notes } = data.manifest;
+  const choice = features && data.features.length < features.total ? ": those that vary most across the map" : "";
+  const sentences = [features ? `It holds ${heldFeatures(data)}${choice}.` : [], notes].flat();
+  byId("contents").hidden = sentences.length === 0;
+  fill(byId("contents"), element("h2", "", "This page"), element("p", "muted", sentences.join(" ")));
+}
+
+/** @param {Dataset} data */
+export function showTrust(data) {
+  showScores(data);
+  showRecipe(data);
+  showContents(data);
+}
