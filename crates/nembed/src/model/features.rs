@@ -1,0 +1,126 @@
+//! Matching the features of new samples to a model's by name.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::Model;
+use crate::{Csr, Data, Dense, Error, Matrix, Observer, Result};
+
+/// Missing features are read as zeros only if they hold at most this share of the training counts.
+const MOST_MISSING: f64 = 0.1;
+/// How many names a message lists.
+const LISTED: usize = 5;
+
+/// Where a model's features are among the columns of new input.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FeatureMatch {
+    /// For each column of the input, the model's feature, if it is one.
+    targets: Vec<Option<u32>>,
+    features: usize,
+    missing: Vec<String>,
+}
+
+impl Model {
+    /// Finds the model's features among `names`; if the model has no names, they match by position.
+    ///
+    /// A repeated name matches in order of appearance, and other columns are left out. A model of counts reads
+    /// missing features as zeros, with a notice, if they hold little of its data; otherwise they are an error.
+    pub fn match_features(&self, names: &[String], observer: &dyn Observer) -> Result<FeatureMatch> {
+        let Some(known) = self.feature_names() else {
+            let targets = (0..names.len() as u32).map(Some).collect();
+            return Ok(FeatureMatch { targets, features: names.len(), missing: Vec::new() });
+        };
+        let mut unmatched: HashMap<&str, VecDeque<u32>> = HashMap::new();
+        (0..).zip(known).for_each(|(feature, name)| unmatched.entry(name).or_default().push_back(feature));
+        let targets: Vec<_> =
+            names.iter().map(|name| unmatched.get_mut(name.as_str())?.pop_front()).collect();
+        let mut absent: Vec<u32> = unmatched.into_values().flatten().collect();
+        absent.sort_unstable();
+        let missing: Vec<String> = absent.iter().map(|&feature| known[feature as usize].clone()).collect();
+
+        if !missing.is_empty() {
+            let (count, total) = (missing.len(), known.len());
+            let lack =
+                format!("the new samples lack {count} of the model's {total} features ({})", list(&missing));
+            let remedy = "add them, or fit the map on the features that both sets have";
+            match self.share_of_counts(&absent) {
+                Some(share) if share <= MOST_MISSING => {
+                    observer.notice(&format!("{lack}; they count as zeros"))
+                }
+                Some(share) => {
+                    let percent = 100.0 * share;
+                    return Err(Error::Input(format!(
+                        "{lack}, which hold {percent:.0}% of its data; {remedy}"
+                    )));
+                }
+                None => return Err(Error::Input(format!("{lack}; {remedy}"))),
+            }
+        }
+        let extra: Vec<_> =
+            names.iter().zip(&targets).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect();
+        if !extra.is_empty() {
+            let (count, names) = (extra.len(), list(&extra));
+            observer.notice(&format!(
+                "left out {count} of the new samples' features that the model lacks ({names})"
+            ));
+        }
+        Ok(FeatureMatch { targets, features: known.len(), missing })
+    }
+
+    /// The share of the training data in `features`, if the data are of a kind in which absent means zero.
+    fn share_of_counts(&self, features: &[u32]) -> Option<f64> {
+        let totals = self.pipeline.count_totals(&self.points)?;
+        let part: f64 = features.iter().map(|&feature| totals[feature as usize]).sum();
+        Some(part / totals.iter().sum::<f64>().max(f64::MIN_POSITIVE))
+    }
+}
+
+impl FeatureMatch {
+    /// The model's features that the input lacks.
+    pub fn missing(&self) -> &[String] {
+        &self.missing
+    }
+
+    /// `data` with the model's features in the model's order; borrowed if it already has them so.
+    pub fn apply<'a>(&self, data: &'a Data) -> Result<Data<'a>> {
+        let columns = self.targets.len();
+        if data.cols() != columns {
+            return Err(Error::Input(format!("there are {columns} names for {} features", data.cols())));
+        }
+        if self.targets.iter().copied().eq((0..self.features as u32).map(Some)) {
+            return Ok(data.view());
+        }
+        Ok(match data {
+            Data::Double(dense) => Data::Double(self.arrange(dense)),
+            Data::Single(Matrix::Dense(dense)) => self.arrange(dense).into(),
+            Data::Single(Matrix::Sparse(sparse)) => {
+                let (mut offsets, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+                for row in 0..sparse.rows() {
+                    for (col, value) in sparse.entries(row) {
+                        if let Some(feature) = self.targets[col] {
+                            indices.push(feature);
+                            values.push(value);
+                        }
+                    }
+                    offsets.push(indices.len() as u64);
+                }
+                Csr::keeping_zeros(self.features, offsets, indices, values)?.into()
+            }
+        })
+    }
+
+    fn arrange<T: Copy + Default + PartialEq + Send + Sync>(&self, dense: &Dense<T>) -> Dense<'static, T> {
+        let mut sources = vec![None; self.features];
+        for (col, target) in self.targets.iter().enumerate() {
+            if let Some(feature) = *target {
+                sources[feature as usize] = Some(col);
+            }
+        }
+        let value = |row, feature: usize| sources[feature].map_or(T::default(), |col| dense.row(row)[col]);
+        Dense::from_fn(dense.rows(), self.features, value)
+    }
+}
+
+fn list(names: &[impl std::fmt::Debug]) -> String {
+    let shown: Vec<_> = names.iter().take(LISTED).map(|name| format!("{name:?}")).collect();
+    shown.join(", ") + if names.len() > LISTED { ", …" } else { "" }
+}

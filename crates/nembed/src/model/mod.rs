@@ -1,0 +1,168 @@
+//! A fitted map that can be saved, and on which new samples can be placed.
+
+mod cloud;
+mod features;
+mod file;
+mod labels;
+mod objective;
+mod placer;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use features::FeatureMatch;
+pub use labels::{Labels, Transferred};
+pub use placer::{Placement, Placer};
+
+use crate::prepare::{Copies, Pipeline};
+use crate::{Error, Fit, Map, Matrix, Method, Result, Start};
+
+/// Everything that placing new samples needs, the prepared training data included.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    header: Header,
+    pipeline: Arc<Pipeline>,
+    points: Matrix<'static>,
+    copies: Copies,
+    /// The map, one row per point.
+    positions: Map,
+    /// Each point's mean dissimilarity to its `header.novelty_neighbors` nearest.
+    isolation: Vec<f32>,
+    labels: Vec<Labels>,
+}
+
+/// The part of a model that is not a long array.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Header {
+    method: Method,
+    start: Start,
+    iterations: usize,
+    divergence: Option<f64>,
+    partition: Option<f64>,
+    novelty_neighbors: usize,
+    feature_names: Option<Vec<String>>,
+    notes: BTreeMap<String, String>,
+}
+
+impl Model {
+    /// The model of `fit`, with a copy of its points.
+    pub fn new(fit: &Fit) -> Self {
+        let (prepared, neighbors) = (&fit.neighborhood.prepared, &fit.neighborhood.neighbors);
+        let mut method = fit.method.clone();
+        // These belong to the run, not to its result, and are not saved.
+        (method.common_mut().layout, method.common_mut().threads) = (None, None);
+        let isolation =
+            (0..prepared.points.rows()).map(|point| finite_mean(neighbors.row(point).1.iter().copied()));
+        Self {
+            header: Header {
+                method,
+                start: fit.start,
+                iterations: fit.iterations,
+                divergence: fit.divergence,
+                partition: fit.partition,
+                novelty_neighbors: neighbors.k,
+                feature_names: None,
+                notes: BTreeMap::new(),
+            },
+            pipeline: Arc::clone(&prepared.pipeline),
+            points: prepared.points.view().into_owned(),
+            copies: prepared.copies.clone(),
+            positions: fit.map.select_rows(&prepared.copies.first_row),
+            isolation: isolation.collect(),
+            labels: Vec::new(),
+        }
+    }
+
+    /// Names the input's features, so that new samples can be matched by name.
+    pub fn with_feature_names(mut self, names: Vec<String>) -> Result<Self> {
+        if names.len() != self.features() {
+            return Err(Error::Input(format!(
+                "there are {} names for {} features",
+                names.len(),
+                self.features()
+            )));
+        }
+        self.header.feature_names = Some(names);
+        Ok(self)
+    }
+
+    /// Adds a column of labels, which new samples then take from their neighbors.
+    pub fn with_labels(mut self, labels: Labels) -> Result<Self> {
+        labels.check(self.samples())?;
+        self.labels.push(labels);
+        Ok(self)
+    }
+
+    /// Records something about the input that the engine does not use, such as how it was read.
+    pub fn with_note(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.header.notes.insert(key.into(), value.into());
+        self
+    }
+
+    /// The settings as they were used.
+    pub fn method(&self) -> &Method {
+        &self.header.method
+    }
+
+    /// The start that was really used.
+    pub fn start(&self) -> Start {
+        self.header.start
+    }
+
+    /// How many steps the fit took.
+    pub fn iterations(&self) -> usize {
+        self.header.iterations
+    }
+
+    /// The final KL divergence or Hellinger distance; `None` for UMAP.
+    pub fn divergence(&self) -> Option<f64> {
+        self.header.divergence
+    }
+
+    /// The training map, one row per training sample.
+    pub fn map(&self) -> Map {
+        self.copies.expand(&self.positions)
+    }
+
+    /// The map's dimension.
+    pub fn dims(&self) -> usize {
+        self.positions.cols()
+    }
+
+    /// How many samples the map was made from.
+    pub fn samples(&self) -> usize {
+        self.copies.point_of_row.len()
+    }
+
+    /// How many features a sample has before preprocessing.
+    pub fn features(&self) -> usize {
+        self.pipeline.features()
+    }
+
+    /// The features' names, if they were given.
+    pub fn feature_names(&self) -> Option<&[String]> {
+        self.header.feature_names.as_deref()
+    }
+
+    /// The training samples' labels.
+    pub fn labels(&self) -> &[Labels] {
+        &self.labels
+    }
+
+    /// What [`Model::with_note`] recorded.
+    pub fn notes(&self) -> &BTreeMap<String, String> {
+        &self.header.notes
+    }
+}
+
+/// The mean of the finite values; infinite if there are none.
+fn finite_mean(values: impl Iterator<Item = f32>) -> f32 {
+    let finite = values.filter(|value| value.is_finite());
+    let (sum, count) = finite.fold((0.0, 0.0), |(sum, count), value| (sum + f64::from(value), count + 1.0));
+    if count > 0.0 { (sum / count) as f32 } else { f32::INFINITY }
+}
