@@ -18,6 +18,7 @@ pub mod quality;
 pub mod random;
 mod recipe;
 mod simd;
+pub mod study;
 mod threads;
 
 pub use data::{Csr, Data, Dense, Map, Matrix};

@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use crate::neighbors::{Index, Search};
+pub use crate::prepare::is_counts;
 use crate::random::{Rng, hash};
 use crate::{Csr, Data, Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage};
 
@@ -13,15 +14,6 @@ use crate::{Csr, Data, Dense, Error, Matrix, Metric, Observer, Progress, Result,
 const NEIGHBORS: usize = 30;
 /// About how many non-zero counts are predicted; above that, a sample of the rows is.
 const ENTRIES: usize = 4_000_000;
-
-/// Whether every value is a whole number that is not negative.
-pub fn is_counts(data: &Data) -> bool {
-    (0..data.rows()).into_par_iter().all(|row| {
-        let mut all = true;
-        data.for_each_nonzero(row, |_, value| all &= is_count(value));
-        all
-    })
-}
 
 fn is_count(value: f64) -> bool {
     value >= 0.0 && value.fract() == 0.0 && (value as f32).is_finite()

@@ -85,6 +85,12 @@ pub fn prepare<'a>(
     check_settings(preparation, metric)?;
     check_shape(data, metric)?;
     let (pipeline, rows) = Pipeline::fit(data, preparation, metric, seed, observer)?;
+    if metric.is_divergence() && !is_counts(data) {
+        observer.notice(&format!(
+            "the {metric} divergence is for counts, and the input has values that are not whole numbers; \
+             give raw counts, or use t-SNE or UMAP with another metric"
+        ));
+    }
     let is_graph = metric == Metric::Precomputed && matches!(rows, Matrix::Sparse(_));
     let copies =
         if preparation.keep_copies || is_graph { Copies::none(rows.rows()) } else { Copies::find(&rows) };

@@ -79,10 +79,22 @@ pub fn score(
     check_neighbors(neighbors)?;
     let preparation = Preparation { keep_copies: true, ..settings.preparation };
     let points = prepare(data, &preparation, metric, seed, observer)?.points;
-    let local = local_scores(&points, metric, map, neighbors, seed, observer)?;
-    let pairs = Pairs::measure(&points, metric, map, PAIR_SAMPLES, seed, observer)?;
+    Ok(score_points(&points, map, labels, settings, observer)?.0)
+}
+
+/// As [`score`], for points that are prepared already, with the pairs that were measured.
+pub(crate) fn score_points(
+    points: &crate::Matrix,
+    map: &Dense,
+    labels: Option<&[u32]>,
+    settings: &Settings,
+    observer: &dyn Observer,
+) -> Result<(Scores, Pairs)> {
+    let Settings { metric, neighbors, seed, .. } = *settings;
+    let local = local_scores(points, metric, map, neighbors, seed, observer)?;
+    let pairs = Pairs::measure(points, metric, map, PAIR_SAMPLES, seed, observer)?;
     let accuracy = labels.map(|labels| label_accuracy(map, labels, neighbors, seed, observer));
-    Ok(Scores {
+    let scores = Scores {
         settings: Settings { neighbors: local.neighbors, ..*settings },
         scored_samples: local.samples,
         neighbor_recall: local.recall,
@@ -91,7 +103,8 @@ pub fn score(
         distance_correlation: pairs.correlation(),
         distance_rank_correlation: pairs.rank_correlation(),
         label_accuracy: accuracy.transpose()?.flatten(),
-    })
+    };
+    Ok((scores, pairs))
 }
 
 /// One local and one global score, from small samples.
