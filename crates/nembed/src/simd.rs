@@ -9,7 +9,29 @@ pub use fearless_simd::{f32x4, f32x8, i32x8};
 /// Lanes of the vectors that kernels use.
 pub const LANES: usize = 8;
 
+/// Evaluates the expression compiled for AVX2 where the processor has it, else for the baseline.
+///
+/// The other x86 levels add little to eight-lane kernels, and would double the time to compile them.
+#[cfg(target_arch = "x86_64")]
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {{
+        let level = fearless_simd::Level::new();
+        match level.as_avx2() {
+            Some(token) => $crate::simd::vectorized!(@with token, $simd => $body),
+            None => {
+                let token = level.as_sse2().expect("every x86-64 processor has SSE2");
+                $crate::simd::vectorized!(@with token, $simd => $body)
+            }
+        }
+    }};
+    (@with $token:ident, $simd:pat => $body:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $body)
+    }};
+}
+
 /// Evaluates the expression compiled for the best instruction set of this processor.
+#[cfg(not(target_arch = "x86_64"))]
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
         fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)

@@ -1,177 +1,191 @@
-//! Convolving a grid with a radial kernel by FFT, without transforming the padding's empty rows.
+//! Convolving a real grid with a radial kernel, without transforming the padding's empty columns.
+//!
+//! A *strip* of sixteen real columns is transformed as eight complex ones. The result is turned over so
+//! that the lanes hold a *band* of eight vertical frequencies, which is then transformed along the rows.
 
 use std::f64::consts::PI;
-use std::sync::Arc;
 
 use rayon::prelude::*;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::num_complex::Complex32;
-use rustfft::{Fft, FftPlanner};
 
-/// Rows or columns per task: eight complex numbers are one cache line.
-const BAND: usize = 8;
-const ZERO: Complex32 = Complex32::new(0.0, 0.0);
+use super::fft::{Fft, Octet};
+use crate::simd::{LANES, Simd, SimdBase, f32x8, load, splat, vectorized};
 
-/// The least length of at least `len` that transforms quickly: 2ᵃ times 1, 3, 5 or 9, and a multiple of 16.
-pub(super) fn quick_length(len: usize) -> usize {
-    [1, 3, 5, 9]
-        .map(|odd| odd * len.div_ceil(odd).next_power_of_two().max(16))
-        .into_iter()
-        .min()
-        .unwrap_or(len)
-}
+/// Columns per strip.
+pub(super) const STRIP: usize = 2 * LANES;
 
 /// A kernel's transform on a padded grid, and the buffers to apply it.
 pub(super) struct Convolution {
-    /// The padded width and height.
-    pub size: [usize; 2],
-    along_rows: Arc<dyn RealToComplex<f32>>,
-    back_along_rows: Arc<dyn ComplexToReal<f32>>,
-    along_columns: Arc<dyn Fft<f32>>,
-    back_along_columns: Arc<dyn Fft<f32>>,
-    /// The kernel's transform, column by column. It is real because the kernel is even.
-    spectrum: Vec<f32>,
-    /// The transformed rows, [`Convolution::pitch`] apart.
-    rows: Vec<Complex32>,
-    /// The filtered columns: band by band, then row by row.
-    bands: Vec<Complex32>,
-}
-
-/// Planners remember their tables, so one is kept for a whole run.
-pub(super) struct Planners(RealFftPlanner<f32>, FftPlanner<f32>);
-
-impl Default for Planners {
-    fn default() -> Self {
-        Self(RealFftPlanner::new(), FftPlanner::new())
-    }
+    along_rows: Fft,
+    along_columns: Fft,
+    /// The kernel's transform, band by band. It is real because the kernel is even.
+    spectrum: Vec<[f32; LANES]>,
+    /// The transformed columns: strip by strip, then band by band.
+    strips: Vec<[Octet; STRIP]>,
+    /// The filtered rows: band by band, then strip by strip.
+    bands: Vec<[Octet; STRIP]>,
 }
 
 impl Convolution {
-    /// `kernel` takes a squared distance in cells.
-    pub fn new(size: [usize; 2], planners: &mut Planners, kernel: impl Fn(f32) -> f32 + Sync) -> Self {
-        let [width, height] = size;
-        let mut this = Self {
-            size,
-            along_rows: planners.0.plan_fft_forward(width),
-            back_along_rows: planners.0.plan_fft_inverse(width),
-            along_columns: planners.1.plan_fft_forward(height),
-            back_along_columns: planners.1.plan_fft_inverse(height),
-            spectrum: Vec::new(),
-            rows: Vec::new(),
-            bands: Vec::new(),
-        };
+    /// For a padded grid of this width and height. `kernel` takes a squared distance in cells.
+    pub fn new([width, height]: [usize; 2], kernel: impl Fn(f32) -> f32 + Sync) -> Self {
+        let (along_rows, along_columns) = (Fft::new(width), Fft::new(height));
+        let mut this =
+            Self { along_rows, along_columns, spectrum: Vec::new(), strips: Vec::new(), bands: Vec::new() };
         let wrapped = |place: usize, len: usize| place.min(len - place);
-        this.transform_rows(height / 2 + 1, |row, line| {
-            line.iter_mut()
-                .enumerate()
-                .for_each(|(col, out)| *out = kernel((row * row + wrapped(col, width).pow(2)) as f32));
+        this.transform_strips(width / STRIP, &|strip, line| {
+            let across: [f32; STRIP] = std::array::from_fn(|col| (wrapped(strip * STRIP + col, width) as f32).powi(2));
+            vectorized!(_ => for (row, out) in line.iter_mut().enumerate() {
+                let down = (wrapped(row, height) as f32).powi(2);
+                out.0.as_flattened_mut().iter_mut().zip(across).for_each(|(out, across)| *out = kernel(across + down));
+            });
         });
-        let pitch = this.pitch();
-        let row_factors: Vec<f32> =
-            (0..height).map(|row| spline_correction(wrapped(row, height), height)).collect();
-        let mut spectrum = vec![0.0; pitch * height];
-        spectrum.par_chunks_mut(height).take(width / 2 + 1).enumerate().for_each(|(col, out)| {
-            let mut column: Vec<_> =
-                (0..height).map(|row| this.rows[wrapped(row, height) * pitch + col]).collect();
-            this.along_columns.process(&mut column);
-            let factor = spline_correction(col, width) / (width * height) as f32;
-            out.iter_mut()
-                .zip(column)
-                .zip(&row_factors)
-                .for_each(|((out, value), by_row)| *out = value.re * factor * by_row);
+        // Both the kernel's strips and the grid's come out doubled.
+        let scale = 0.25 / (width * height) as f32;
+        let by_column: Vec<f32> =
+            (0..width).map(|frequency| scale * spline_correction(wrapped(frequency, width), width)).collect();
+        let mut spectrum = vec![[0.0; LANES]; this.band_count() * width];
+        spectrum.par_chunks_mut(width).enumerate().for_each_init(Vec::new, |line, (band, out)| {
+            this.transform_band(band, line);
+            let by_row: [f32; LANES] =
+                std::array::from_fn(|lane| spline_correction((band * LANES + lane).min(height / 2), height));
+            for (&place, by_column) in this.along_rows.places.iter().zip(&by_column) {
+                out[place as usize] =
+                    std::array::from_fn(|lane| line[place as usize].0[0][lane] * by_column * by_row[lane]);
+            }
         });
         Self { spectrum, ..this }
     }
 
-    fn pitch(&self) -> usize {
-        (self.size[0] / 2 + 1).next_multiple_of(BAND)
+    /// The padded width and height.
+    pub fn size(&self) -> [usize; 2] {
+        [self.along_rows.len(), self.along_columns.len()]
     }
 
-    /// Fills `out`, whose rows are `width` long, with the convolution of the grid whose row `i` is
-    /// written by `fill(i, row)`.
-    pub fn apply(&mut self, width: usize, fill: impl Fn(usize, &mut [f32]) + Sync, out: &mut [f32]) {
-        let count = out.len() / width;
-        self.transform_rows(count, |row, line| {
-            fill(row, &mut line[..width]);
-            line[width..].fill(0.0);
+    /// A real column's frequencies past the middle mirror those before it.
+    fn band_count(&self) -> usize {
+        (self.along_columns.len() / 2 + 1).div_ceil(LANES)
+    }
+
+    /// Fills `out`, whose rows are `strips` strips wide, with the convolution of the grid whose strip `i`
+    /// is written into a column of zeros by `fill(i, column)`.
+    pub fn apply(&mut self, strips: usize, fill: &(dyn Fn(usize, &mut [Octet]) + Sync), out: &mut [f32]) {
+        self.transform_strips(strips, fill);
+        let mut bands = std::mem::take(&mut self.bands);
+        bands.resize(self.strips.len(), Default::default());
+        let spectra = self.spectrum.par_chunks(self.along_rows.len());
+        bands.par_chunks_mut(strips).zip(spectra).enumerate().for_each_init(Vec::new, |line, (band, (out, spectrum))| {
+            self.transform_band(band, line);
+            vectorized!(simd => for (Octet(parts), factors) in line.iter_mut().zip(spectrum) {
+                parts.iter_mut().for_each(|part| *part = (load(simd, part) * load(simd, factors)).to_array());
+            });
+            self.along_rows.inverse(line);
+            out.as_flattened_mut().copy_from_slice(&line[..strips * STRIP]);
         });
-        self.filter_columns(count);
-        let (plan, bands) = (&self.back_along_rows, self.bands.as_chunks::<BAND>().0);
-        let buffers = || (vec![ZERO; BAND * self.pitch()], plan.make_output_vec(), plan.make_scratch_vec());
-        out.par_chunks_mut(BAND * width).enumerate().for_each_init(
-            buffers,
-            |(spectra, line, scratch), (task, out)| {
-                let pieces = spectra.as_chunks_mut::<BAND>().0;
-                let per_row = pieces.len() / BAND;
-                for (band, rows) in bands.chunks_exact(count).enumerate() {
-                    rows[task * BAND..]
-                        .iter()
-                        .take(BAND)
-                        .enumerate()
-                        .for_each(|(row, piece)| pieces[row * per_row + band] = *piece);
-                }
-                for (spectrum, out) in
-                    spectra.chunks_exact_mut(per_row * BAND).zip(out.chunks_exact_mut(width))
-                {
-                    let spectrum = &mut spectrum[..plan.complex_len()];
-                    (spectrum[0].im, spectrum[spectrum.len() - 1].im) = (0.0, 0.0);
-                    plan.process_with_scratch(spectrum, line, scratch).expect("the buffers fit the plan");
-                    out.copy_from_slice(&line[..width]);
-                }
-            },
-        );
-    }
+        self.bands = bands;
 
-    fn transform_rows(&mut self, count: usize, fill: impl Fn(usize, &mut [f32]) + Sync) {
-        let (pitch, plan) = (self.pitch(), &self.along_rows);
-        self.rows.resize(count * pitch, ZERO);
-        let buffers = || (plan.make_input_vec(), plan.make_scratch_vec());
-        self.rows.par_chunks_mut(pitch).with_min_len(BAND).enumerate().for_each_init(
-            buffers,
-            |(line, scratch), (row, out)| {
-                fill(row, line);
-                plan.process_with_scratch(line, &mut out[..plan.complex_len()], scratch)
-                    .expect("the buffers fit the plan");
-            },
-        );
-    }
-
-    /// Transforms each column, multiplies it by the kernel's and transforms it back while it is in cache.
-    fn filter_columns(&mut self, count: usize) {
-        let (pitch, height) = (self.pitch(), self.size[1]);
-        let (forward, back) = (&self.along_columns, &self.back_along_columns);
-        self.bands.resize(count * pitch, ZERO);
-        let scratch_len = forward.get_inplace_scratch_len().max(back.get_inplace_scratch_len());
-        // Columns a power of two apart would compete for the same cache sets.
-        let spacing = height + BAND;
-        let buffers = || (vec![ZERO; BAND * spacing], vec![ZERO; scratch_len]);
-        let tasks =
-            self.bands.par_chunks_mut(count * BAND).zip(self.spectrum.par_chunks(BAND * height)).enumerate();
-        tasks.for_each_init(buffers, |(columns, scratch), (band, (out, spectrum))| {
-            let mut lines: Vec<&mut [Complex32]> = columns.chunks_exact_mut(spacing).map(|line| &mut line[..height]).collect();
-            let lines: &mut [_; BAND] = lines.as_mut_slice().try_into().expect("a band has this many columns");
-            for (row, values) in self.rows.chunks_exact(pitch).enumerate() {
-                lines.iter_mut().zip(&values[band * BAND..][..BAND]).for_each(|(line, &value)| line[row] = value);
-            }
-            for (line, spectrum) in lines.iter_mut().zip(spectrum.chunks_exact(height)) {
-                line[count..].fill(ZERO);
-                forward.process_with_scratch(line, scratch);
-                crate::simd::vectorized!(_ => line.iter_mut().zip(spectrum).for_each(|(value, factor)| *value *= factor));
-                back.process_with_scratch(line, scratch);
-            }
-            for (row, out) in out.as_chunks_mut::<BAND>().0.iter_mut().enumerate() {
-                out.iter_mut().zip(lines.iter()).for_each(|(out, line)| *out = line[row]);
-            }
+        let rows = out.len() / (strips * STRIP);
+        let mut columns: Vec<Vec<&mut [f32; STRIP]>> =
+            (0..strips).map(|_| Vec::with_capacity(rows)).collect();
+        for row in out.as_chunks_mut().0.chunks_exact_mut(strips) {
+            columns.iter_mut().zip(row).for_each(|(column, piece)| column.push(piece));
+        }
+        let fft = &self.along_columns;
+        columns.into_par_iter().enumerate().for_each_init(Vec::new, |line, (strip, column)| {
+            line.resize(fft.len(), Octet::default());
+            vectorized!(simd => for (band, tile) in self.bands[strip..].iter().step_by(strips).enumerate() {
+                join(simd, tile, band * LANES, &fft.places, line);
+            });
+            fft.inverse(line);
+            column
+                .into_iter()
+                .zip(line)
+                .for_each(|(out, Octet(parts))| out.copy_from_slice(parts.as_flattened()));
         });
     }
+
+    fn transform_strips(&mut self, strips: usize, fill: &(dyn Fn(usize, &mut [Octet]) + Sync)) {
+        let (bands, fft) = (self.band_count(), &self.along_columns);
+        self.strips.resize(strips * bands, Default::default());
+        self.strips.par_chunks_mut(bands).enumerate().for_each_init(Vec::new, |line, (strip, tiles)| {
+            line.clear();
+            line.resize(fft.len(), Octet::default());
+            fill(strip, line);
+            fft.forward(line);
+            vectorized!(simd => for (band, tile) in tiles.iter_mut().enumerate() {
+                separate(simd, line, band * LANES, &fft.places, tile);
+            });
+        });
+    }
+
+    fn transform_band(&self, band: usize, line: &mut Vec<Octet>) {
+        line.clear();
+        line.reserve(self.along_rows.len());
+        self.strips[band..].iter().step_by(self.band_count()).for_each(|tile| line.extend_from_slice(tile));
+        line.resize(self.along_rows.len(), Octet::default());
+        self.along_rows.forward(line);
+    }
+}
+
+/// The places of frequency f and of its mirror image.
+#[inline(always)]
+fn mirrored(places: &[u32], frequency: usize) -> (usize, usize) {
+    (places[frequency] as usize, places[if frequency == 0 { 0 } else { places.len() - frequency }] as usize)
+}
+
+/// From Z, the transform of a + ib, to 2A = Z(f) + Z*(−f) and 2B = (Z(f) − Z*(−f)) / i, for one band.
+#[inline(always)]
+fn separate<S: Simd>(simd: S, line: &[Octet], first: usize, places: &[u32], tile: &mut [Octet; STRIP]) {
+    let mut parts = [[splat(simd, 0.0); LANES]; 4];
+    for lane in 0..LANES {
+        let (here, mirror) = mirrored(places, first + lane);
+        let (re, im) = (load(simd, &line[here].0[0]), load(simd, &line[here].0[1]));
+        let (mirror_re, mirror_im) = (load(simd, &line[mirror].0[0]), load(simd, &line[mirror].0[1]));
+        (parts[0][lane], parts[1][lane]) = (re + mirror_re, im - mirror_im);
+        (parts[2][lane], parts[3][lane]) = (im + mirror_im, mirror_re - re);
+    }
+    for (part, rows) in parts.into_iter().enumerate() {
+        for (out, column) in tile[part / 2 * LANES..].iter_mut().zip(transposed(rows)) {
+            out.0[part % 2] = column.to_array();
+        }
+    }
+}
+
+/// The reverse of [`separate`]: Z(f) = A + iB and Z(−f) = A* + iB*.
+#[inline(always)]
+fn join<S: Simd>(simd: S, tile: &[Octet; STRIP], first: usize, places: &[u32], line: &mut [Octet]) {
+    let mut parts = [[splat(simd, 0.0); LANES]; 4];
+    for (part, rows) in parts.iter_mut().enumerate() {
+        for (row, column) in rows.iter_mut().zip(&tile[part / 2 * LANES..]) {
+            *row = load(simd, &column.0[part % 2]);
+        }
+        *rows = transposed(*rows);
+    }
+    for lane in 0..LANES.min(places.len() / 2 + 1 - first) {
+        let (here, mirror) = mirrored(places, first + lane);
+        let (a_re, a_im, b_re, b_im) = (parts[0][lane], parts[1][lane], parts[2][lane], parts[3][lane]);
+        line[here] = Octet([(a_re - b_im).to_array(), (a_im + b_re).to_array()]);
+        line[mirror] = Octet([(a_re + b_im).to_array(), (b_re - a_im).to_array()]);
+    }
+}
+
+/// Three perfect shuffles transpose eight by eight.
+#[inline(always)]
+fn transposed<S: Simd>(mut rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
+    for _ in 0..3 {
+        let before = rows;
+        for row in 0..LANES / 2 {
+            (rows[2 * row], rows[2 * row + 1]) = before[row].interleave(before[row + LANES / 2]);
+        }
+    }
+    rows
 }
 
 /// Undoes the blur of spreading and gathering with a cubic B-spline, whose transform is U = sinc⁴.
 /// U² / (Σ U² over aliases)² is the factor with the least mean error (Hockney and Eastwood).
 fn spline_correction(frequency: usize, len: usize) -> f32 {
-    let angle = 2.0 * PI * frequency as f64 / len as f64;
-    let sinc = if frequency == 0 { 1.0 } else { (angle / 2.0).sin() / (angle / 2.0) };
-    let aliases =
-        (1208.0 + 1191.0 * angle.cos() + 120.0 * (2.0 * angle).cos() + (3.0 * angle).cos()) / 2520.0;
+    let half_angle = PI * frequency as f64 / len as f64;
+    let sine = half_angle.sin();
+    let (sinc, square) = (if frequency == 0 { 1.0 } else { sine / half_angle }, sine * sine);
+    let aliases = 1.0 - square * (4.0 / 3.0 - square * (2.0 / 5.0 - square * 4.0 / 315.0));
     (sinc.powi(8) / (aliases * aliases)) as f32
 }

@@ -5,10 +5,12 @@
 //! the spline and its derivative. That is one forward and one inverse real transform a step.
 
 mod convolution;
+mod fft;
 
 use rayon::prelude::*;
 
-use self::convolution::{Convolution, Planners, quick_length};
+use self::convolution::{Convolution, STRIP};
+use self::fft::{Octet, quick_length};
 use super::positions::{Vectors, ordered_sum};
 use crate::simd::{
     LANES, Simd, SimdBase, SimdCvtFloat, SimdFloat, SimdSplit, f32x4, f32x8, i32x8, load, splat, vectorized,
@@ -52,6 +54,11 @@ impl Grid {
         let spacing = widest / halvings.exp2();
         let nodes = extents.map(|extent| (extent * spacing.recip()).min(1e8) as usize + 5);
         Self { corner: bounds.map(|(low, _)| low), spacing, nodes }
+    }
+
+    /// The length of a stored row.
+    fn width(&self) -> usize {
+        self.nodes[0].next_multiple_of(STRIP)
     }
 
     fn padded(&self) -> [usize; 2] {
@@ -99,7 +106,6 @@ fn spline<S: Simd>(simd: S, t: f32) -> (f32x4<S>, f32x4<S>) {
 /// The buffers and the kernel's transform that the mesh keeps from step to step.
 #[derive(Default)]
 pub(super) struct Mesh {
-    planners: Planners,
     /// With the spacing that it was made for.
     convolution: Option<(f32, Convolution)>,
     /// One grid of charges per thread. They are integers, so their sum does not depend on the split.
@@ -121,24 +127,23 @@ impl Mesh {
         let kernel =
             |cells: f32| (reach - square * cells) / ((1.0 + square * cells) * (1.0 + reach)) / unit_charge;
         self.convolution
-            .take_if(|(spacing, convolution)| (*spacing, convolution.size) != (grid.spacing, size));
-        let (_, convolution) = self
-            .convolution
-            .get_or_insert_with(|| (grid.spacing, Convolution::new(size, &mut self.planners, kernel)));
+            .take_if(|(spacing, convolution)| (*spacing, convolution.size()) != (grid.spacing, size));
+        let (_, convolution) =
+            self.convolution.get_or_insert_with(|| (grid.spacing, Convolution::new(size, kernel)));
 
-        let [width, height] = grid.nodes;
+        let (width, height) = (grid.width(), grid.nodes[1]);
         self.potential.resize(width * height, 0.0);
-        let fill = |row: usize, line: &mut [f32]| {
-            // The sum is taken in integers, in the bits of the line.
-            line.fill(0.0);
-            for charges in &self.charges {
-                for (sum, charge) in line.iter_mut().zip(&charges[row * width..]) {
-                    *sum = f32::from_bits(sum.to_bits().wrapping_add_signed(*charge));
+        let fill = |strip: usize, column: &mut [Octet]| {
+            vectorized!(_ => for (row, out) in column[..height].iter_mut().enumerate() {
+                let mut sums = [0; STRIP];
+                for charges in &self.charges {
+                    let charges = &charges[row * width + strip * STRIP..][..STRIP];
+                    sums.iter_mut().zip(charges).for_each(|(sum, charge)| *sum += charge);
                 }
-            }
-            line.iter_mut().for_each(|sum| *sum = sum.to_bits() as i32 as f32);
+                out.0.as_flattened_mut().iter_mut().zip(sums).for_each(|(out, sum)| *out = sum as f32);
+            });
         };
-        convolution.apply(width, fill, &mut self.potential);
+        convolution.apply(width / STRIP, &fill, &mut self.potential);
         let varying = ordered_sum(positions.tasks().zip(forces.tasks_mut()).map(
             |(points, forces)| vectorized!(simd => gather(simd, grid, &self.potential, points, forces)),
         ));
@@ -146,7 +151,7 @@ impl Mesh {
     }
 
     fn spread(&mut self, grid: &Grid, positions: &Vectors, unit_charge: f32) {
-        let nodes = grid.nodes[0] * grid.nodes[1];
+        let nodes = grid.width() * grid.nodes[1];
         // A further grid pays only if its share of the points costs more than clearing and adding it.
         let grids = (32 * positions.len() / nodes).clamp(1, rayon::current_num_threads());
         let share = positions.values.len().div_ceil(grids).next_multiple_of(LANES);
@@ -161,7 +166,7 @@ impl Mesh {
 
 #[inline(always)]
 fn spread<S: Simd>(simd: S, grid: &Grid, points: &[f32], unit_charge: f32, charges: &mut [i32]) {
-    let width = grid.nodes[0];
+    let width = grid.width();
     for points in points.chunks(LANES) {
         let (cells, fractions) = grid.locate(simd, points);
         for (cell, fraction) in
@@ -182,7 +187,7 @@ fn spread<S: Simd>(simd: S, grid: &Grid, points: &[f32], unit_charge: f32, charg
 /// Sets `forces` to −½ ∇φ, and returns Σ φ.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, grid: &Grid, potential: &[f32], points: &[f32], forces: &mut [f32]) -> f64 {
-    let (width, scale, zero) = (grid.nodes[0], -0.5 / grid.spacing, f32x4::splat(simd, 0.0));
+    let (width, scale, zero) = (grid.width(), -0.5 / grid.spacing, f32x4::splat(simd, 0.0));
     let mut total = zero;
     for (points, forces) in points.chunks(LANES).zip(forces.chunks_mut(LANES)) {
         let (cells, fractions) = grid.locate(simd, points);
