@@ -1,8 +1,8 @@
 //! The features that set a group of samples apart from the rest.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::parallel::Parallel;
 use crate::prepare::is_counts;
 use crate::quality::{UNLABELED, check_labels};
 use crate::{Data, Error, Observer, Progress, Result, Stage, memory};
@@ -78,10 +78,7 @@ pub fn explain(data: &Data, labels: &[u32], top: usize, observer: &dyn Observer)
         let markers = whole.rank(&sums(data, rows.iter().copied(), &progress)?, rows.len(), top);
         progress.advance(1).map(|()| Group { label: labels[rows[0]], samples: rows.len(), markers })
     };
-    Ok(Explanation {
-        contrast: whole.contrast,
-        groups: members.into_par_iter().map(rank).collect::<Result<_>>()?,
-    })
+    Ok(Explanation { contrast: whole.contrast, groups: members.into_iter().par_try_map(rank)? })
 }
 
 /// Each feature's sum over `rows`.

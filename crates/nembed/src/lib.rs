@@ -13,6 +13,7 @@ pub mod model;
 pub mod neighbors;
 mod observer;
 pub mod optimize;
+mod parallel;
 pub mod prepare;
 pub mod quality;
 pub mod random;

@@ -3,9 +3,8 @@
 mod bandwidth;
 mod symmetric;
 
-use rayon::prelude::*;
-
 pub use self::bandwidth::Kernel;
+use crate::parallel::Parallel;
 use crate::{Csr, Dense, Error, Neighbors, Observer, Progress, Result, Stage};
 
 const TASK_ROWS: usize = 256;
@@ -46,13 +45,13 @@ pub fn from_all_pairs(
 
 /// Turns each row of dissimilarities into weights, and returns the sum of all the weights.
 fn weigh_rows(values: &mut [f32], width: usize, kernel: &Kernel, progress: &Progress) -> Result<f64> {
-    let sums = values.par_chunks_mut(TASK_ROWS * width.max(1)).map(|values| {
+    let sums = values.chunks_mut(TASK_ROWS * width.max(1)).par_try_map(|values| {
         let mut scratch = Vec::new();
         values.chunks_mut(width).for_each(|row| kernel.weigh(row, &mut scratch));
         progress.advance(values.len() / width)?;
         Ok(values.chunks(width).map(|row| f64::from(crate::simd::sum(row))).sum::<f64>())
     });
-    let total: f64 = sums.collect::<Result<Vec<_>>>()?.iter().sum();
+    let total: f64 = sums?.iter().sum();
     if total > 0.0 { Ok(total) } else { Err(Error::Input("no two samples are at a finite distance".into())) }
 }
 

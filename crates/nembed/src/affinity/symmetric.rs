@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::TASK_ROWS;
+use crate::parallel::Parallel;
 use crate::{Csr, Dense, Error, Neighbors, Progress, Result};
 
 /// Some consecutive rows of the result.
@@ -39,7 +38,7 @@ fn assemble(
     let (mut offsets, mut indices, mut weights) =
         (vec![0], Vec::with_capacity(most_edges), Vec::with_capacity(most_edges));
     for first in (0..rows).step_by(band_rows * threads) {
-        bands.par_iter_mut().enumerate().try_for_each(|(number, band)| {
+        bands.iter_mut().enumerate().par_try_for_each(|(number, band)| {
             let start = rows.min(first + number * band_rows);
             let range = start..rows.min(start + band_rows);
             band.ends.clear();
@@ -53,7 +52,7 @@ fn assemble(
             offsets.extend(band.ends.iter().map(|end| (base + end) as u64));
             base += band.indices.len();
         }
-        rayon::join(
+        crate::parallel::join(
             || bands.iter().for_each(|band| indices.extend_from_slice(&band.indices)),
             || bands.iter().for_each(|band| weights.extend_from_slice(&band.weights)),
         );
@@ -119,9 +118,8 @@ pub(super) fn graph(
 
 fn sort_by_index(lists: &mut Neighbors, progress: &Progress) -> Result<()> {
     let (k, rows) = (lists.k, lists.rows());
-    let tasks =
-        lists.indices.par_chunks_mut(TASK_ROWS * k).zip(lists.distances.par_chunks_mut(TASK_ROWS * k));
-    tasks.enumerate().try_for_each(|(task, (indices, weights))| {
+    let tasks = lists.indices.chunks_mut(TASK_ROWS * k).zip(lists.distances.chunks_mut(TASK_ROWS * k));
+    tasks.enumerate().par_try_for_each(|(task, (indices, weights))| {
         let mut keys = Vec::with_capacity(k);
         for (row, (indices, weights)) in
             (task * TASK_ROWS..).zip(indices.chunks_mut(k).zip(weights.chunks_mut(k)))

@@ -3,9 +3,8 @@
 //! Dealing each count of a Poisson variable to one of two halves by a coin gives two independent Poisson
 //! variables with the same rate. A map of one half can predict the other only through real structure.
 
-use rayon::prelude::*;
-
 use crate::neighbors::{Index, Search};
+use crate::parallel::Parallel;
 pub use crate::prepare::is_counts;
 use crate::random::{Rng, hash};
 use crate::{Csr, Data, Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage};
@@ -87,12 +86,11 @@ pub fn deviance_explained(held_out: &Csr, map: &Dense, seed: u64, observer: &dyn
             Prediction::new(held_out, row as usize, neighbors.row(row as usize).0, &shares, pool);
         progress.advance(1).map(|()| prediction)
     };
-    let predictions =
-        rows.par_iter().map_init(|| vec![0.0; shares.len()], predict).collect::<Result<Vec<_>>>()?;
+    let predictions = rows.iter().par_try_map_init(|| vec![0.0; shares.len()], predict)?;
     let sum = |term: &(dyn Fn(f64) -> f64 + Sync)| -> f64 {
         let of_row =
             |row: &Prediction| row.entries.iter().map(|&(x, lift)| f64::from(x) * term(lift.into())).sum();
-        predictions.par_iter().map(of_row).collect::<Vec<f64>>().iter().sum()
+        predictions.iter().par_sum(of_row)
     };
     // The gain in log-likelihood, Σ x log(1 + mix · lift), is concave in the mix.
     let (mut low, mut high) = (0.0, 1.0);

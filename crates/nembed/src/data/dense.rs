@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
+use crate::parallel::Parallel;
 use crate::{Error, Result};
 
 /// A row-major matrix.
@@ -47,9 +46,9 @@ impl<'a, T: Copy + Default + PartialEq + Send + Sync> Dense<'a, T> {
         let mut dense = Self::zeros(rows, cols);
         dense
             .values_mut()
-            .par_chunks_mut(cols.max(1))
+            .chunks_mut(cols.max(1))
             .enumerate()
-            .for_each(|(row, values)| fill(row, values));
+            .par_for_each(|(row, values)| fill(row, values));
         dense
     }
 

@@ -1,10 +1,9 @@
 //! Forces along the edges of a sparse graph.
 
-use rayon::prelude::*;
-
 use super::law::Law;
-use super::positions::{TASK_POINTS, Vectors, ordered_sum};
+use super::positions::{TASK_POINTS, Vectors};
 use crate::Csr;
+use crate::parallel::Parallel;
 use crate::simd::{LANES, Simd, SimdBase, SimdCombine, SimdFloat, f32x4, f32x8, load, splat, vectorized};
 
 /// Eight edges of one point: a cache line. A row's last block is filled with weightless loops.
@@ -50,7 +49,7 @@ impl Edges {
     pub fn pack(graph: &Csr, order: &[u32], ranks: &[u32], weak_share: f32) -> (Self, Self) {
         let points = order.len();
         assert!(ranks.iter().all(|&rank| (rank as usize) < points), "the kernel does not check edges' ends");
-        let tasks = order.par_chunks(TASK_POINTS).enumerate().map(|(task, order)| {
+        let tasks = order.chunks(TASK_POINTS).enumerate().par_map(|(task, order)| {
             let (mut strong, mut weak, mut edges) = (Rows::default(), Rows::default(), Vec::new());
             for (point, &row) in ((task * TASK_POINTS) as u32..).zip(order) {
                 let (ends, weights) = graph.row(row as usize);
@@ -72,21 +71,21 @@ impl Edges {
             weak.blocks.shrink_to_fit();
             (strong, weak)
         });
-        let (strong, weak) = tasks.unzip();
+        let (strong, weak) = tasks.into_iter().unzip();
         (Self { points, tasks: strong }, Self { points, tasks: weak })
     }
 
     /// Sets `forces` to Σⱼ law · (yᵢ − yⱼ), and returns the sum that `law` measures.
     pub fn pull(&self, law: impl Law, positions: &Vectors, forces: &mut Vectors) -> f64 {
         assert_eq!(positions.len(), self.points, "the kernel does not check edges' ends");
-        ordered_sum(forces.tasks_mut().zip(&self.tasks).enumerate().map(|(task, (forces, rows))| {
+        forces.tasks_mut().zip(&self.tasks).enumerate().par_sum(|(task, (forces, rows))| {
             let first = task * TASK_POINTS;
             vectorized!(simd => match positions.stride {
                 2 => pull_narrow::<_, 2, 2>(simd, law, rows, first, positions, forces),
                 4 => pull_narrow::<_, 3, 4>(simd, law, rows, first, positions, forces),
                 _ => pull_wide(simd, law, rows, first, positions, forces),
             })
-        }))
+        })
     }
 }
 

@@ -1,10 +1,9 @@
 //! Forces over all pairs.
 
-use rayon::prelude::*;
-
 use super::bodies::{Bodies, Force, repel};
 use super::law::Cauchy;
 use super::positions::Vectors;
+use crate::parallel::Parallel;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, load, splat, vectorized};
 use crate::{Csr, Dense, Progress, Result};
 
@@ -22,9 +21,10 @@ fn sum_tasks(
     progress: &Progress,
     each: impl Fn(usize, &mut [f32]) -> f64 + Sync,
 ) -> Result<f64> {
-    let parts = forces.values.par_chunks_mut(TASK_POINTS * forces.stride).enumerate();
-    let parts = parts.map(|(task, forces)| progress.check().map(|()| each(task * TASK_POINTS, forces)));
-    Ok(parts.collect::<Result<Vec<_>>>()?.iter().sum())
+    let parts = forces.values.chunks_mut(TASK_POINTS * forces.stride).enumerate();
+    let parts =
+        parts.par_try_map(|(task, forces)| progress.check().map(|()| each(task * TASK_POINTS, forces)));
+    Ok(parts?.iter().sum())
 }
 
 /// Sets `forces` to Σⱼ wᵢⱼ² (yᵢ − yⱼ), and returns Z.
@@ -128,11 +128,9 @@ impl PairTable {
         progress: &Progress,
     ) -> Result<(f64, f64)> {
         let (sources, stride) = (bodies::<D>(positions), positions.stride);
-        let tasks = pull
-            .values
-            .par_chunks_mut(TASK_POINTS * stride)
-            .zip(push.values.par_chunks_mut(TASK_POINTS * stride));
-        let parts = tasks.enumerate().map(|(task, (pull, push))| {
+        let tasks =
+            pull.values.chunks_mut(TASK_POINTS * stride).zip(push.values.chunks_mut(TASK_POINTS * stride));
+        let parts = tasks.enumerate().par_try_map(|(task, (pull, push))| {
             progress.check()?;
             let forces = pull.chunks_exact_mut(stride).zip(push.chunks_exact_mut(stride));
             let mut sums = (0.0, 0.0);
@@ -143,10 +141,7 @@ impl PairTable {
             });
             Ok(sums)
         });
-        Ok(parts
-            .collect::<Result<Vec<_>>>()?
-            .iter()
-            .fold((0.0, 0.0), |sums, part| (sums.0 + part.0, sums.1 + part.1)))
+        Ok(parts?.iter().fold((0.0, 0.0), |sums, part| (sums.0 + part.0, sums.1 + part.1)))
     }
 }
 

@@ -3,13 +3,12 @@
 //! Both gradients are a multiple of  Σⱼ aᵢⱼ wᵢⱼ (yᵢ − yⱼ) − Σⱼ wᵢⱼ² (yᵢ − yⱼ) / Z.  For KL a = p and the
 //! multiple is 4. For Hellinger a = √(p q) / B with B = Σ √(p q), and the multiple is B / H.
 
-use rayon::prelude::*;
-
 use super::attraction::Edges;
 use super::exact::PairTable;
 use super::law::Cauchy;
-use super::positions::{Vectors, ordered_sum};
+use super::positions::Vectors;
 use super::repeller::{Repeller, Repulsion};
+use crate::parallel::Parallel;
 use crate::simd::{LANES, SimdBase, load, log2, splat, vectorized};
 use crate::{Csr, Progress, Result};
 
@@ -50,15 +49,15 @@ impl<'a> Field<'a> {
             true => Attraction::Table(PairTable::new(graph)),
             false => Attraction::Graph { strong: Edges::default(), weak: Edges::default() },
         };
-        let parts = || graph.values().par_chunks(1 << 12);
+        let parts = || graph.values().chunks(1 << 12);
         let zeros = || Vectors::zeros(points, dims);
         Self {
             graph,
             attraction,
             repeller,
             weak_share,
-            mass: ordered_sum(parts().map(|weights| weights.iter().map(|&weight| f64::from(weight)).sum())),
-            negative_entropy: ordered_sum(parts().map(negative_entropy)),
+            mass: parts().par_sum(|weights| weights.iter().map(|&weight| f64::from(weight)).sum()),
+            negative_entropy: parts().par_sum(negative_entropy),
             law: Cauchy::Kl,
             measured: 0.0,
             partition: 1.0,
@@ -106,8 +105,10 @@ impl<'a> Field<'a> {
                     };
                     weak_sum + strong.pull(law, positions, &mut self.pull)
                 };
-                let (partition, measured) =
-                    rayon::join(|| self.repeller.push(positions, &mut self.push, progress), attract);
+                let (partition, measured) = crate::parallel::join(
+                    || self.repeller.push(positions, &mut self.push, progress),
+                    attract,
+                );
                 (measured, partition?)
             }
         };

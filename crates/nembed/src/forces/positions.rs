@@ -1,8 +1,7 @@
 //! The map as the force kernels hold it.
 
-use rayon::prelude::*;
-
 use crate::Map;
+use crate::parallel::Parallel;
 
 /// Points per parallel task. Sums are taken task by task, so this, not the thread count, fixes their order.
 pub(crate) const TASK_POINTS: usize = 256;
@@ -51,19 +50,19 @@ impl Vectors {
     }
 
     /// The values of each task.
-    pub fn tasks(&self) -> rayon::slice::Chunks<'_, f32> {
-        self.values.par_chunks(TASK_POINTS * self.stride)
+    pub fn tasks(&self) -> std::slice::Chunks<'_, f32> {
+        self.values.chunks(TASK_POINTS * self.stride)
     }
 
     /// The values of each task.
-    pub fn tasks_mut(&mut self) -> rayon::slice::ChunksMut<'_, f32> {
-        self.values.par_chunks_mut(TASK_POINTS * self.stride)
+    pub fn tasks_mut(&mut self) -> std::slice::ChunksMut<'_, f32> {
+        self.values.chunks_mut(TASK_POINTS * self.stride)
     }
 
     /// Point `order[i]` becomes point `i`.
     pub fn selected(&self, order: &[u32]) -> Self {
         let mut selected = Self::zeros(order.len(), self.dims);
-        selected.tasks_mut().zip(order.par_chunks(TASK_POINTS)).for_each(|(values, order)| {
+        selected.tasks_mut().zip(order.chunks(TASK_POINTS)).par_for_each(|(values, order)| {
             values
                 .chunks_exact_mut(self.stride)
                 .zip(order)
@@ -74,7 +73,7 @@ impl Vectors {
 
     /// Σ `term(value)` along each axis.
     pub fn axis_sums(&self, term: impl Fn(f32) -> f32 + Sync) -> Vec<f64> {
-        let parts = self.tasks().with_min_len(16).map(|values| {
+        let parts = self.tasks().par_map(|values| {
             let mut sums = vec![0.0; self.stride.max(8)];
             for block in values.chunks(sums.len()) {
                 sums.iter_mut().zip(block).for_each(|(sum, &value)| *sum += term(value));
@@ -82,16 +81,11 @@ impl Vectors {
             sums
         });
         let mut totals = vec![0.0; self.stride];
-        for sums in parts.collect::<Vec<_>>() {
+        for sums in parts {
             sums.iter().enumerate().for_each(|(lane, &sum)| totals[lane % self.stride] += f64::from(sum));
         }
         totals
     }
-}
-
-/// Adds up one number per task, in order.
-pub(crate) fn ordered_sum(parts: impl IndexedParallelIterator<Item = f64>) -> f64 {
-    parts.collect::<Vec<_>>().iter().sum()
 }
 
 /// The permutation that undoes `order`.
@@ -128,7 +122,7 @@ fn halve(points: &mut [([f32; 3], u32)]) {
     points.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
     let (left, right) = points.split_at_mut(middle);
     if middle >= 512 {
-        rayon::join(|| halve(left), || halve(right));
+        crate::parallel::join(|| halve(left), || halve(right));
     } else {
         halve(left);
         halve(right);

@@ -3,10 +3,9 @@
 //! Each step draws a small pool of points and lays it out for the vector unit. A point then meets whole
 //! blocks of the pool, so its negative samples cost no scattered loads.
 
-use rayon::prelude::*;
-
 use super::law::Curve;
 use super::positions::{TASK_POINTS, Vectors};
+use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, load, splat, vectorized};
 
@@ -23,7 +22,7 @@ pub(crate) fn push(curve: Curve, blocks: usize, seed: u64, positions: &Vectors, 
             block.iter_mut().zip(positions.get(rng.below(len))).for_each(|(axis, &value)| axis[lane] = value);
         }
     }
-    positions.tasks().zip(forces.tasks_mut()).enumerate().for_each(|(task, (points, forces))| {
+    positions.tasks().zip(forces.tasks_mut()).enumerate().par_for_each(|(task, (points, forces))| {
         let mut rng = Rng::new(seed, (task * TASK_POINTS) as u64);
         let pairs = points.chunks_exact(positions.stride).zip(forces.chunks_exact_mut(positions.stride));
         vectorized!(simd => match dims {

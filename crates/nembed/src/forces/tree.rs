@@ -4,10 +4,9 @@
 //! One vector operation tests a cell's eight children, and a group of nearby points shares one walk.
 //! Between sorts only the boxes and the centers of mass are brought up to date.
 
-use rayon::prelude::*;
-
 use super::bodies::{Bodies, repel};
-use super::positions::{TASK_POINTS, Vectors, inverse, ordered_sum, spatial_order};
+use super::positions::{TASK_POINTS, Vectors, inverse, spatial_order};
+use crate::parallel::Parallel;
 use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, SimdMask, load, splat, vectorized};
 
 /// Blocks of points that share a walk.
@@ -95,13 +94,12 @@ struct Levels<const D: usize> {
 
 impl<const D: usize> Levels<D> {
     fn new(positions: &Vectors, order: &[u32]) -> Self {
-        let blocks = order.par_chunks(LANES).with_min_len(128);
-        let points: Vec<_> =
-            blocks.map(|ids| Bodies::of(positions, ids.iter().map(|&id| id as usize))).collect();
-        let leaves = points.par_chunks(LANES).with_min_len(64).map(|blocks| {
+        let blocks = order.chunks(LANES);
+        let points: Vec<_> = blocks.par_map(|ids| Bodies::of(positions, ids.iter().map(|&id| id as usize)));
+        let leaves = points.chunks(LANES).par_map(|blocks| {
             vectorized!(simd => Cells::above(simd, blocks.iter().map(|bodies| (bodies, [&bodies.axes; 2]))))
         });
-        let mut levels = vec![leaves.collect::<Vec<_>>()];
+        let mut levels = vec![leaves];
         while let Some(below) = levels.last().filter(|level| level.len() > 1) {
             let above = below.chunks(LANES).map(|blocks| {
                 vectorized!(simd => Cells::above(simd, blocks.iter().map(|cells| (&cells.bodies, [&cells.low, &cells.high]))))
@@ -115,7 +113,7 @@ impl<const D: usize> Levels<D> {
         let stride = forces.stride;
         // The angle is the usual side over distance, for a cube with the box's diagonal.
         let tolerance = D as f32 * angle * angle;
-        ordered_sum(forces.tasks_mut().enumerate().map(|(task, forces)| {
+        forces.tasks_mut().enumerate().par_sum(|(task, forces)| {
             let (mut sources, mut stack, mut partition) = (Vec::with_capacity(256), Vec::with_capacity(64), 0.0);
             let groups = (task * TASK_POINTS / LANES..).step_by(GROUP_BLOCKS).zip(forces.chunks_mut(GROUP_BLOCKS * LANES * stride));
             vectorized!(simd => for (first, forces) in groups {
@@ -125,7 +123,7 @@ impl<const D: usize> Levels<D> {
                 }
             });
             partition
-        }))
+        })
     }
 
     /// Lists the cells and points that act on the group of blocks beginning at `first`.

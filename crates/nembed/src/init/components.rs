@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::linalg::laplacian::Graph;
+use crate::parallel::Parallel;
 use crate::{Csr, Progress, Result};
 
 /// An edge with less than this share of the weight at both its ends does not connect them.
@@ -26,7 +25,7 @@ impl<'a> Components<'a> {
     pub fn find(graph: &'a Csr<'a>, progress: &Progress) -> Result<Self> {
         const UNSEEN: u32 = u32::MAX;
         let len = graph.rows();
-        let degrees: Vec<f32> = (0..len).into_par_iter().map(|node| graph.row(node).1.iter().sum()).collect();
+        let degrees: Vec<f32> = (0..len).par_map(|node| graph.row(node).1.iter().sum());
         let (mut order, mut places, mut spans) = (Vec::with_capacity(len), vec![UNSEEN; len], Vec::new());
         for root in 0..len {
             if places[root] != UNSEEN {

@@ -1,9 +1,10 @@
 //! What every start ends with: far points pulled in, a standard scale, and jitter.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
 use crate::Map;
 use crate::linalg::quantile;
+use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 
 /// The share of the points whose extent sets the scale on which others count as far.
@@ -25,7 +26,7 @@ pub fn finish(map: &mut Map, seed: u64) {
 pub fn pull_in(map: &mut Map) -> Vec<bool> {
     let dims = map.cols();
     let median = |axis| quantile(map.values()[axis..].iter().step_by(dims).copied().collect(), 0.5);
-    let middle: Vec<f32> = (0..dims).into_par_iter().map(median).collect();
+    let middle: Vec<f32> = (0..dims).par_map(median);
     let radius = |point: &[f32]| {
         point
             .iter()
@@ -34,7 +35,7 @@ pub fn pull_in(map: &mut Map) -> Vec<bool> {
             .sum::<f64>()
             .sqrt() as f32
     };
-    let radii: Vec<f32> = map.values().par_chunks(dims).map(radius).collect();
+    let radii: Vec<f32> = map.values().chunks(dims).par_map(radius);
     let limit = FAR * quantile(radii.clone(), BULK);
     let near: Vec<bool> = radii.iter().map(|&radius| radius <= limit || limit == 0.0).collect();
     for (row, point) in map.values_mut().chunks_mut(dims).enumerate() {
@@ -72,14 +73,14 @@ fn jitter(map: &mut Map, seed: u64) {
     let (rows, dims) = (map.rows(), map.cols());
     let spot = |point: &[f32]| point.iter().fold(0, |key, value| hash(key, (value / SPOT) as i64 as u64));
     let mut spots: Vec<(u64, u32)> =
-        map.values().par_chunks(dims).enumerate().map(|(row, point)| (spot(point), row as u32)).collect();
+        map.values().chunks(dims).enumerate().par_map(|(row, point)| (spot(point), row as u32));
     spots.par_sort_unstable_by_key(|&(spot, _)| spot);
     let mut crowds = vec![0.0; rows];
     for crowd in spots.chunk_by(|a, b| a.0 == b.0) {
         crowd.iter().for_each(|&(_, row)| crowds[row as usize] = crowd.len() as f32);
     }
     let (least, seed) = ((0.035 / rows as f32).max(SPOT), hash(seed, u64::from_le_bytes(*b"jitter  ")));
-    map.values_mut().par_chunks_mut(dims).enumerate().for_each(|(row, point)| {
+    map.values_mut().chunks_mut(dims).enumerate().par_for_each(|(row, point)| {
         let (mut rng, size) = (Rng::new(seed, row as u64), (least * crowds[row].powf(1.5)).min(LARGEST));
         point.iter_mut().for_each(|value| *value += size * (2.0 * rng.uniform() as f32 - 1.0));
     });

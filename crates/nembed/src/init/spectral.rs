@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::components::Components;
 use super::{Source, Start, finish, principal};
 use crate::linalg::laplacian::{Budget, Eigenmap, eigenmap};
 use crate::linalg::small::{self, Small};
+use crate::parallel::Parallel;
 use crate::{Error, Map, Observer, Progress, Result};
 
 /// The spectral layout, or the PCA layout if the eigenvectors cannot be trusted.
@@ -32,7 +31,7 @@ pub fn layout(
         1 => Ok(Eigenmap { map: Map::zeros(1, dims), trouble: None }),
         _ => eigenmap(components.subgraph(span, progress)?, dims, budget, seed, progress),
     };
-    let mut parts = components.spans.par_iter().map(solve).collect::<Result<Vec<_>>>()?;
+    let mut parts = components.spans.iter().par_try_map(solve)?;
     let needs_guide = parts.len() > 1 || parts[0].trouble.is_some();
     let mut guide = if needs_guide { principal::layout(source, dims, seed, progress)? } else { None };
     if let Some(trouble) = parts[0].trouble {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use fearless_simd::f64x8;
-use rayon::prelude::*;
 
 use super::small::Small;
 use crate::Result;
+use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, f32x8, load, splat, vectorized};
 
@@ -50,12 +50,12 @@ pub fn from_fn(len: usize, width: usize, mut value: impl FnMut(usize, usize) -> 
 
 /// The panel of `value(row)`, computed in parallel.
 pub fn from_rows(len: usize, value: impl Fn(usize) -> Lanes + Sync + Send) -> Panel {
-    (0..len).into_par_iter().with_min_len(TILE).map(value).collect()
+    (0..len).par_map(value)
 }
 
 /// Replaces each row by `value(row, old)`, in parallel.
 pub fn update(panel: &mut [Lanes], value: impl Fn(usize, Lanes) -> Lanes + Sync) {
-    panel.par_chunks_mut(TILE).enumerate().for_each(|(tile, rows)| {
+    panel.chunks_mut(TILE).enumerate().par_for_each(|(tile, rows)| {
         (tile * TILE..).zip(rows).for_each(|(row, lanes)| *lanes = value(row, *lanes));
     });
 }
@@ -93,7 +93,7 @@ pub fn sum_tiles(
         return part(range);
     }
     let middle = range.start.midpoint(range.end);
-    let (left, right) = rayon::join(
+    let (left, right) = crate::parallel::join(
         || sum_tiles(range.start..middle, tile, part),
         || sum_tiles(middle..range.end, tile, part),
     );
@@ -176,7 +176,7 @@ pub fn combine(panels: &mut Vec<Panel>, coefficients: &Small) {
     for panel in panels.iter_mut() {
         tiles.iter_mut().zip(panel.chunks_mut(TILE)).for_each(|(tile, rows)| tile.push(rows));
     }
-    tiles.par_iter_mut().for_each(|tile| vectorized!(simd => combine_tile(simd, tile, &factors)));
+    tiles.iter_mut().par_for_each(|tile| vectorized!(simd => combine_tile(simd, tile, &factors)));
     panels.truncate(factors.len());
 }
 

@@ -1,11 +1,11 @@
 //! Principal components of dense and sparse rows, without a centered copy.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::panel::{self, Lanes, Panel, TILE};
 use super::small::{self, Small};
 use super::view::{NARROW, Row, View};
+use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, f32x8, splat, vectorized};
 use crate::{Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage, memory};
@@ -100,7 +100,7 @@ impl Pca {
         let axes: Vec<Axes> = panels.iter().map(|panel| Axes::new(panel, &self.mean)).collect();
         let mut scores = Dense::zeros(view.rows(), count);
         let tile = (TILE * 64 / view.row_len()).clamp(1, TILE);
-        scores.values_mut().par_chunks_mut(tile * count).enumerate().try_for_each(|(index, scores)| {
+        scores.values_mut().chunks_mut(tile * count).enumerate().par_try_for_each(|(index, scores)| {
             let mut buffer = Vec::new();
             vectorized!(simd => for (row, scores) in (index * tile..).zip(scores.chunks_mut(count)) {
                 let row = view.row(row, &self.mean, &mut buffer);
@@ -214,7 +214,7 @@ impl<'a> Scatter<'a> {
         let (mut previous, mut pass) = (vec![0.0; width], 1);
         loop {
             orthonormalize(&mut basis, &mut rng)?;
-            let mut images = basis.par_iter().map(|panel| self.apply(panel)).collect::<Result<Vec<_>>>()?;
+            let mut images = basis.iter().par_try_map(|panel| self.apply(panel))?;
             let (values, rotation) = small::eigen(panel::gram(&basis, &images, None)?)?;
             let settled = |axis: usize| (values[axis] - previous[axis]).abs() <= SETTLED * values[axis].abs();
             if pass == PASSES || (0..count).all(settled) {

@@ -1,7 +1,6 @@
 //! Rows transformed on the fly, so that Euclidean distance between them resembles a metric.
 
-use rayon::prelude::*;
-
+use crate::parallel::Parallel;
 use crate::{Matrix, Metric};
 
 /// Up to this many features, a sparse row is written out in full, and both layouts give the same bits.
@@ -42,8 +41,7 @@ impl<'a> View<'a> {
             let factor = squares.sqrt().recip() as f32;
             (mean as f32, if factor.is_finite() { factor } else { 0.0 })
         };
-        let adjustments =
-            if unit { (0..matrix.rows()).into_par_iter().map(adjust).collect() } else { Vec::new() };
+        let adjustments = if unit { (0..matrix.rows()).par_map(adjust) } else { Vec::new() };
         Self { matrix, roots, adjustments }
     }
 
@@ -123,7 +121,7 @@ impl<'a> View<'a> {
             let (Row::Dense(values) | Row::Sparse { values, .. }) = self.row(row as usize, &center, buffer);
             values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt() as f32
         };
-        rows.par_iter().map_init(Vec::new, length).collect()
+        rows.iter().par_map_init(Vec::new, length)
     }
 }
 

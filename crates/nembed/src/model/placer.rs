@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::labels::Ballots;
 use super::objective::{Descent, Objective};
 use super::tree::Tree;
 use super::{Model, Transferred, finite_mean};
 use crate::affinity::Kernel;
 use crate::neighbors::Index;
+use crate::parallel::Parallel;
 use crate::prepare::RowTable;
 use crate::{
     Csr, Data, Dense, Map, Matrix, Metric, Neighbors, Observer, Progress, Result, Stage, with_threads,
@@ -102,11 +101,11 @@ impl Placer {
                 };
                 let found = self.searchable.with_dependent(|_, index| index.query(&part, k, observer))?;
                 let progress = Progress::new(observer, Stage::Optimize, part.rows());
-                let tasks = (0..part.rows()).into_par_iter().step_by(TASK_ROWS).map(|first| {
+                let tasks = (0..part.rows()).step_by(TASK_ROWS).par_try_map(|first| {
                     let rows = first..part.rows().min(first + TASK_ROWS);
                     progress.advance(rows.len()).map(|()| self.place_rows(&part, &found, rows))
                 });
-                tasks.collect::<Result<Vec<_>>>()?.into_iter().for_each(|task| placed.append(task));
+                tasks?.into_iter().for_each(|task| placed.append(task));
             }
             let Placed { coordinates, novelty, labels } = placed;
             Ok(Placement { map: Dense::new(rows, model.dims(), coordinates)?, novelty, labels })

@@ -84,7 +84,7 @@ fn build(
         return low().and_then(|()| high());
     }
     progress.check()?;
-    let (low, high) = rayon::join(low, high);
+    let (low, high) = crate::parallel::join(low, high);
     low.and(high)
 }
 

@@ -1,9 +1,8 @@
 //! Neighbors read off a matrix of distances.
 
-use rayon::prelude::*;
-
 use super::Neighbors;
 use super::select::Nearest;
+use crate::parallel::Parallel;
 use crate::{Dense, Matrix, Observer, Progress, Result, Stage};
 
 /// The `k` least entries of each row; with `square`, the diagonal is passed over.
@@ -20,8 +19,8 @@ pub(super) fn nearest(
     let rows = distances.rows();
     let progress = Progress::new(observer, Stage::Neighbors, rows);
     let mut found = Neighbors { k, indices: vec![0; rows * k], distances: vec![0.0; rows * k] };
-    let outputs = found.indices.par_chunks_mut(k).zip(found.distances.par_chunks_mut(k)).enumerate();
-    outputs.try_for_each_init(
+    let outputs = found.indices.chunks_mut(k).zip(found.distances.chunks_mut(k)).enumerate();
+    outputs.par_try_for_each_init(
         || Nearest::new(k),
         |list, (row, (indices, lengths))| {
             let own = square.then_some(row);

@@ -1,14 +1,13 @@
 //! Gradient descent with momentum on the KL or the Hellinger objective.
 
-use rayon::prelude::*;
-
 use super::Optimized;
 use super::lasso::Lasso;
 use super::schedule::{Cost, Schedule, Watch};
 use super::state::{Anchor, State, length};
 use crate::error::require;
-use crate::forces::positions::{TASK_POINTS, Vectors, ordered_sum};
+use crate::forces::positions::{TASK_POINTS, Vectors};
 use crate::forces::{Cauchy, Field, Objective, Repulsion, check_graph};
+use crate::parallel::Parallel;
 use crate::simd::vectorized;
 use crate::{Csr, Error, Map, Observer, Progress, Result, Stage};
 
@@ -178,12 +177,10 @@ impl Step {
         let len = TASK_POINTS * state.positions.stride;
         let stiffness: Vec<f32> = self.stiffness.iter().copied().cycle().take(len).collect();
         let State { positions, velocities, scales, anchor, .. } = state;
-        let tasks = (positions.tasks_mut(), velocities.tasks_mut(), scales.tasks_mut())
-            .into_par_iter()
-            .with_min_len(8);
-        let squares = tasks.enumerate().map_init(
+        let tasks = positions.tasks_mut().zip(velocities.tasks_mut()).zip(scales.tasks_mut());
+        let squares = tasks.enumerate().par_map_init(
             || vec![0.0; len],
-            |gradient, (task, (positions, velocities, gains))| {
+            |gradient, (task, ((positions, velocities), gains))| {
                 let (count, gradient) = (positions.len(), &mut gradient[..positions.len()]);
                 let [pull, weak_pull, push, anchor] = [&field.pull, &field.weak_pull, &field.push, anchor]
                     .map(|vectors| &vectors.values[task * len..][..count]);
@@ -197,7 +194,7 @@ impl Step {
                 })
             },
         );
-        ordered_sum(squares).sqrt()
+        squares.iter().sum::<f64>().sqrt()
     }
 
     /// A coordinate's gain grows while it keeps going downhill, and shrinks when it overshoots.

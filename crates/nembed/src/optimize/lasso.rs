@@ -1,7 +1,5 @@
 //! The group lasso γ Σ ‖axis‖, which removes the axes that a map can do without.
 
-use rayon::prelude::*;
-
 use super::state::State;
 use crate::forces::positions::Vectors;
 
@@ -38,7 +36,7 @@ impl Lasso {
     pub fn settle(&self, rate: f64, state: &mut State) {
         let stride = state.positions.stride;
         let mut products = state.positions.clone();
-        products.values.par_iter_mut().zip(&state.velocities.values).for_each(|(y, v)| *y *= *y - v);
+        products.values.iter_mut().zip(&state.velocities.values).for_each(|(y, v)| *y *= *y - v);
         let agreements = products.axis_sums(|product| product);
         for (axis, &norm) in self.norms.iter().enumerate() {
             if norm > 0.0 && (norm <= rate * self.gamma || agreements[axis] <= 0.0) {

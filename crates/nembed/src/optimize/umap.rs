@@ -1,13 +1,12 @@
 //! UMAP's descent. Every point's gradient is gathered from the same frozen positions and applied by
 //! Adam, so a step is parallel and does not depend on the thread count.
 
-use rayon::prelude::*;
-
 use super::Optimized;
 use super::state::{Anchor, State};
 use crate::error::{require, require_positive};
 use crate::forces::positions::TASK_POINTS;
 use crate::forces::{Curve, Edges, check_graph, sampled};
+use crate::parallel::Parallel;
 use crate::random::hash;
 use crate::simd::{LANES, vectorized};
 use crate::{Csr, Map, Observer, Progress, Result, Stage};
@@ -58,8 +57,7 @@ pub fn descend_umap(
     let curve = Curve { a: descent.curve.0 as f32, b: descent.curve.1 as f32 };
     let progress = Progress::new(observer, Stage::Optimize, descent.epochs);
     let mut state = State::new(start, descent.anchor, 0.0)?;
-    let degrees: Vec<f32> =
-        (0..graph.rows()).into_par_iter().map(|row| crate::simd::sum(graph.row(row).1)).collect();
+    let degrees: Vec<f32> = (0..graph.rows()).par_map(|row| crate::simd::sum(graph.row(row).1));
     let mean_degree = degrees.iter().map(|&degree| f64::from(degree)).sum::<f64>() / degrees.len() as f64;
     let blocks = crate::tune(
         "NB",
@@ -75,7 +73,7 @@ pub fn descend_umap(
             let rows = weights.values.chunks_exact_mut(pull.stride).zip(&state.order);
             rows.for_each(|(weights, &point)| weights.fill(degrees[point as usize]));
         }
-        rayon::join(
+        crate::parallel::join(
             || sampled::push(curve, blocks, hash(descent.seed, steps as u64), &state.positions, &mut push),
             || edges.pull(curve, &state.positions, &mut pull),
         );
@@ -91,10 +89,8 @@ pub fn descend_umap(
         let spring = (crate::tune("US", 4.0) * strength * mean_degree) as f32;
         let State { positions, velocities, scales, anchor, .. } = &mut state;
         let len = TASK_POINTS * positions.stride;
-        let tasks = (positions.tasks_mut(), velocities.tasks_mut(), scales.tasks_mut())
-            .into_par_iter()
-            .with_min_len(8);
-        tasks.enumerate().for_each(|(task, (positions, means, squares))| {
+        let tasks = positions.tasks_mut().zip(velocities.tasks_mut()).zip(scales.tasks_mut());
+        tasks.enumerate().par_for_each(|(task, ((positions, means), squares))| {
             let count = positions.len();
             let [pull, push, degrees, anchor] =
                 [&pull, &push, &weights, anchor].map(|vectors| &vectors.values[task * len..][..count]);

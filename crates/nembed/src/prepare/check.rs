@@ -1,7 +1,6 @@
 //! One pass over the input that refuses unusable values and measures the rest.
 
-use rayon::prelude::*;
-
+use crate::parallel::Parallel;
 use crate::simd::vectorized;
 use crate::{Data, Error, Observer, Progress, Result, Stage};
 
@@ -57,7 +56,7 @@ pub(super) fn survey(data: &Data, rules: Rules, observer: &dyn Observer) -> Resu
         });
         error
     };
-    (0..data.rows()).into_par_iter().find_map_first(first_error).map_or(Ok(survey), Err)
+    (0..data.rows()).par_try_for_each(|row| first_error(row).map_or(Ok(()), Err)).map(|()| survey)
 }
 
 fn scan<T: Copy + Into<f64> + Sync>(values: &[T], rules: Rules, observer: &dyn Observer) -> Result<Survey> {
@@ -68,9 +67,11 @@ fn scan<T: Copy + Into<f64> + Sync>(values: &[T], rules: Rules, observer: &dyn O
         broken: a.broken | b.broken,
     };
     values
-        .par_chunks(BLOCK)
-        .map(|block| progress.advance(block.len()).map(|()| vectorized!(_ => scan_block(block, rules))))
-        .try_reduce(Survey::default, |a, b| Ok(merge(a, b)))
+        .chunks(BLOCK)
+        .par_try_map(|block| {
+            progress.advance(block.len()).map(|()| vectorized!(_ => scan_block(block, rules)))
+        })
+        .map(|parts| parts.into_iter().fold(Survey::default(), merge))
 }
 
 /// Branch-free, and with the maximum taken over bit patterns, so that the loop vectorizes.

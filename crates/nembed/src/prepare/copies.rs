@@ -1,7 +1,8 @@
 //! Finding equal rows by hash.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
+use crate::parallel::Parallel;
 use crate::{Map, Matrix};
 
 /// Which input rows are copies of each other.
@@ -57,8 +58,7 @@ pub(crate) struct RowTable(Vec<(u64, u32)>);
 
 impl RowTable {
     pub fn new(matrix: &Matrix) -> Self {
-        let mut keys: Vec<_> =
-            (0..matrix.rows()).into_par_iter().map(|row| (hash(matrix, row), row as u32)).collect();
+        let mut keys: Vec<_> = (0..matrix.rows()).par_map(|row| (hash(matrix, row), row as u32));
         keys.par_sort_unstable();
         Self(keys)
     }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Rules, Survey};
@@ -10,6 +9,7 @@ use super::frame::{Frame, Freedom, LIMIT};
 use super::transform::Transform;
 use super::{Preparation, Preprocess};
 use crate::linalg::Pca;
+use crate::parallel::Parallel;
 use crate::{Csr, Data, Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage, memory};
 
 /// Up to this many features, rows are stored densely however many are zero.
@@ -172,7 +172,7 @@ impl Pipeline {
         require(4.0 * data.rows() as f64 * self.features as f64)?;
         let mut dense = Dense::zeros(data.rows(), self.features);
         let progress = Progress::new(observer, Stage::Prepare, data.rows());
-        dense.values_mut().par_chunks_mut(BLOCK * self.features).enumerate().try_for_each(
+        dense.values_mut().chunks_mut(BLOCK * self.features).enumerate().par_try_for_each(
             |(block, values)| {
                 for (row, values) in (block * BLOCK..).zip(values.chunks_mut(self.features)) {
                     self.for_each(data, row, |col, value| values[col] = value);
@@ -195,9 +195,9 @@ impl Pipeline {
             _ => {
                 let mut offsets = vec![0; data.rows() + 1];
                 offsets[1..]
-                    .par_iter_mut()
+                    .iter_mut()
                     .enumerate()
-                    .for_each(|(row, count)| pattern(row, &mut |_| *count += 1));
+                    .par_for_each(|(row, count)| pattern(row, &mut |_| *count += 1));
                 (0..data.rows()).for_each(|row| offsets[row + 1] += offsets[row]);
                 require(8.0 * offsets[data.rows()] as f64)?;
                 let indices = entries(&offsets, observer, pattern)?;
@@ -245,7 +245,7 @@ fn entries<T: Copy + Default + Send>(
         })
         .collect();
     let progress = Progress::new(observer, Stage::Prepare, rows);
-    blocks.into_par_iter().try_for_each(|(rows, block)| {
+    blocks.into_iter().par_try_for_each(|(rows, block)| {
         let mut next = 0;
         for row in rows.clone() {
             fill(row, &mut |value| {

@@ -1,9 +1,9 @@
 //! Transforms of the values. Each keeps zeros zero, so sparse input stays sparse.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Preprocess;
+use crate::parallel::Parallel;
 use crate::{Data, Error, Result};
 
 /// A [`Preprocess`], with what it learned from the training data.
@@ -81,12 +81,9 @@ fn row_depth(data: &Data, row: usize) -> f64 {
 
 /// The median sum of the rows that are not empty.
 fn median_depth(data: &Data) -> f64 {
-    let mut depths: Vec<f64> = (0..data.rows())
-        .into_par_iter()
-        .map(|row| row_depth(data, row))
-        .filter(|&depth| depth > 0.0)
-        .collect();
-    depths.par_sort_unstable_by(f64::total_cmp);
+    let mut depths: Vec<f64> = (0..data.rows()).par_map(|row| row_depth(data, row));
+    depths.retain(|&depth| depth > 0.0);
+    depths.sort_unstable_by(f64::total_cmp);
     match depths.len() {
         0 => 1.0,
         count => depths[(count - 1) / 2].midpoint(depths[count / 2]),

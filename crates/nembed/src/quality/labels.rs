@@ -1,9 +1,8 @@
 //! How well a map keeps known classes together.
 
-use rayon::prelude::*;
-
 use super::canvas::neighbors_in;
 use super::{check_labels, check_map, check_neighbors};
+use crate::parallel::Parallel;
 use crate::{Dense, Observer, Result};
 
 /// The label of a sample that has none.
@@ -36,6 +35,7 @@ pub fn label_accuracy(
             votes.iter().rev().max_by_key(|&label| votes.iter().filter(|&vote| vote == label).count());
         usize::from(winner == Some(&own))
     };
-    let right: usize = nearest.indices.par_chunks(nearest.k).zip(&labels).map_init(Vec::new, is_right).sum();
+    let right: usize =
+        nearest.indices.chunks(nearest.k).zip(&labels).par_map_init(Vec::new, is_right).iter().sum();
     Ok(Some(right as f64 / rows.len() as f64))
 }

@@ -1,10 +1,9 @@
 //! Scores of neighborhoods: recall, trustworthiness and continuity.
 
-use rayon::prelude::*;
-
 use super::canvas::{Canvas, excess_rank, least, neighbors_in};
 use super::{NEIGHBORS, Quiet, check_map, check_neighbors};
 use crate::neighbors::{Index, Search};
+use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::{Dense, Error, Matrix, Metric, Neighbors, Observer, Progress, Result, Stage};
 
@@ -97,16 +96,17 @@ pub fn local_scores(
     let k = neighbors.min((rows - 1) / 2).max(1);
     let sample = sample_rows(rows, (400_000_000 / rows).clamp(1000, 10_000), seed);
     let progress = Progress::new(observer, Stage::Score, sample.len());
-    let tallies = sample.par_chunks(super::pairs::batch_rows(rows)).map_init(Vec::new, |squares, batch| {
-        let (mut table, mut tally) = (index.dissimilarities(batch, &quiet)?, Tally::default());
-        for (&row, input) in batch.iter().zip(table.values_mut().chunks_mut(rows)) {
-            input[row as usize] = f32::INFINITY;
-            canvas.squares_from(row as usize, squares);
-            tally = tally.plus(Tally::of_distances(input, squares, k, seed, row));
-        }
-        progress.advance(batch.len()).map(|()| tally)
-    });
-    let tally = tallies.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?;
+    let tallies =
+        sample.chunks(super::pairs::batch_rows(rows)).par_try_map_init(Vec::new, |squares, batch| {
+            let (mut table, mut tally) = (index.dissimilarities(batch, &quiet)?, Tally::default());
+            for (&row, input) in batch.iter().zip(table.values_mut().chunks_mut(rows)) {
+                input[row as usize] = f32::INFINITY;
+                canvas.squares_from(row as usize, squares);
+                tally = tally.plus(Tally::of_distances(input, squares, k, seed, row));
+            }
+            progress.advance(batch.len()).map(|()| tally)
+        });
+    let tally = tallies?.into_iter().fold(Tally::default(), Tally::plus);
     // Venna and Kaski's normalization: the worst neighbor has, on average, this excess rank.
     let worst = ((2.0 * rows as f64 - 3.0 * k as f64 - 1.0) / 2.0).max(1.0);
     let is_graph = metric == Metric::Precomputed && matches!(points, Matrix::Sparse(_));
@@ -141,7 +141,7 @@ pub fn recall_by_sample(
 ) -> Result<Vec<f32>> {
     let shown = neighbors_in(map, size_for(neighbors, map)?, seed, observer)?;
     let recall = |row| Tally::of_known(neighbors.row(row), shown.row(row).0).recall() as f32;
-    Ok((0..map.rows()).into_par_iter().map(recall).collect())
+    Ok((0..map.rows()).par_map(recall))
 }
 
 /// The mean of [`recall_by_sample`] over `count` samples.
@@ -155,10 +155,10 @@ pub fn sampled_recall(
     let (k, canvas, sample) =
         (size_for(neighbors, map)?, Canvas::new(map), sample_rows(map.rows(), count, seed));
     let progress = Progress::new(observer, Stage::Score, sample.len());
-    let tallies = sample.par_iter().map_init(Vec::new, |squares, &row| {
+    let tallies = sample.iter().par_try_map_init(Vec::new, |squares, &row| {
         canvas.squares_from(row as usize, squares);
         let shown: Vec<u32> = least(squares, k, seed, row).iter().map(|&(id, _)| id).collect();
         progress.advance(1).map(|()| Tally::of_known(neighbors.row(row as usize), &shown))
     });
-    Ok(tallies.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?.recall())
+    Ok(tallies?.into_iter().fold(Tally::default(), Tally::plus).recall())
 }

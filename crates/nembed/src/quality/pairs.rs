@@ -1,11 +1,12 @@
 //! Input distance against map distance, over all pairs among a sample of points.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
 use super::canvas::Canvas;
 use super::{Quiet, check_map};
 use crate::neighbors::{Index, Search};
+use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::simd::{LANES, vectorized};
 use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
@@ -83,7 +84,7 @@ impl Pairs {
             }
             progress.advance(rows.len()).map(|()| pairs)
         };
-        let parts: Vec<Self> = ids.par_chunks(batch).enumerate().map(measure_batch).collect::<Result<_>>()?;
+        let parts: Vec<Self> = ids.chunks(batch).enumerate().par_try_map(measure_batch)?;
         Ok(Self {
             moments: parts.iter().fold(Moments::default(), |sum, part| sum.plus(part.moments)),
             stored: parts.into_iter().flat_map(|part| part.stored).collect(),

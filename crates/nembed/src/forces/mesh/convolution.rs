@@ -5,9 +5,8 @@
 
 use std::f64::consts::PI;
 
-use rayon::prelude::*;
-
 use super::fft::{Fft, Octet};
+use crate::parallel::Parallel;
 use crate::simd::{LANES, Simd, SimdBase, f32x8, load, splat, vectorized};
 
 /// Columns per strip.
@@ -44,7 +43,7 @@ impl Convolution {
         let by_column: Vec<f32> =
             (0..width).map(|frequency| scale * spline_correction(wrapped(frequency, width), width)).collect();
         let mut spectrum = vec![[0.0; LANES]; this.band_count() * width];
-        spectrum.par_chunks_mut(width).enumerate().for_each_init(Vec::new, |line, (band, out)| {
+        spectrum.chunks_mut(width).enumerate().par_for_each_init(Vec::new, |line, (band, out)| {
             this.transform_band(band, line);
             let by_row: [f32; LANES] =
                 std::array::from_fn(|lane| spline_correction((band * LANES + lane).min(height / 2), height));
@@ -72,8 +71,8 @@ impl Convolution {
         self.transform_strips(strips, fill);
         let mut bands = std::mem::take(&mut self.bands);
         bands.resize(self.strips.len(), Default::default());
-        let spectra = self.spectrum.par_chunks(self.along_rows.len());
-        bands.par_chunks_mut(strips).zip(spectra).enumerate().for_each_init(Vec::new, |line, (band, (out, spectrum))| {
+        let spectra = self.spectrum.chunks(self.along_rows.len());
+        bands.chunks_mut(strips).zip(spectra).enumerate().par_for_each_init(Vec::new, |line, (band, (out, spectrum))| {
             self.transform_band(band, line);
             vectorized!(simd => for (Octet(parts), factors) in line.iter_mut().zip(spectrum) {
                 parts.iter_mut().for_each(|part| *part = (load(simd, part) * load(simd, factors)).to_array());
@@ -90,7 +89,7 @@ impl Convolution {
             columns.iter_mut().zip(row).for_each(|(column, piece)| column.push(piece));
         }
         let fft = &self.along_columns;
-        columns.into_par_iter().enumerate().for_each_init(Vec::new, |line, (strip, column)| {
+        columns.into_iter().enumerate().par_for_each_init(Vec::new, |line, (strip, column)| {
             line.resize(fft.len(), Octet::default());
             vectorized!(simd => for (band, tile) in self.bands[strip..].iter().step_by(strips).enumerate() {
                 join(simd, tile, band * LANES, &fft.places, line);
@@ -106,7 +105,7 @@ impl Convolution {
     fn transform_strips(&mut self, strips: usize, fill: &(dyn Fn(usize, &mut [Octet]) + Sync)) {
         let (bands, fft) = (self.band_count(), &self.along_columns);
         self.strips.resize(strips * bands, Default::default());
-        self.strips.par_chunks_mut(bands).enumerate().for_each_init(Vec::new, |line, (strip, tiles)| {
+        self.strips.chunks_mut(bands).enumerate().par_for_each_init(Vec::new, |line, (strip, tiles)| {
             line.clear();
             line.resize(fft.len(), Octet::default());
             fill(strip, line);

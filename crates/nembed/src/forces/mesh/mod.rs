@@ -7,11 +7,10 @@
 mod convolution;
 mod fft;
 
-use rayon::prelude::*;
-
 use self::convolution::{Convolution, STRIP};
 use self::fft::{Octet, quick_length};
-use super::positions::{Vectors, ordered_sum};
+use super::positions::Vectors;
+use crate::parallel::Parallel;
 use crate::simd::{
     LANES, Simd, SimdBase, SimdCvtFloat, SimdFloat, SimdSplit, f32x4, f32x8, i32x8, load, splat, vectorized,
 };
@@ -33,7 +32,7 @@ pub(super) struct Grid {
 impl Grid {
     /// The grid over `positions` whose cells are at most `widest` across.
     pub fn covering(positions: &Vectors, widest: f32) -> Self {
-        let bounds = positions.tasks().with_min_len(32).map(|values| {
+        let bounds = positions.tasks().par_map(|values| {
             let (mut low, mut high) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
             let mut widen = |block: &[f32]| {
                 for ((low, high), &value) in low.iter_mut().zip(&mut high).zip(block) {
@@ -47,7 +46,7 @@ impl Grid {
             [0, 1]
                 .map(|axis| (axis..LANES).step_by(2).map(|lane| (low[lane], high[lane])).fold(NOTHING, union))
         });
-        let bounds = bounds.reduce(|| [NOTHING; 2], |a, b| [union(a[0], b[0]), union(a[1], b[1])]);
+        let bounds = bounds.into_iter().fold([NOTHING; 2], |a, b| [union(a[0], b[0]), union(a[1], b[1])]);
         let extents = bounds.map(|(low, high)| high - low);
         // Halving keeps the spacing, and so the kernel's transform, the same for many steps.
         let halvings = (widest * FEWEST_CELLS / extents[0].max(extents[1])).log2().ceil().clamp(0.0, 40.0);
@@ -144,9 +143,9 @@ impl Mesh {
             });
         };
         convolution.apply(width / STRIP, &fill, &mut self.potential);
-        let varying = ordered_sum(positions.tasks().zip(forces.tasks_mut()).map(
+        let varying = positions.tasks().zip(forces.tasks_mut()).par_sum(
             |(points, forces)| vectorized!(simd => gather(simd, grid, &self.potential, points, forces)),
-        ));
+        );
         varying + count * count / f64::from(1.0 + reach) - count
     }
 
@@ -156,7 +155,7 @@ impl Mesh {
         let grids = (32 * positions.len() / nodes).clamp(1, rayon::current_num_threads());
         let share = positions.values.len().div_ceil(grids).next_multiple_of(LANES);
         self.charges.resize(positions.values.len().div_ceil(share), Vec::new());
-        self.charges.par_iter_mut().zip(positions.values.par_chunks(share)).for_each(|(charges, points)| {
+        self.charges.iter_mut().zip(positions.values.chunks(share)).par_for_each(|(charges, points)| {
             charges.clear();
             charges.resize(nodes, 0);
             vectorized!(simd => spread(simd, grid, points, unit_charge, charges));

@@ -1,8 +1,7 @@
 //! A weighted graph, its Laplacian, and its next coarser version.
 
-use rayon::prelude::*;
-
 use crate::linalg::panel::{self, Lanes, Panel};
+use crate::parallel::Parallel;
 use crate::simd::{SimdFloat, splat, vectorized};
 use crate::{Progress, Result};
 
@@ -61,14 +60,14 @@ impl Graph {
             }
             progress.check().map(|()| tile)
         };
-        Ok(Self::from_tiles((0..len).into_par_iter().step_by(TILE).map(tile).collect::<Result<_>>()?))
+        Ok(Self::from_tiles((0..len).step_by(TILE).par_try_map(tile)?))
     }
 
     fn from_tiles(tiles: Vec<Edges>) -> Self {
         let degrees = |tile: &Edges| -> Vec<f32> {
             tile.offsets.windows(2).map(|ends| tile.weights[ends[0]..ends[1]].iter().sum()).collect()
         };
-        let degrees = tiles.par_iter().map(degrees).collect::<Vec<_>>().concat();
+        let degrees = tiles.iter().par_map(degrees).concat();
         Self { masses: degrees.iter().map(|degree| degree.max(1e-20)).collect(), tiles, degrees }
     }
 
@@ -97,7 +96,7 @@ impl Graph {
     /// (L + `shift` · M) x. It sums differences, which keeps eigenvalues far below single precision's ε.
     pub fn apply(&self, shift: f32, x: &[Lanes]) -> Panel {
         let mut image = panel::from_rows(self.len(), |_| Lanes::default());
-        image.par_chunks_mut(TILE).enumerate().for_each(|(tile, image)| {
+        image.chunks_mut(TILE).enumerate().par_for_each(|(tile, image)| {
             vectorized!(simd => for (node, image) in (tile * TILE..).zip(image) {
                 let ((targets, weights), own) = (self.row(node), x[node].get(simd));
                 let pull = panel::sparse_dot(simd, targets, weights, x, own);
@@ -112,7 +111,7 @@ impl Graph {
     /// Seeds gather their strongest free neighbors, then the nodes left over follow their heaviest edge.
     fn cluster(&self) -> (Vec<u32>, usize) {
         let heaviest = |node| self.row(node).1.iter().fold(0.0, |heaviest, &weight| weight.max(heaviest));
-        let heaviest: Vec<f32> = (0..self.len()).into_par_iter().with_min_len(TILE).map(heaviest).collect();
+        let heaviest: Vec<f32> = (0..self.len()).par_map(heaviest);
         let (mut clusters, mut count, mut free) = (vec![FREE; self.len()], 0, Vec::new());
         for seed in 0..self.len() {
             if clusters[seed] != FREE {
@@ -169,10 +168,10 @@ impl Graph {
             }
             progress.check().map(|()| tile)
         };
-        let tiles = (0..count).into_par_iter().step_by(TILE).map_init(|| vec![0.0; count], tile);
+        let tiles = (0..count).step_by(TILE).par_try_map_init(|| vec![0.0; count], tile);
         let mass = |cluster| clusters.members(cluster).iter().map(|&node| self.masses[node as usize]).sum();
         let masses = (0..count).map(mass).collect();
-        Ok((Self { masses, ..Self::from_tiles(tiles.collect::<Result<_>>()?) }, clusters))
+        Ok((Self { masses, ..Self::from_tiles(tiles?) }, clusters))
     }
 }
 

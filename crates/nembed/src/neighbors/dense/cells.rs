@@ -3,9 +3,8 @@
 //! A tree of sixteen-way splits makes the cells in n log n time. Its borders are those of its upper
 //! levels, so a few Lloyd steps among nearby cells then bring each point to its nearest center.
 
-use rayon::prelude::*;
-
 use super::kernel::{Norm, Panels, WIDTH};
+use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::{Dense, Progress, Result};
 
@@ -51,7 +50,7 @@ pub(super) fn panels_of(points: &Dense) -> Panels {
 fn group(points: &Dense, norm: Norm, members: &[u32], centers: &Dense) -> Vec<Vec<u32>> {
     let panels = panels_of(centers);
     let homes: Vec<Vec<u32>> =
-        members.par_chunks(2048).map(|ids| panels.nearest(norm, &rows_of(points, ids))).collect();
+        members.chunks(2048).par_map(|ids| panels.nearest(norm, &rows_of(points, ids)));
     let mut groups = vec![Vec::new(); centers.rows()];
     members
         .iter()
@@ -86,16 +85,16 @@ fn split(
         parts.push(half);
     }
     drop(members);
-    let parts = parts.into_par_iter().enumerate();
+    let parts = parts.into_iter().enumerate();
     let cells: Result<Vec<_>> =
-        parts.map(|(number, part)| split(points, norm, part, hash(seed, number as u64), progress)).collect();
+        parts.par_try_map(|(number, part)| split(points, norm, part, hash(seed, number as u64), progress));
     Ok(cells?.into_iter().flatten().collect())
 }
 
 fn settle(points: &Dense, norm: Norm, cells: &[Vec<u32>], progress: &Progress) -> Result<Vec<Vec<u32>>> {
     let centers = centers(points, cells);
     let panels = panels_of(&centers);
-    let homes = cells.par_iter().enumerate().map_init(Vec::new, |scores, (cell, members)| {
+    let homes = cells.iter().enumerate().par_try_map_init(Vec::new, |scores, (cell, members)| {
         progress.check()?;
         panels.scores(norm, &[centers.row(cell)], scores);
         // A cell comes first among its rivals, so that a tie moves nothing.
@@ -110,7 +109,7 @@ fn settle(points: &Dense, norm: Norm, cells: &[Vec<u32>], progress: &Progress) -
         let nearest = panels_of(&centers.select_rows(&rivals)).nearest(norm, &rows_of(points, members));
         Ok(nearest.into_iter().map(|place| rivals[place as usize]).collect())
     });
-    let homes: Vec<Vec<u32>> = homes.collect::<Result<_>>()?;
+    let homes: Vec<Vec<u32>> = homes?;
     let mut settled = vec![Vec::new(); cells.len()];
     for (&member, &home) in cells.iter().flatten().zip(homes.iter().flatten()) {
         settled[home as usize].push(member);

@@ -12,13 +12,12 @@ mod space;
 
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
 use self::cells::rows_of;
 use self::kernel::{HEIGHT, Norm, Panels};
 use self::scan::{OUTSIDER, Reach, border_distance};
 use super::select::Nearest;
 use super::{Metric, Neighbors, Search};
+use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::{Dense, Error, Observer, Progress, Result, Stage};
 
@@ -66,7 +65,7 @@ impl<'a> DenseIndex<'a> {
         let progress = Progress::new(observer, Stage::Neighbors, points.rows());
         let members = cells::partition(&vectors, norm, seed, &progress)?;
         let centers = cells::centers(&vectors, &members);
-        let cells = members.into_par_iter().enumerate().map(|(cell, members)| {
+        let cells = members.into_iter().enumerate().par_map(|(cell, members)| {
             let rows = rows_of(&vectors, &members);
             let farthest = rows.iter().map(|row| norm.score(row, centers.row(cell))).fold(0.0, f32::max);
             Cell {
@@ -75,7 +74,7 @@ impl<'a> DenseIndex<'a> {
                 radius: norm.distance(farthest),
             }
         });
-        let cells = cells.collect();
+
         let exact = match effort {
             Search::Auto => points.rows() <= EXACT_POINTS || points.cols() <= EXACT_DIMS,
             effort => effort == Search::Exact,
@@ -103,12 +102,12 @@ impl<'a> DenseIndex<'a> {
         let vectors = space::vectors(queries, self.metric);
         let progress = Progress::new(observer, Stage::Neighbors, queries.rows());
         let ids: Vec<u32> = (0..queries.rows() as u32).collect();
-        let nearest = ids.par_chunks(TASK_ROWS).map(|ids| {
+        let nearest = ids.chunks(TASK_ROWS).par_try_map(|ids| {
             progress.check()?;
             Ok(self.center_panels.nearest(self.norm, &rows_of(&vectors, ids)))
         });
         let mut homes = vec![Vec::new(); self.cells.len()];
-        for (row, &home) in nearest.collect::<Result<Vec<_>>>()?.iter().flatten().enumerate() {
+        for (row, &home) in nearest?.iter().flatten().enumerate() {
             homes[home as usize].push(row as u32);
         }
         self.search(&vectors, &homes.iter().map(Vec::as_slice).collect::<Vec<_>>(), false, k, observer)
@@ -119,7 +118,7 @@ impl<'a> DenseIndex<'a> {
         let points = self.vectors.rows();
         let progress = Progress::new(observer, Stage::Neighbors, rows.len());
         let mut table = Dense::zeros(rows.len(), points);
-        table.values_mut().par_chunks_mut(BATCH * points).zip(rows.par_chunks(BATCH)).try_for_each(
+        table.values_mut().chunks_mut(BATCH * points).zip(rows.chunks(BATCH)).par_try_for_each(
             |(table, ids)| {
                 let (vectors, mut scores) = (rows_of(&self.vectors, ids), Vec::new());
                 for cell in &self.cells {
@@ -162,25 +161,21 @@ impl<'a> DenseIndex<'a> {
             }
         }
         drop(outputs);
-        tasks.into_par_iter().with_max_len(8).try_for_each_init(
-            Vec::new,
-            |lists, (home, ids, outputs)| {
-                let rows = rows_of(vectors, ids);
-                let selves: Vec<u32> = ids.iter().map(|&id| if own { id } else { OUTSIDER }).collect();
-                self.scan(home, &rows, &selves, self.fresh_lists(lists, k, &selves), reach, &progress)?;
-                for ((list, row), (indices, distances)) in lists.iter_mut().zip(rows).zip(outputs) {
-                    let best = list.sorted();
-                    if best.len() < k {
-                        return Err(Error::Input("the neighbor search needs finite values".into()));
-                    }
-                    for (place, (id, score)) in best.enumerate() {
-                        (indices[place], distances[place]) =
-                            (id, space::dissimilarity(self.metric, row, score));
-                    }
+        tasks.into_iter().par_try_for_each_init(Vec::new, |lists, (home, ids, outputs)| {
+            let rows = rows_of(vectors, ids);
+            let selves: Vec<u32> = ids.iter().map(|&id| if own { id } else { OUTSIDER }).collect();
+            self.scan(home, &rows, &selves, self.fresh_lists(lists, k, &selves), reach, &progress)?;
+            for ((list, row), (indices, distances)) in lists.iter_mut().zip(rows).zip(outputs) {
+                let best = list.sorted();
+                if best.len() < k {
+                    return Err(Error::Input("the neighbor search needs finite values".into()));
                 }
-                progress.advance(ids.len())
-            },
-        )?;
+                for (place, (id, score)) in best.enumerate() {
+                    (indices[place], distances[place]) = (id, space::dissimilarity(self.metric, row, score));
+                }
+            }
+            progress.advance(ids.len())
+        })?;
         Ok(found)
     }
 
@@ -211,7 +206,7 @@ impl<'a> DenseIndex<'a> {
         }
         let distance =
             |a: &[f32], cell: usize| self.norm.distance(self.norm.score(a, self.centers.row(cell)));
-        let needs = (0..CALIBRATION_GROUPS).into_par_iter().map_init(Vec::new, |lists, group| {
+        let needs = (0..CALIBRATION_GROUPS).par_try_map_init(Vec::new, |lists, group| {
             let mut rng = Rng::new(self.seed, group as u64);
             let home = home_of[rng.below(home_of.len())] as usize;
             let members = &self.cells[home].members;
@@ -231,7 +226,7 @@ impl<'a> DenseIndex<'a> {
             }
             Ok(needs)
         });
-        let mut needs = needs.collect::<Result<Vec<_>>>()?.concat();
+        let mut needs = needs?.concat();
         needs.sort_unstable_by(f32::total_cmp);
         Ok(match needs.get((TARGET_RECALL * needs.len() as f64) as usize) {
             // Well-separated cells need no reach at all, but a row with too few neighbors must go on.
