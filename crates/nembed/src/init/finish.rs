@@ -47,15 +47,18 @@ pub fn pull_in(map: &mut Map) -> Vec<bool> {
     near
 }
 
-/// Centers the layout and gives the first axis of the `near` points a standard deviation of 1.
+/// Centers the layout and gives the widest axis of the `near` points a standard deviation of 1.
 fn standardize(map: &mut Map, near: &[bool]) {
     let (rows, dims) = (map.rows(), map.cols());
     let axis = |axis| map.values()[axis..].iter().step_by(dims).map(|&value| f64::from(value));
     let center: Vec<f64> = (0..dims).map(|index| axis(index).sum::<f64>() / rows as f64).collect();
-    let bulk = || axis(0).zip(near).filter(|(_, near)| **near).map(|(value, _)| value);
-    let count = bulk().count() as f64;
-    let mean = bulk().sum::<f64>() / count;
-    let deviation = (bulk().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let count = near.iter().filter(|&&near| near).count() as f64;
+    let deviation = |index| {
+        let bulk = || axis(index).zip(near).filter(|(_, near)| **near).map(|(value, _)| value);
+        let mean = bulk().sum::<f64>() / count;
+        (bulk().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt()
+    };
+    let deviation = (0..dims).map(deviation).fold(0.0, f64::max);
     let factor = if deviation > 0.0 { deviation.recip() } else { 1.0 };
     for point in map.values_mut().chunks_mut(dims) {
         point
@@ -75,13 +78,14 @@ fn jitter(map: &mut Map, seed: u64) {
     let mut spots: Vec<(u64, u32)> =
         map.values().chunks(dims).enumerate().par_map(|(row, point)| (spot(point), row as u32));
     spots.par_sort_unstable_by_key(|&(spot, _)| spot);
-    let mut crowds = vec![0.0; rows];
+    let mut crowds = vec![0.0f32; rows];
     for crowd in spots.chunk_by(|a, b| a.0 == b.0) {
         crowd.iter().for_each(|&(_, row)| crowds[row as usize] = crowd.len() as f32);
     }
     let (least, seed) = ((0.035 / rows as f32).max(SPOT), hash(seed, u64::from_le_bytes(*b"jitter  ")));
     map.values_mut().chunks_mut(dims).enumerate().par_for_each(|(row, point)| {
-        let (mut rng, size) = (Rng::new(seed, row as u64), (least * crowds[row].powf(1.5)).min(LARGEST));
+        let (mut rng, size) =
+            (Rng::new(seed, row as u64), (least * crowds[row] * crowds[row].sqrt()).min(LARGEST));
         point.iter_mut().for_each(|value| *value += size * (2.0 * rng.uniform() as f32 - 1.0));
     });
 }

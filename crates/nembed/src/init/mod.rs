@@ -40,9 +40,9 @@ pub struct Source<'a> {
 
 /// The layout for `start`, and the start that was really used.
 ///
-/// The layout is centered, the bulk of its first axis has a standard deviation of 1, and no two points
-/// coincide. PCA and the spectral start stand in for each other where one cannot be had; neither ever
-/// turns random. [`Start::Given`] is an error here.
+/// The layout is centered, the bulk of its widest axis (for PCA, the first) has a standard deviation of 1,
+/// and no two points coincide. PCA and the spectral start stand in for each other where one cannot be had;
+/// neither ever turns random. [`Start::Given`] is an error here.
 pub fn layout(
     start: Start,
     source: &Source,

@@ -7,6 +7,9 @@ use crate::linalg::{Pca, View, quantile};
 use crate::random::Rng;
 use crate::{Dense, Error, Map, Matrix, Metric, Progress, Result};
 
+/// A sample of this many rows fixes well-separated axes to about a percent.
+const FITTED_ROWS: usize = 30_000;
+
 /// The PCA layout at the data's own scale, or `None` if the input is only a graph.
 pub fn layout(source: &Source, dims: usize, seed: u64, progress: &Progress) -> Result<Option<Map>> {
     let mut rng = Rng::new(seed, u64::from_le_bytes(*b"fit rows"));
@@ -15,8 +18,7 @@ pub fn layout(source: &Source, dims: usize, seed: u64, progress: &Progress) -> R
         (Metric::Precomputed, Matrix::Dense(distances)) => of_distances(distances, dims, &mut rng),
         (metric, points) => {
             let view = View::new(points, metric);
-            // A sample this large fixes the leading axes to about a percent.
-            let sample = rng.sample(view.rows(), (8_000_000 / view.row_len()).clamp(20_000, 100_000));
+            let sample = rng.sample(view.rows(), FITTED_ROWS);
             let rows = without_far(&sample, &view.distances_from_center(&sample));
             let scores = Pca::fit_view(&view, &rows, dims, seed, progress)?.project_view(&view, progress)?;
             Ok(Some(Map::from_fn(view.rows(), dims, |row, axis| *scores.row(row).get(axis).unwrap_or(&0.0))))

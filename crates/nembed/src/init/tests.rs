@@ -39,8 +39,10 @@ fn assert_contract(map: &Map) {
     for axis in 0..map.cols() {
         assert!(((0..map.rows()).map(|row| map.row(row)[axis]).sum::<f32>() / rows).abs() < 1e-3);
     }
-    let deviation = ((0..map.rows()).map(|row| map.row(row)[0].powi(2)).sum::<f32>() / rows).sqrt();
-    assert!((0.99..1.3).contains(&deviation), "{deviation}");
+    let deviation =
+        |axis: usize| ((0..map.rows()).map(|row| map.row(row)[axis].powi(2)).sum::<f32>() / rows).sqrt();
+    let widest = (0..map.cols()).map(deviation).fold(0.0, f32::max);
+    assert!((0.99..1.3).contains(&widest), "{widest}");
     let bits = |point: &[f32]| point.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
     assert_eq!(map.values().chunks(map.cols()).map(bits).collect::<HashSet<_>>().len(), map.rows());
 }
@@ -55,6 +57,13 @@ fn every_start_is_centered_scaled_and_free_of_ties() {
             }
         }
     }
+}
+
+#[test]
+fn an_axis_that_only_far_points_use_does_not_set_the_scale() {
+    let mut map = Map::from_fn(1000, 2, |row, axis| [if row < 10 { 1e5 } else { 0.0 }, row as f32][axis]);
+    finish::finish(&mut map, 0);
+    assert_contract(&map);
 }
 
 #[test]

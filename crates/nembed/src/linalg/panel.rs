@@ -129,7 +129,8 @@ fn add_upper_triangle<S: Simd>(simd: S, left: &[f64], right: &[f64], width: usiz
         for b in (a / LANES * LANES..width).step_by(LANES) {
             let mut block = [f64x8::splat(simd, 0.0); 4];
             for (left, right) in left.chunks_exact(width).zip(right.chunks_exact(width)) {
-                let right = f64x8::from_slice(simd, &right[b..b + LANES]);
+                let right = &right[b..b + LANES];
+                let right = f64x8::from_fn(simd, |lane| right[lane]);
                 for (sum, &left) in block.iter_mut().zip(&left[a..a + 4]) {
                     *sum = right.mul_add(f64x8::splat(simd, left), *sum);
                 }

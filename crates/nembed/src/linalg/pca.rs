@@ -12,7 +12,8 @@ use crate::{Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage, mem
 
 /// The most passes over wide data. Components that have not settled by then have nearly equal variances.
 const PASSES: usize = 10;
-/// The relative change of a variance in one pass below which it has settled.
+/// The relative change of a variance in one pass below which it has settled, per component asked for: a few
+/// are looked at one by one, while of many only the space that they span matters.
 const SETTLED: f64 = 1e-4;
 
 /// The mean and the leading principal axes of a set of samples.
@@ -187,7 +188,7 @@ impl<'a> Scatter<'a> {
 
     /// Rows in a task: enough to outweigh the adding up of a result that is as long as a full row.
     fn tile(view: &View) -> usize {
-        (32 * view.cols()).max(1 << 17) / if view.is_sparse() { view.row_len() } else { view.cols() }
+        (64 * view.cols()).max(1 << 18) / if view.is_sparse() { view.row_len() } else { view.cols() }
     }
 
     /// Every eigenvalue and the first `count` eigenvectors, from the matrix itself.
@@ -216,7 +217,9 @@ impl<'a> Scatter<'a> {
             orthonormalize(&mut basis, &mut rng)?;
             let mut images = basis.iter().par_try_map(|panel| self.apply(panel))?;
             let (values, rotation) = small::eigen(panel::gram(&basis, &images, None)?)?;
-            let settled = |axis: usize| (values[axis] - previous[axis]).abs() <= SETTLED * values[axis].abs();
+            let settled = |axis: usize| {
+                (values[axis] - previous[axis]).abs() <= SETTLED * count as f64 * values[axis].abs()
+            };
             if pass == PASSES || (0..count).all(settled) {
                 panel::combine(&mut basis, &rotation);
                 return Ok((
@@ -240,7 +243,11 @@ impl<'a> Scatter<'a> {
         let sums = panel::sum_tiles(0..self.rows.len(), Self::tile(self.view), &|range| {
             self.progress.check()?;
             let mut sums = vec![Lanes::default(); cols + 2];
-            vectorized!(simd => self.add_rows(simd, &self.rows[range], &axes, &mut sums));
+            if self.view.is_sparse() {
+                vectorized!(simd => self.add_sparse_rows(simd, &self.rows[range], &axes, &mut sums));
+            } else {
+                vectorized!(simd => self.add_dense_rows(simd, &self.rows[range], vectors, &mut sums));
+            }
             Ok(sums.iter().map(|lanes| lanes.0.map(f64::from)).collect::<Vec<_>>().into_flattened())
         })?;
         let sums = sums.as_chunks::<LANES>().0;
@@ -253,10 +260,47 @@ impl<'a> Scatter<'a> {
         Ok(sums.iter().zip(&self.mean).map(centered).collect())
     }
 
-    /// Adds each row times its coordinates. The last two sums are what sparse rows still owe to every
+    /// Adds each row times its coordinates, several rows at a time to save loads and stores.
+    #[inline(always)]
+    fn add_dense_rows<S: Simd>(&self, simd: S, rows: &[u32], vectors: &[Lanes], sums: &mut [Lanes]) {
+        const GROUP: usize = 6;
+        let (cols, mut buffers) = (vectors.len(), [const { Vec::new() }; GROUP]);
+        let sums = &mut sums[..cols];
+        for group in rows.chunks(GROUP) {
+            let mut values = [&[][..]; GROUP];
+            for (at, buffer) in buffers.iter_mut().enumerate() {
+                values[at] = match group.get(at) {
+                    Some(&row) => self.view.full_row(row as usize, &self.mean, buffer),
+                    None => {
+                        *buffer = vec![0.0; cols];
+                        buffer
+                    }
+                };
+            }
+            let values: [&[f32]; GROUP] = std::array::from_fn(|at| &values[at][..cols]);
+            let mut coordinates = [splat(simd, 0.0); GROUP];
+            for (col, vector) in vectors.iter().enumerate() {
+                for at in 0..GROUP {
+                    coordinates[at] = vector.get(simd).mul_add(splat(simd, values[at][col]), coordinates[at]);
+                }
+            }
+            for coordinates in &mut coordinates {
+                *coordinates = *coordinates * self.scale * self.scale;
+            }
+            for (col, lanes) in sums.iter_mut().enumerate() {
+                let mut sum = lanes.get(simd);
+                for at in 0..GROUP {
+                    sum = coordinates[at].mul_add(splat(simd, values[at][col]), sum);
+                }
+                lanes.set(sum);
+            }
+        }
+    }
+
+    /// Adds each row times its coordinates. The last two sums are what the rows still owe to every
     /// feature: as it is, and times the feature's mean.
     #[inline(always)]
-    fn add_rows<S: Simd>(&self, simd: S, rows: &[u32], axes: &Axes, sums: &mut [Lanes]) {
+    fn add_sparse_rows<S: Simd>(&self, simd: S, rows: &[u32], axes: &Axes, sums: &mut [Lanes]) {
         #[inline(always)]
         fn add<S: Simd>(simd: S, sum: &mut Lanes, coordinates: f32x8<S>, value: f32) {
             sum.set(coordinates.mul_add(splat(simd, value), sum.get(simd)));
@@ -264,21 +308,13 @@ impl<'a> Scatter<'a> {
         let (cols, mut buffer) = (self.view.cols(), Vec::new());
         for &row in rows {
             let row = self.view.row(row as usize, &self.mean, &mut buffer);
+            let Row::Sparse { indices, values, offset } = row else { continue };
             let coordinates = axes.coordinates(simd, &row) * self.scale * self.scale;
-            match row {
-                Row::Dense(values) => {
-                    for (sum, &value) in sums.iter_mut().zip(values) {
-                        add(simd, sum, coordinates, value);
-                    }
-                }
-                Row::Sparse { indices, values, offset } => {
-                    for (&col, &value) in indices.iter().zip(values) {
-                        add(simd, &mut sums[col as usize], coordinates, value);
-                    }
-                    add(simd, &mut sums[cols], coordinates, offset);
-                    add(simd, &mut sums[cols + 1], coordinates, 1.0);
-                }
+            for (&col, &value) in indices.iter().zip(values) {
+                add(simd, &mut sums[col as usize], coordinates, value);
             }
+            add(simd, &mut sums[cols], coordinates, offset);
+            add(simd, &mut sums[cols + 1], coordinates, 1.0);
         }
     }
 }

@@ -70,6 +70,9 @@ impl<'a> View<'a> {
             return Row::Dense(self.full_row(row, center, buffer));
         }
         let (indices, values) = stored(self.matrix, row);
+        if !self.roots && self.adjustments.is_empty() {
+            return Row::Sparse { indices, values, offset: 0.0 };
+        }
         buffer.clear();
         buffer.extend_from_slice(values);
         self.take_roots(buffer);

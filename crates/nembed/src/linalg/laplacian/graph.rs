@@ -148,27 +148,31 @@ impl Graph {
     pub fn coarsen(&self, progress: &Progress) -> Result<(Self, Clusters)> {
         let (of_node, count) = self.cluster();
         let clusters = Clusters::new(of_node, count);
-        // Tasks go by tile, with one running sum per cluster that each row leaves at zero again.
-        let tile = |sums: &mut Vec<f32>, first: usize| {
+        // There is one running sum per cluster, which each row leaves at zero again.
+        let tile = |(sums, found): &mut (Vec<f32>, Vec<u32>), first: usize| {
             let mut tile = Edges { offsets: vec![0], targets: Vec::new(), weights: Vec::new() };
             for cluster in first..count.min(first + TILE) {
+                // Starting above zero keeps the cluster itself out of its row.
+                sums[cluster] = 1.0;
+                let mut len = 0;
                 for &node in clusters.members(cluster) {
                     for (target, weight) in self.edges(node as usize) {
+                        // Whether a target is new cannot be predicted, so there is no branch on it.
                         let target = clusters.of_node[target];
-                        if sums[target as usize] == 0.0 && target as usize != cluster {
-                            tile.targets.push(target);
-                        }
+                        found[len] = target;
+                        len += usize::from(sums[target as usize] == 0.0);
                         sums[target as usize] += weight;
                     }
                 }
-                let found = &tile.targets[tile.weights.len()..];
-                tile.weights.extend(found.iter().map(|&target| std::mem::take(&mut sums[target as usize])));
+                tile.targets.extend_from_slice(&found[..len]);
+                tile.weights
+                    .extend(found[..len].iter().map(|&target| std::mem::take(&mut sums[target as usize])));
                 tile.offsets.push(tile.targets.len());
                 sums[cluster] = 0.0;
             }
             progress.check().map(|()| tile)
         };
-        let tiles = (0..count).step_by(TILE).par_try_map_init(|| vec![0.0; count], tile);
+        let tiles = (0..count).step_by(TILE).par_try_map_init(|| (vec![0.0; count], vec![0; count]), tile);
         let mass = |cluster| clusters.members(cluster).iter().map(|&node| self.masses[node as usize]).sum();
         let masses = (0..count).map(mass).collect();
         Ok((Self { masses, ..Self::from_tiles(tiles?) }, clusters))

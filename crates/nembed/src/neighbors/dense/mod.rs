@@ -10,7 +10,7 @@ mod kernel;
 mod scan;
 mod space;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use self::cells::rows_of;
 use self::kernel::{HEIGHT, Norm, Panels};
@@ -49,6 +49,8 @@ pub(super) struct DenseIndex<'a> {
     cells: Vec<Cell>,
     centers: Dense<'static>,
     center_panels: Panels,
+    /// The points in their own order, so that a table of dissimilarities is written from left to right.
+    strips: OnceLock<Vec<Panels>>,
     /// The last calibration, and the neighbor count that it was made for.
     calibrated: Mutex<Option<(usize, Reach)>>,
 }
@@ -89,6 +91,7 @@ impl<'a> DenseIndex<'a> {
             cells,
             centers,
             center_panels,
+            strips: OnceLock::new(),
             calibrated: Mutex::new(None),
         })
     }
@@ -115,23 +118,28 @@ impl<'a> DenseIndex<'a> {
 
     pub fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
         const BATCH: usize = 4 * HEIGHT;
-        let points = self.vectors.rows();
+        const STRIP: usize = 256;
+        let (points, dims) = (self.vectors.rows(), self.vectors.cols());
+        let strips = self.strips.get_or_init(|| {
+            let strips = self.vectors.values().chunks(STRIP * dims);
+            strips.map(|strip| Panels::new(dims, strip.chunks(dims))).collect()
+        });
         let progress = Progress::new(observer, Stage::Neighbors, rows.len());
         let mut table = Dense::zeros(rows.len(), points);
         table.values_mut().chunks_mut(BATCH * points).zip(rows.chunks(BATCH)).par_try_for_each(
             |(table, ids)| {
                 let (vectors, mut scores) = (rows_of(&self.vectors, ids), Vec::new());
-                for cell in &self.cells {
-                    let width = cell.panels.scores(self.norm, &vectors, &mut scores);
-                    for (row, (out, scores)) in table.chunks_mut(points).zip(scores.chunks(width)).enumerate()
+                for (strip, panels) in strips.iter().enumerate() {
+                    let width = panels.scores(self.norm, &vectors, &mut scores);
+                    for ((out, scores), vector) in
+                        table.chunks_mut(points).zip(scores.chunks(width)).zip(&vectors)
                     {
-                        for (&member, &score) in
-                            cell.members.iter().zip(scores).filter(|(member, _)| **member != ids[row])
-                        {
-                            out[member as usize] = space::dissimilarity(self.metric, vectors[row], score);
+                        for (out, &score) in out[strip * STRIP..].iter_mut().zip(scores) {
+                            *out = space::dissimilarity(self.metric, vector, score);
                         }
                     }
                 }
+                table.chunks_mut(points).zip(ids).for_each(|(out, &id)| out[id as usize] = 0.0);
                 progress.advance(ids.len())
             },
         )?;
