@@ -52,10 +52,16 @@ fn from_oklab(lab: [f32; 3]) -> Rgb {
     linear.map(|channel| (channel.clamp(0.0, 1.0).powf(1.0 / 2.2) * 255.0).round() as u8)
 }
 
-/// The distance between two colors for the reader to whom they are most alike.
+/// The distance between two colors for each kind of vision.
+fn distances(a: &[[f32; 3]; 4], b: &[[f32; 3]; 4]) -> [f32; 4] {
+    std::array::from_fn(|vision| (0..3).map(|i| (a[vision][i] - b[vision][i]).powi(2)).sum::<f32>().sqrt())
+}
+
+/// The distance for the reader to whom the colors are most alike. More is asked for normal vision, or the
+/// palette would waste the hues that most readers have.
 fn difference(a: &[[f32; 3]; 4], b: &[[f32; 3]; 4]) -> f32 {
-    let distance = |(a, b): (&[f32; 3], &[f32; 3])| (0..3).map(|i| (a[i] - b[i]).powi(2)).sum::<f32>().sqrt();
-    a.iter().zip(b).map(distance).fold(f32::MAX, f32::min)
+    let [normal, others @ ..] = distances(a, b);
+    others.into_iter().fold(0.6 * normal, f32::min)
 }
 
 /// Colors for `classes` classes, to be cycled if there are fewer. Each one after the first six is the
@@ -66,7 +72,9 @@ pub fn palette(classes: usize) -> Vec<Rgb> {
     let mut candidates: Vec<_> = (0..4096u32)
         .map(|bits| [bits >> 8, bits >> 4, bits].map(|nibble| (nibble & 15) as u8 * 17))
         .map(|color| (color, appearances(color)))
-        .filter(|(_, [[light, a, b], ..])| (0.44..0.86).contains(light) && (0.07..0.2).contains(&a.hypot(*b)))
+        .filter(|(_, [[light, a, b], ..])| {
+            (0.45..0.85).contains(light) && (0.04..0.18).contains(&a.hypot(*b))
+        })
         .map(|(color, seen)| (color, seen, difference(&seen, &missing)))
         .collect();
     while chosen.len() < classes.clamp(1, MOST_COLORS) {
@@ -84,11 +92,11 @@ pub fn ramp(t: f32) -> Rgb {
     colorous::VIRIDIS.eval_continuous(f64::from(t) * 0.97).as_array()
 }
 
-/// A ring of colors at `t` turns. It circles in lightness and in blue against yellow, so it stays a ring
-/// without red-green vision.
+/// A ring of colors at `t` turns. It circles in lightness against both axes of hue, so it stays a ring for
+/// a reader who lacks either.
 pub fn ring(t: f32) -> Rgb {
     let (sin, cos) = (t * TAU).sin_cos();
-    from_oklab([0.63 - 0.18 * cos, 0.115 * cos + 0.025 * sin + 0.005, 0.125 * sin])
+    from_oklab([0.63 - 0.18 * cos, 0.06 * cos + 0.05 * sin + 0.005, 0.125 * sin - 0.03 * cos])
 }
 
 /// `color` as CSS writes it.
@@ -103,7 +111,7 @@ mod tests {
     fn least_difference(colors: &[Rgb]) -> f32 {
         let seen: Vec<_> = colors.iter().map(|&color| appearances(color)).collect();
         let pairs = (0..seen.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
-        pairs.map(|(i, j)| difference(&seen[i], &seen[j])).fold(f32::MAX, f32::min)
+        pairs.flat_map(|(i, j)| distances(&seen[i], &seen[j])).fold(f32::MAX, f32::min)
     }
 
     /// A difference of 0.02 is just noticeable.

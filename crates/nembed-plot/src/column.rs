@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::f64::consts::{PI, TAU};
 
+use nembed::quality::UNLABELED;
 use nembed::{Error, Result};
 
 use crate::{check_length, extent};
@@ -72,7 +73,7 @@ impl Column {
         names.sort_by_cached_key(|&name| (natural_key(name), name));
         let index: HashMap<&str, u32> = names.iter().copied().zip(0..).collect();
         let codes =
-            labels.iter().map(|label| index.get(label.as_ref()).copied().unwrap_or(u32::MAX)).collect();
+            labels.iter().map(|label| index.get(label.as_ref()).copied().unwrap_or(UNLABELED)).collect();
         let names = names.into_iter().map(String::from).collect();
         Self { name: name.into(), values: Values::Classes { names, codes } }
     }
@@ -87,7 +88,7 @@ impl Column {
         Self { name: name.into(), values: Values::Angles(radians) }
     }
 
-    /// Each sample's class, if the labels are classes. Missing labels share a code of their own.
+    /// Each sample's class, if the labels are classes. A missing label is [`UNLABELED`].
     pub fn codes(&self) -> Option<&[u32]> {
         match &self.values {
             Values::Classes { codes, .. } => Some(codes),

@@ -7,6 +7,9 @@ use crate::with_commas;
 /// The room to the left of a frame, for tick labels and the axis's name.
 pub const LEFT: f32 = 36.0;
 
+/// Values are held to this size, so that the length of a scale is finite.
+const LARGEST: f64 = 1e300;
+
 /// A range of values, laid along a length.
 #[derive(Debug, Clone, Copy)]
 pub struct Scale {
@@ -19,13 +22,16 @@ pub struct Scale {
 impl Scale {
     /// A scale that holds `low..=high` with `padding` of its length to spare at both ends.
     pub fn around((low, high): (f64, f64), padding: f64) -> Self {
-        let spare = if high > low { (high - low) * padding } else { (low.abs() * 0.1).max(0.5) };
+        let [low, high] = [low, high].map(|end| end.clamp(-LARGEST, LARGEST));
+        let spare =
+            if high - low > LARGEST.recip() { (high - low) * padding } else { (low.abs() * 0.1).max(0.5) };
         Self { low: low - spare, high: high + spare, log: false }
     }
 
     /// How far along the scale `value` lies, from 0 to 1.
     pub fn share(self, value: f64) -> f32 {
-        ((if self.log { value.log10() } else { value } - self.low) / (self.high - self.low)) as f32
+        let along = if self.log { value.log10() } else { value.clamp(-LARGEST, LARGEST) };
+        ((along - self.low) / (self.high - self.low)) as f32
     }
 
     /// Up to about `most` round values, with their labels.

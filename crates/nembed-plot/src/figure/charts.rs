@@ -26,7 +26,7 @@ pub struct LineChart {
 /// One curve of a [`LineChart`].
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Series {
-    /// The name in the legend. A curve without one is not listed.
+    /// The name in the legend, which lists the first 24 curves that have one.
     pub name: String,
     /// The (x, y) pairs, in order. Those that the axes cannot hold, such as NaN, are skipped.
     pub points: Vec<(f64, f64)>,
@@ -54,7 +54,8 @@ impl LineChart {
         Self { x_label: x_label.into(), y_label: y_label.into(), series, ..Self::default() }
     }
 
-    pub(super) fn draw(&self, scene: &mut Scene, frame: Rect) {
+    /// Returns the height of the legend if it had to go below the frame.
+    pub(super) fn draw(&self, scene: &mut Scene, frame: Rect) -> f32 {
         let along = |x: f64| if self.log_x { x.log10() } else { x };
         let is_drawn = |&&(x, y): &&(f64, f64)| along(x).is_finite() && y.is_finite();
         let all = || self.series.iter().flat_map(|series| &series.points).filter(is_drawn);
@@ -77,14 +78,15 @@ impl LineChart {
             }
             ink.extend(points.windows(2).flat_map(|ends| along_segment(ends[0], ends[1])));
             scene.shapes.push(Shape::Line { points, color, width: 1.2, dashed: series.dashed });
-            if !series.name.is_empty() {
+            if !series.name.is_empty() && listed.len() < MOST_LISTED {
                 listed.push((font::shorten(&series.name, LEGEND, frame.width * 0.6), color, series.dashed));
             }
         }
-        legend(scene, frame, &listed, &ink);
+        legend(scene, frame, &listed, &ink)
     }
 }
 
+const MOST_LISTED: usize = 24;
 const LEGEND: Style = Style { size: 7.0, ..Style::LABEL };
 
 /// Points about two apart, from `a` towards `b`.
@@ -94,30 +96,35 @@ fn along_segment(a: Point, b: Point) -> impl Iterator<Item = Point> {
         .map(move |step| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * step as f32 / steps))
 }
 
-/// Lists the curves in the part of the frame where they hide the least `ink`.
-fn legend(scene: &mut Scene, frame: Rect, listed: &[(String, Rgb, bool)], ink: &[Point]) {
+/// Lists the curves in a part of the frame that has no `ink`, or else below it. Returns the height used below.
+fn legend(scene: &mut Scene, frame: Rect, listed: &[(String, Rgb, bool)], ink: &[Point]) -> f32 {
     const LINE: f32 = 9.5;
+    if listed.is_empty() {
+        return 0.0;
+    }
     let width = 24.0 + listed.iter().map(|(name, ..)| font::width(name, LEGEND)).fold(0.0, f32::max);
     let height = 3.0 + LINE * listed.len() as f32;
     let spot = |(across, down): (f32, f32)| Rect {
         x: frame.x + 3.0 + across * (frame.width - width - 6.0),
-        y: frame.y + 3.0 + down * (frame.height - height - 6.0).max(0.0),
+        y: frame.y + 3.0 + down * (frame.height - height - 6.0),
         width,
         height,
     };
-    let spots =
-        [(1.0, 0.0), (1.0, 1.0), (0.0, 0.0), (0.0, 1.0), (1.0, 0.5), (0.0, 0.5), (0.5, 0.5)].map(spot);
-    let hidden = |spot: &Rect| ink.iter().filter(|&&point| spot.contains(point)).count();
-    let Some(spot) = spots.into_iter().min_by_key(hidden).filter(|_| !listed.is_empty()) else { return };
-    if hidden(&spot) == 0 {
-        scene.rect(spot, Some(WHITE), None);
-    }
+    let spots = [(1.0, 0.0), (1.0, 1.0), (0.0, 0.0), (0.0, 1.0), (1.0, 0.5), (0.0, 0.5)].map(spot);
+    let is_free = |spot: &Rect| height < frame.height - 6.0 && !ink.iter().any(|&point| spot.contains(point));
+    let inside = spots.into_iter().find(is_free);
+    inside.inspect(|&spot| scene.rect(spot, Some(WHITE), None));
+    let (left, top, columns) = match inside {
+        Some(spot) => (spot.x, spot.y, 1),
+        None => (frame.x - 3.0, frame.bottom() + 26.0, ((frame.width + 12.0) / width).max(1.0) as usize),
+    };
     for (index, (name, color, dashed)) in listed.iter().enumerate() {
-        let y = spot.y + 1.5 + LINE * (index as f32 + 0.5);
-        let points = vec![[spot.x + 3.0, y], [spot.x + 17.0, y]];
+        let (x, y) = (left + width * (index % columns) as f32, top + 6.0 + LINE * (index / columns) as f32);
+        let points = vec![[x + 3.0, y], [x + 17.0, y]];
         scene.shapes.push(Shape::Line { points, color: *color, width: 1.2, dashed: *dashed });
-        scene.text([spot.x + 21.0, y], Anchor::Start, Style { halo: true, ..LEGEND }, name);
+        scene.text([x + 21.0, y], Anchor::Start, LEGEND, name);
     }
+    if inside.is_some() { 0.0 } else { 3.0 + LINE * listed.len().div_ceil(columns) as f32 }
 }
 
 /// The spread of one quantity at several values of another.
@@ -150,7 +157,7 @@ impl BoxPlot {
         let (first, last) = extent(boxes.iter().map(|quartiles| quartiles.x));
         let axes = Axes {
             frame,
-            x: Scale::around((first - gap / 2.0, last + gap / 2.0), 0.02),
+            x: Scale::around((first, last), (0.7 * gap / (last - first)).min(0.7)),
             y: Scale::around(extent(boxes.iter().flat_map(|quartiles| quartiles.y)), 0.04),
         };
         axes.draw_y(scene, &self.y_label, true);

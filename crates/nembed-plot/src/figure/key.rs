@@ -164,7 +164,7 @@ fn bar(
 }
 
 /// The range of the colors. A few far values would leave all others one color, so an end whose last
-/// hundredth is longer than the middle 98% stops at a tick, whose label says so.
+/// hundredth is over half as long as the middle 98% stops at a tick, whose label says so.
 fn number_scale(numbers: &[f64]) -> (Scale, Vec<(f32, String)>) {
     let mut finite: Vec<f64> = numbers.iter().copied().filter(|number| number.is_finite()).collect();
     let mut scale = Scale::around(extent(finite.iter().copied()), 0.0);
@@ -172,7 +172,7 @@ fn number_scale(numbers: &[f64]) -> (Scale, Vec<(f32, String)>) {
     if tail > 0 {
         let ends = [tail, finite.len() - 1 - tail];
         let [low, high] = ends.map(|rank| *finite.select_nth_unstable_by(rank, f64::total_cmp).1);
-        cut = [low - scale.low, scale.high - high].map(|beyond| high > low && beyond > high - low);
+        cut = [low - scale.low, scale.high - high].map(|beyond| high > low && beyond > (high - low) / 2.0);
         scale.low = if cut[0] { low } else { scale.low };
         scale.high = if cut[1] { high } else { scale.high };
     }

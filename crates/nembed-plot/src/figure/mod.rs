@@ -20,6 +20,8 @@ use scene::{Anchor, Rect, Scene, Style};
 /// The most panels in a figure, which bounds the memory of its pixels.
 const MOST_PANELS: usize = 64;
 const MARGIN: f32 = 10.0;
+/// The room under a chart, for its ticks and the name of its x axis.
+const UNDER_CHART: f32 = 34.0;
 
 /// A grid of panels. Maps that are colored by the same column share one legend or color bar.
 #[derive(Debug, Clone, Default)]
@@ -130,6 +132,7 @@ impl<'a> Figure<'a> {
             let title_height = if row.iter().all(|panel| panel.title.is_empty()) { 0.0 } else { 14.0 };
             let note_height = if notes.iter().all(String::is_empty) { 0.0 } else { 11.0 };
             let y = top + title_height + note_height;
+            let mut below = 22f32;
             for (index, (panel, note)) in row.iter().zip(&notes).enumerate() {
                 let x = MARGIN + axes::LEFT + index as f32 * pitch;
                 for (text, style, y) in
@@ -149,13 +152,14 @@ impl<'a> Figure<'a> {
                     Content::Map(map, _) => {
                         scatter::draw(&mut scene, frame, map, key.map(|key| &keys[key].0))
                     }
-                    Content::Lines(chart) => chart.draw(&mut scene, frame),
-                    Content::Boxes(plot) => plot.draw(&mut scene, frame),
+                    Content::Lines(chart) => below = below.max(UNDER_CHART + chart.draw(&mut scene, frame)),
+                    Content::Boxes(plot) => {
+                        plot.draw(&mut scene, frame);
+                        below = below.max(UNDER_CHART);
+                    }
                 }
             }
-            let has_chart =
-                row.iter().any(|panel| matches!(panel.content, Content::Lines(_) | Content::Boxes(_)));
-            top = y + side + if has_chart { 34.0 } else { 22.0 };
+            top = y + side + below;
         }
         let bottom = top - 8.0;
         let left = MARGIN + pitch * columns as f32 + 2.0;

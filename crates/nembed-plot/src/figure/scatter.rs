@@ -55,7 +55,7 @@ pub fn draw(scene: &mut Scene, frame: Rect, map: &Dense, key: Option<&Key>) {
     order.sort_by_key(|&row| color(row).is_some());
     let dots = order.iter().map(|&row| (points[row as usize], color(row).unwrap_or(MISSING))).collect();
     let count = map.rows() as f32;
-    let radius = (frame.width * 0.15 / count.powf(0.42)).clamp(0.17, frame.width.sqrt() / 5.5);
+    let radius = (frame.width * 0.15 / count.powf(0.42)).clamp(0.2, frame.width.sqrt() / 5.5);
     let opacity = (1.3 - 0.13 * count.log10()).clamp(0.45, 0.9);
     scene.shapes.push(Shape::Dots(Dots { bounds: frame, radius, opacity, dots }));
     key.inspect(|key| tag_classes(scene, key, &points, &order));

@@ -108,9 +108,10 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
     match neighbors.len() {
         held if held == wanted => {}
         0 => notes.push("It leaves out the true neighbors.".into()),
-        held => notes.push(format!("It holds the nearest {held} of each sample's {wanted} true neighbors.")),
+        held => notes.push(format!("Of each sample's {wanted} true neighbors it holds the nearest {held}.")),
     }
     manifest["neighbors"] = neighbors.into_iter().map(|blob| pack.add(blob)).collect();
+    manifest["neighborhood"] = wanted.into();
     manifest["notes"] = notes.into();
     Ok(pack.finish(&manifest))
 }
@@ -118,7 +119,8 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
 fn describe(view: &View) -> Value {
     let (axes, remark) = drawn_axes(&view.map);
     let stride = view.history.len().div_ceil(MOST_COST_POINTS).max(1);
-    let history = view.history.iter().rev().step_by(stride).rev().filter(|cost| cost.total.is_finite());
+    let (earlier, last) = view.history.split_at(view.history.len().saturating_sub(1));
+    let history = earlier.iter().step_by(stride).chain(last).filter(|cost| cost.total.is_finite());
     json!({
         "title": view.title,
         "dims": axes.len(),

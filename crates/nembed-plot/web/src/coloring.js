@@ -11,19 +11,19 @@ const RANGE_SAMPLE = 50_000;
  * color, so an end stops early if its last hundredth is over half as long as the middle 98%.
  * @param {Numbers} variable
  */
-function colorRange({ values, sparse }) {
+function colorRange({ values, counts }) {
   let [low, high, seen] = [Infinity, -Infinity, 0];
   const stride = Math.ceil((values.length * values[0].length) / RANGE_SAMPLE);
   const sample = [];
   for (const array of values) {
     for (const value of array) {
-      if (!Number.isFinite(value) || (sparse && value === 0)) continue;
+      if (!Number.isFinite(value) || (counts && value === 0)) continue;
       low = Math.min(low, value);
       high = Math.max(high, value);
       if (seen++ % stride === 0) sample.push(value);
     }
   }
-  if (seen === 0) return { low: 0, high: 1, cut: [false, false] };
+  if (seen === 0) return { low: 1, high: 2, cut: [false, false] };
   const sorted = Float64Array.from(sample).sort();
   const tail = Math.floor(sorted.length / 100);
   const [first, last] = [sorted[tail], sorted[sorted.length - 1 - tail]];
@@ -39,7 +39,7 @@ function makeColoring({ palette, ramp, ring }, variable) {
     const indexOf = (/** @type {number} */ i) => (codes[i] < classes.length ? codes[i] % palette.length : -1);
     return { colors: palette, ticks: [], indexOf };
   }
-  const { values, range, sparse } = variable;
+  const { values, range, counts } = variable;
   const { low, high, cut } = range ? { low: range[0], high: range[1], cut: [] } : colorRange(variable);
   /** @param {string[]} colors @param {string[]} ticks @param {(value: number) => number} share @returns {Coloring} */
   const along = (colors, ticks, share) => ({
@@ -47,7 +47,7 @@ function makeColoring({ palette, ramp, ring }, variable) {
     ticks,
     indexOf(sample, layout) {
       const value = (values[layout] ?? values[0])[sample];
-      if (!Number.isFinite(value) || (sparse && value === 0)) return -1;
+      if (!Number.isFinite(value) || (counts && value === 0)) return -1;
       return Math.round(Math.max(0, Math.min(1, share(value))) * (colors.length - 1));
     },
   });
@@ -55,12 +55,16 @@ function makeColoring({ palette, ramp, ring }, variable) {
     const [start, ticks] = low < -1 ? [-0.5, ["−π", "0", "π"]] : [0, ["0", "π", "2π"]];
     return along(ring, ticks, (angle) => (((angle / (2 * Math.PI) - start) % 1) + 1) % 1);
   }
-  const span = high - low || 1;
-  const digits = Math.min(15, 3 + Math.max(0, Math.round(Math.log10(Math.max(-low, high) / span))));
-  const [first, middle, last] = [low, low + span / 2, low + span].map((value) => formatNumber(value, digits));
+  const [forward, back] = counts ? [Math.log, Math.exp] : [Number, Number];
+  const [start, span] = [forward(low), forward(high) - forward(low) || forward(2)];
+  const digits = Math.min(15, 3 + Math.max(0, Math.round(Math.log10(Math.abs(start / span)))));
+  const [first, middle, last] = [low, back(start + span / 2), high > low ? high : back(start + span)].map((value) =>
+    formatNumber(value, digits),
+  );
   const ticks = [(cut[0] ? "≤ " : "") + first, middle, (cut[1] ? "≥ " : "") + last];
-  // The ramp's darkest colors would vanish on a dark ground.
-  return along(state.theme.dark ? ramp.slice(ramp.length / 5) : ramp, ticks, (value) => (value - low) / span);
+  // The ramp's darkest colors would vanish on a dark ground. On a light one, high counts get them, to stand out.
+  const colors = state.theme.dark ? ramp.slice(ramp.length / 5) : counts ? [...ramp].reverse() : ramp;
+  return along(colors, ticks, (value) => (forward(value) - start) / span);
 }
 
 /** @type {{ variable: Variable | null, theme: State["theme"], coloring: Coloring } | undefined} */

@@ -81,7 +81,8 @@ async function readMeasures({ views, count }, depths) {
     name: "novelty",
     about: "Near 1, a sample is like those the map was fitted on. Well above 1 it is not, and its place means little.",
   });
-  if (depths) measures.push({ kind: "numbers", name: "depth", values: [depths], about: "A sample's total count." });
+  const about = "A sample's total count, on a log scale.";
+  if (depths) measures.push({ kind: "numbers", name: "depth", values: [depths], counts: true, about });
   return measures;
 }
 
@@ -117,7 +118,8 @@ export async function featureVariable(data, { name, offset, load }) {
   const { samples, values } = await load();
   const all = new Float64Array(data.count);
   samples.forEach((sample, entry) => (all[sample] = values[entry] + offset));
-  return { kind: "numbers", name, values: [all], sparse: data.depths !== null && samples.length < data.count };
+  const about = data.depths ? "Counts, on a log scale. Samples with none are gray." : undefined;
+  return { kind: "numbers", name, values: [all], counts: data.depths !== null, about };
 }
 
 /** A sample's class or number; `null` if it is missing. @param {Variable} variable @param {number} sample */

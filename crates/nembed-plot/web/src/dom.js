@@ -76,6 +76,13 @@ export function counted(count, noun) {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Scrolls the side bar, if it scrolls by itself, to show `panel`. @param {HTMLElement} panel */
+export function bringIntoView(panel) {
+  const bar = /** @type {HTMLElement} */ (panel.parentElement);
+  const top = panel.getBoundingClientRect().top - bar.getBoundingClientRect().top;
+  if (!panel.hidden && (top < 0 || top > 0.6 * bar.clientHeight)) bar.scrollBy(0, top - 0.3 * bar.clientHeight);
+}
+
 /** @param {Blob} contents @param {string} name */
 export function download(contents, name) {
   const link = Object.assign(element("a", ""), { href: URL.createObjectURL(contents), download: name });

@@ -179,7 +179,7 @@ export class Camera {
  * the map puts as near although they are not among them. Copies of the sample itself take no rank.
  * @param {Dataset} data @param {number} layout @param {number} sample
  */
-export function compareNeighbors({ count, layouts, neighbors }, layout, sample) {
+export function compareNeighbors({ count, layouts, neighbors, manifest }, layout, sample) {
   const truth = neighbors.map((rank) => rank[sample]).filter((other) => other < count);
   const squares = new Float64Array(count);
   for (const axis of layouts[layout].axes) {
@@ -199,5 +199,7 @@ export function compareNeighbors({ count, layouts, neighbors }, layout, sample) 
     nearest.push(i);
     nearest.sort((a, b) => squares[a] - squares[b]).splice(truth.length);
   }
-  return { truth, ranks, impostors: nearest.filter((other) => !truth.includes(other)) };
+  // Without all of the true neighbors, no sample is known to be a false one. A copy of a true one is true too.
+  const isFalse = (/** @type {number} */ other) => truth.every((known) => squares[known] !== squares[other]);
+  return { truth, ranks, impostors: neighbors.length === manifest.neighborhood ? nearest.filter(isFalse) : [] };
 }

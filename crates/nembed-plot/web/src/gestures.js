@@ -55,7 +55,6 @@ export function followPointer(view) {
     const lasso = alone && event.button === 0 && (state.lasso || event.shiftKey);
     if (drag.lasso && !alone) view.outline.corners = [];
     drag = { lasso, slide: event.button > 0, moved: !alone, path: [pixelOf(event)] };
-    setHover(-1, event);
   });
   stage.addEventListener("pointermove", (event) => {
     const [last, pixel] = [pointers.get(event.pointerId), pixelOf(event)];
@@ -79,11 +78,16 @@ export function followPointer(view) {
   stage.addEventListener("pointerup", (event) => {
     if (!pointers.delete(event.pointerId)) return;
     if (drag.moved && drag.lasso) selectInside(view, drag.path);
-    else if (!drag.moved && !drag.slide) update({ focus: sampleAt(event), active: view.index });
+    else if (!drag.moved && !drag.slide) {
+      update({ focus: sampleAt(event), active: view.index });
+      // A finger does not hover, and on a phone the sample's panel is out of sight.
+      if (event.pointerType === "touch") setHover(state.focus, event);
+    }
     drag.lasso = false;
   });
   stage.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-  stage.addEventListener("pointerleave", (event) => setHover(-1, event));
+  stage.addEventListener("pointerleave", (event) => event.pointerType === "touch" || setHover(-1, event));
+  addEventListener("pointerdown", (event) => setHover(-1, event));
   stage.addEventListener("contextmenu", (event) => camera.solid && event.preventDefault());
   stage.addEventListener(
     "wheel",
@@ -109,8 +113,9 @@ export function resetView(view) {
 /** @param {View} view */
 export function followKeyboard(view) {
   const { stage, camera } = view;
-  stage.addEventListener("focus", () => view.drawMarks());
-  stage.addEventListener("blur", () => view.drawMarks());
+  stage.addEventListener("keyup", (event) => event.key === "Tab" && view.aim(true));
+  stage.addEventListener("pointerdown", () => view.aim(false));
+  stage.addEventListener("blur", () => view.aim(false));
   stage.addEventListener("keydown", (event) => {
     /** @type {Point} */
     const middle = [camera.width / 2, camera.height / 2];
@@ -135,6 +140,7 @@ export function followKeyboard(view) {
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
+    view.aim(true);
     view.redraw();
   });
 }

@@ -89,7 +89,7 @@ function classLegend(data, variable) {
 }
 
 /** @param {Dataset} data @param {Numbers} variable */
-function colorBar(data, { about, sparse }) {
+function colorBar(data, { about }) {
   const { colors, ticks } = currentColoring(data);
   const ramp = element("div", "ramp");
   ramp.style.background = `linear-gradient(to right, ${colors.join()})`;
@@ -99,8 +99,8 @@ function colorBar(data, { about, sparse }) {
     ramp,
     element("div", "spread", ...ticks.map((tick) => element("span", "number", tick))),
   );
-  const note = sparse ? "Counts. Samples with none are gray." : about;
-  return { nodes: [bar, note ? element("p", "muted", note) : null], refresh() {} };
+
+  return { nodes: [bar, about ? element("p", "muted", about) : null], refresh() {} };
 }
 
 /** @param {Dataset} data */

@@ -70,6 +70,6 @@ async function start() {
 }
 
 start().catch((error) => {
-  fill(byId("subtitle"), "This page is incomplete, or the browser is older than 2023.");
+  fill(byId("subtitle"), "This page is incomplete, or the browser is older than 2024.");
   throw error;
 });

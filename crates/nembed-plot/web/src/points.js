@@ -92,7 +92,7 @@ export class PointLayer {
     gl.uniform4fv(uniform("rows"), camera.matrix().flat());
     gl.uniform2f(uniform("screen"), camera.width, camera.height);
     gl.uniform1f(uniform("diameter"), (2 * radius * gl.drawingBufferWidth) / camera.width);
-    gl.uniform1f(uniform("opacity"), camera.solid ? 1 : Math.min(0.9, 0.5 + 0.15 * radius));
+    gl.uniform1f(uniform("opacity"), camera.solid ? 1 : Math.min(0.9, 0.55 + 0.2 * radius));
     /** @param {number} start @param {number} size */
     const drawPart = (start, size) => {
       const [first, last] = [Math.round(from * size), Math.round(to * size)];

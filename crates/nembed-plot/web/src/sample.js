@@ -2,7 +2,7 @@
 
 import { colorOf } from "./coloring.js";
 import { valueOf } from "./data.js";
-import { button, byId, element, fill, formatNumber, swatch, userText } from "./dom.js";
+import { bringIntoView, button, byId, element, fill, formatNumber, swatch, userText } from "./dom.js";
 import { state, update, watch } from "./state.js";
 
 const MOST_TOOLTIP_LABELS = 6;
@@ -46,7 +46,9 @@ function neighborList(data, views) {
   const { neighborhood, layout } = views[state.active];
   if (!neighborhood?.truth.length) return [];
   const { truth, ranks } = neighborhood;
-  const kept = ranks.filter((rank) => rank <= truth.length).length;
+  const size = data.manifest.neighborhood;
+  const kept = ranks.filter((rank) => rank <= size).length;
+  const crosses = data.neighbors.length === size && " Crosses mark false neighbors.";
   const classes = [state.variable, ...data.labels].find((variable) => variable?.kind === "classes");
   const rows = truth.map((other, index) =>
     button(
@@ -67,9 +69,9 @@ function neighborList(data, views) {
       "p",
       "",
       element("b", "", `${kept} of its ${truth.length} true neighbors`),
-      ` are its nearest in ${where}.`,
+      ` ${kept === 1 ? "is" : "are"} among its ${size} nearest in ${where}.`,
     ),
-    element("p", "muted", "Lines lead to the true neighbors, so long ones show a tear. Crosses mark false neighbors."),
+    element("p", "muted", "Lines lead to the true neighbors, so long ones show a tear.", crosses),
     element(
       "div",
       "list",
@@ -104,4 +106,5 @@ export function showSample(data, views) {
       ...neighborList(data, views),
     );
   });
+  watch(["focus"], () => bringIntoView(panel));
 }

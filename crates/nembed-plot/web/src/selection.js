@@ -1,7 +1,7 @@
 // The panel that says what a selection is.
 
 import { valueOf } from "./data.js";
-import { button, byId, counted, element, fill, formatNumber, formatPercent, userText } from "./dom.js";
+import { bringIntoView, button, byId, counted, element, fill, formatNumber, formatPercent, userText } from "./dom.js";
 import { colorByFeature } from "./legend.js";
 import { rankFeatures } from "./rank.js";
 import { saveSelection } from "./save.js";
@@ -29,7 +29,7 @@ function compositionOf({ labels }) {
     "facts",
     ...largest.flatMap(([name, size]) => [
       element("dt", "number", formatPercent(size / selection.length)),
-      userText(name, "dd"),
+      userText(/^-?\d+$/.test(name) ? `${variable.name} ${name}` : name, "dd"),
     ]),
   );
 }
@@ -109,6 +109,7 @@ export function showSelection(data) {
     const { selection } = state;
     byId("selection").hidden = selection.length === 0;
     fill(heading, counted(selection.length, "sample"));
+    bringIntoView(byId("selection"));
     if (selection.length === 0 || data.features.length === 0) return;
     if (selection.length === data.count) return fill(ranking, "Leave some samples out, to compare these with.");
     fill(ranking, "Ranking the features…");

@@ -128,7 +128,8 @@ function showRecipe({ layouts }) {
     menu.selectedIndex = state.active;
     [curve.hidden, code.hidden] = [history.length < 2, !settings];
     fill(curve, history.length > 1 && costCurve(history));
-    fill(code, settings);
+    // A line then breaks between words, and not after the dashes of an option.
+    fill(code, ...settings.split(/(\s+)/).map((word) => (word.trim() ? element("span", "", word) : word)));
   });
 }
 

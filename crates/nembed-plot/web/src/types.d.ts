@@ -17,6 +17,8 @@ interface Manifest {
   features?: { total: number; depths: BlobId | null; blocks: BlobId[] } | null;
   /** Every sample's nearest neighbor, then every sample's second nearest, and so on. */
   neighbors: BlobId[];
+  /** How many true neighbors a sample has. The page may hold fewer. */
+  neighborhood: number;
   palette: string[];
   ramp: string[];
   ring: string[];
@@ -57,8 +59,8 @@ interface Numbers {
   values: (Float32Array | Float64Array)[];
   /** The range of the colors, where it does not depend on the values. */
   range?: [number, number];
-  /** Whether zeros stay in the background. */
-  sparse?: boolean;
+  /** Whether these are counts, which get a logarithmic ramp, with zeros in the background. */
+  counts?: boolean;
   /** What the numbers mean. */
   about?: string;
 }

@@ -20,13 +20,13 @@ function packColor(color, share = 0) {
 }
 
 /** A map's two quick scores and any remark on its axes. @param {Layout} layout */
-export function captionOf({ scores, remark }) {
+export function captionOf({ scores, remark, dims }) {
   const short = new Map([
     ["neighbor_recall", "recall"],
     ["distance_correlation", "distance r"],
   ]);
   const parts = scores.flatMap(([name, value]) => (short.has(name) ? `${short.get(name)} ${value.toFixed(2)}` : []));
-  return [...parts, remark ?? []].flat().join(" · ");
+  return [...parts, remark ?? [], dims === 1 ? "1-D, so heights are random" : []].flat().join(" · ");
 }
 
 export class MapView {
@@ -42,6 +42,8 @@ export class MapView {
   drawn = 0;
   step = 1;
   frame = 0;
+  /** Whether the keyboard is in use here, and so needs its cross and ring. */
+  aiming = false;
 
   /** @param {Dataset} data @param {number} index @param {HTMLElement} parent */
   constructor(data, index, parent) {
@@ -58,6 +60,7 @@ export class MapView {
       element("figure", "", element("figcaption", "", userText(this.layout.title, "h2"), caption), this.stage),
     );
 
+    this.resize(devicePixelRatio);
     this.startGraphics();
     this.cloud.addEventListener("webglcontextlost", (event) => event.preventDefault());
     this.cloud.addEventListener("webglcontextrestored", () => {
@@ -160,6 +163,12 @@ export class MapView {
     this.redraw();
   }
 
+  /** @param {boolean} aiming */
+  aim(aiming) {
+    this.aiming = this.stage.classList.toggle("aiming", aiming);
+    this.drawMarks();
+  }
+
   /** @param {boolean} live Whether to draw what follows the pointer and the keyboard. */
   drawMarks(live = true) {
     const { camera, outline } = this;
@@ -182,7 +191,7 @@ export class MapView {
         pen.text(name, [x + 27 * right[axis], y - 27 * up[axis]]);
       });
     }
-    const size = Math.max(3.5, this.radius() + 0.5);
+    const size = Math.max(2.5, this.radius() + 0.7);
     /** @param {number} sample @param {number} radius */
     const mark = (sample, radius) => pen.circle(camera.project(sample), radius, colorOf(this.data, sample, this.index));
     if (this.neighborhood) {
@@ -193,7 +202,7 @@ export class MapView {
       mark(state.focus, size + 2.5);
     }
     if (live && state.hover >= 0) mark(state.hover, size + 1.5);
-    if (live && this.stage.matches(":focus-visible")) {
+    if (live && this.aiming) {
       pen.cross([camera.width / 2, camera.height / 2], 5);
       pen.circle([camera.width / 2, camera.height / 2], RING * Math.min(camera.width, camera.height), "transparent");
     }

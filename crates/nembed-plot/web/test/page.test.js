@@ -88,7 +88,7 @@ test("a 3-D map turns, and other values are ranked as the engine does", () =>
       [-0.7, 0],
       [0.7, 0],
     ]);
-    assert.deepEqual([before, await litQuarters(page)], ["1000", "0001"]);
+    assert.deepEqual([before, await litQuarters(page)], ["1010", "0101"], "the class goes from left to right");
     await page.getByText("Select these").click();
     await assertRanking(page, expected.values);
   }));
@@ -142,4 +142,5 @@ test("a bare 1-D map works by touch at phone width", () =>
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     await page.touchscreen.tap(...(await pixelAt(page, [0.65, 0])));
     assert.match(await page.locator("#sample h2").textContent(), /^Sample [13]\d\d$/);
+    assert.ok(await page.locator("#tooltip").isVisible());
   }));
