@@ -20,8 +20,9 @@ const CLASSES: [&str; 5] =
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("give a folder")?);
     let mut rng = Rng::new(1, 0);
-    let corner =
-        |row: usize| [if row / 100 % 2 == 0 { -1.0 } else { 1.0 }, if row < 200 { 1.0 } else { -1.0 }, 0.0];
+    let corner = |row: usize| {
+        [if (row / 100).is_multiple_of(2) { -1.0 } else { 1.0 }, if row < 200 { 1.0 } else { -1.0 }, 0.0]
+    };
     let solid = Dense::from_fn(SAMPLES, 3, |row, axis| match row {
         MIDDLE => 0.0,
         _ if row % 100 == 0 => 1.4 * corner(row)[axis],

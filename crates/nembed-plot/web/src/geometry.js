@@ -176,7 +176,7 @@ export class Camera {
 
 /**
  * How a map treats the true neighbors of `sample`: each one's rank by distance in the map, and the samples that
- * the map puts as near although they are not among them. Copies of the sample itself take no rank.
+ * the map puts as near although they are not among them. Copies of a row share a position, and count once.
  * @param {Dataset} data @param {number} layout @param {number} sample
  */
 export function compareNeighbors({ count, layouts, neighbors, manifest }, layout, sample) {
@@ -185,21 +185,15 @@ export function compareNeighbors({ count, layouts, neighbors, manifest }, layout
   for (const axis of layouts[layout].axes) {
     for (let i = 0; i < count; i++) squares[i] += (axis[i] - axis[sample]) * (axis[i] - axis[sample]);
   }
-  const ranks = truth.map((other) => {
-    let rank = 1;
-    for (let i = 0; i < count; i++) if (squares[i] < squares[other] && squares[i] > 0) rank++;
-    return rank;
-  });
-  /** @type {number[]} */
-  const nearest = [];
-  for (let i = 0; i < count && truth.length > 0; i++) {
-    if (squares[i] === 0 || (nearest.length === truth.length && squares[i] >= squares[nearest[truth.length - 1]])) {
-      continue;
-    }
-    nearest.push(i);
-    nearest.sort((a, b) => squares[a] - squares[b]).splice(truth.length);
-  }
-  // Without all of the true neighbors, no sample is known to be a false one. A copy of a true one is true too.
-  const isFalse = (/** @type {number} */ other) => truth.every((known) => squares[known] !== squares[other]);
-  return { truth, ranks, impostors: neighbors.length === manifest.neighborhood ? nearest.filter(isFalse) : [] };
+  const known = truth.map((other) => squares[other]);
+  const reach = Math.max(0, ...known);
+  const distances = squares
+    .filter((square) => square > 0 && square <= reach)
+    .sort()
+    .filter((square, index, sorted) => square !== sorted[index - 1]);
+  const ranks = known.map((square) => Math.max(0, distances.indexOf(square)) + 1);
+  // Without all of the true neighbors, no sample is known to be a false one.
+  const nearest = distances.subarray(0, neighbors.length === manifest.neighborhood ? truth.length : 0);
+  const impostors = [...nearest].filter((square) => !known.includes(square)).map((square) => squares.indexOf(square));
+  return { truth, ranks, impostors };
 }
