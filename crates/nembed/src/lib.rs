@@ -19,6 +19,7 @@ pub mod quality;
 pub mod random;
 mod recipe;
 mod simd;
+mod sort;
 pub mod study;
 mod threads;
 
@@ -30,7 +31,3 @@ pub use neighbors::{Metric, Neighbors};
 pub use observer::{Observer, Progress, Silent, Stage};
 pub use recipe::{Common, Fit, Method, Neighborhood, Psne, SMode, Tsne, Umap};
 pub use threads::with_threads;
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(format!("TUNE_{name}")).map_or(default, |value| value.parse().unwrap())
-}

@@ -47,10 +47,29 @@ pub fn load<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
     f32x8::from_fn(simd, |lane| values[lane])
 }
 
+/// Up to eight values, filled up with `filler`.
+#[inline(always)]
+pub fn padded<T: Copy>(values: &[T], filler: T) -> [T; LANES] {
+    match values.first_chunk() {
+        Some(full) => *full,
+        None => std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(filler)),
+    }
+}
+
 /// `value` in every lane.
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f32) -> f32x8<S> {
     f32x8::splat(simd, value)
+}
+
+/// The places of the ones in a lane mask, lowest first.
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
 }
 
 /// The sum of `values`, in eight running parts so that it vectorizes.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::TASK_ROWS;
 use crate::parallel::Parallel;
+use crate::simd::vectorized;
 use crate::{Csr, Dense, Error, Neighbors, Progress, Result};
 
 /// Some consecutive rows of the result.
@@ -12,6 +13,7 @@ struct Band {
     ends: Vec<usize>,
     indices: Vec<u32>,
     weights: Vec<f32>,
+    incoming: Incoming,
 }
 
 impl Band {
@@ -32,7 +34,7 @@ fn assemble(
     fill: impl Fn(Range<usize>, &mut Band) + Sync,
 ) -> Result<Csr<'static>> {
     let threads = rayon::current_num_threads();
-    let band_rows = rows.div_ceil(16usize.next_multiple_of(threads)).max(1);
+    let band_rows = rows.div_ceil(12usize.next_multiple_of(threads)).max(1);
     let mut bands: Vec<Band> = (0..threads).map(|_| Band::default()).collect();
     // Capacity that is never written costs no memory.
     let (mut offsets, mut indices, mut weights) =
@@ -87,7 +89,9 @@ pub(super) fn graph(
 ) -> Result<Csr<'static>> {
     sort_by_index(&mut lists, progress)?;
     assemble(lists.rows(), 2 * lists.indices.len(), progress, |range, band| {
-        let (starts, incoming) = incoming_edges(&lists, range.clone());
+        let mut gathered = std::mem::take(&mut band.incoming);
+        gathered.gather(&lists, range.clone());
+        let Incoming { starts, edges: incoming, .. } = &gathered;
         let mut merged = Vec::new();
         for (row, span) in range.zip(starts.windows(2)) {
             let ((targets, weights), incoming) = (lists.row(row), &incoming[span[0]..span[1]]);
@@ -113,6 +117,7 @@ pub(super) fn graph(
             incoming[inward..].iter().for_each(|&(index, weight)| band.push(index, combine(0.0, weight)));
             band.ends.push(band.indices.len());
         }
+        band.incoming = gathered;
     })
 }
 
@@ -131,7 +136,7 @@ fn sort_by_index(lists: &mut Neighbors, progress: &Progress) -> Result<()> {
                     .zip(weights.iter())
                     .map(|(&index, weight)| u64::from(index) << 32 | u64::from(weight.to_bits())),
             );
-            keys.sort_unstable();
+            crate::sort::sort_keys(&mut keys);
             for ((index, weight), &key) in indices.iter_mut().zip(weights).zip(&keys) {
                 (*index, *weight) = ((key >> 32) as u32, f32::from_bits(key as u32));
             }
@@ -148,26 +153,43 @@ fn sort_by_index(lists: &mut Neighbors, progress: &Progress) -> Result<()> {
     })
 }
 
-/// The `(source, weight)` of each edge into `targets`, by target and then source, and where each target's begin.
-fn incoming_edges(lists: &Neighbors, targets: Range<usize>) -> (Vec<usize>, Vec<(u32, f32)>) {
-    let (first, end) = (targets.start as u32, targets.end as u32);
-    let mut starts = vec![0; targets.len() + 2];
-    let mut found = Vec::new();
-    for source in 0..lists.rows() {
-        let (indices, weights) = lists.row(source);
-        let below = |limit: u32| indices.iter().map(|&index| u32::from(index < limit)).sum::<u32>() as usize;
-        for place in below(first)..below(end) {
-            starts[(indices[place] - first) as usize + 2] += 1;
-            found.push((indices[place] - first, source as u32, weights[place]));
+/// The edges into one band of rows.
+#[derive(Default)]
+struct Incoming {
+    /// Each `(source, weight)`, by target and then source.
+    edges: Vec<(u32, f32)>,
+    /// Where each target's edges begin.
+    starts: Vec<usize>,
+    /// Each source's first edge into the band, and how many it has.
+    spans: Vec<(u32, u32)>,
+}
+
+impl Incoming {
+    /// The rows of `lists` must be sorted by index.
+    fn gather(&mut self, lists: &Neighbors, targets: Range<usize>) {
+        let Self { edges, starts, spans } = self;
+        let (first, end) = (targets.start as u32, targets.end as u32);
+        starts.clear();
+        starts.resize(targets.len() + 2, 0);
+        spans.clear();
+        vectorized!(_ => for indices in lists.indices.chunks_exact(lists.k) {
+            let (mut before, mut inside) = (0, 0);
+            for &index in indices {
+                before += u32::from((index as i32) < first as i32);
+                inside += u32::from((index as i32) < end as i32);
+            }
+            spans.push((before, inside - before));
+            indices[before as usize..inside as usize].iter().for_each(|index| starts[(index - first) as usize + 2] += 1);
+        });
+        (1..starts.len()).for_each(|place| starts[place] += starts[place - 1]);
+        edges.resize(starts.pop().unwrap_or(0), (0, 0.0));
+        for (source, &(before, count)) in spans.iter().enumerate() {
+            let span = source * lists.k + before as usize..source * lists.k + (before + count) as usize;
+            for (index, &weight) in lists.indices[span.clone()].iter().zip(&lists.distances[span]) {
+                let next = &mut starts[(index - first) as usize + 1];
+                edges[*next] = (source as u32, weight);
+                *next += 1;
+            }
         }
     }
-    (1..starts.len()).for_each(|place| starts[place] += starts[place - 1]);
-    let mut edges = vec![(0, 0.0); found.len()];
-    for (target, source, weight) in found {
-        let next = &mut starts[target as usize + 1];
-        edges[*next] = (source, weight);
-        *next += 1;
-    }
-    starts.pop();
-    (starts, edges)
 }

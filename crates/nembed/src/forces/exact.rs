@@ -159,11 +159,11 @@ fn both<S: Simd, const D: usize>(
     let (mut measured, mut potential) = (splat(simd, 0.0), splat(simd, 0.0));
     for (bodies, weights) in sources.iter().zip(weights.chunks_exact(LANES)) {
         let (offsets, kernel) = bodies.seen_from(simd, target);
-        let (factor, term) = law.with_kernel(simd, load(simd, weights), kernel);
+        let factor = law.with_kernel(simd, load(simd, weights), kernel, &mut measured);
         let weighted = kernel * load(simd, &bodies.masses);
         attraction.add(factor, &offsets);
         repulsion.add(weighted * kernel, &offsets);
-        measured += term;
+
         potential += weighted;
     }
     attraction.store(pull);

@@ -5,7 +5,7 @@
 
 use super::attraction::Edges;
 use super::exact::PairTable;
-use super::law::Cauchy;
+use super::law::{Cauchy, PlainKl};
 use super::positions::Vectors;
 use super::repeller::{Repeller, Repulsion};
 use crate::parallel::Parallel;
@@ -97,13 +97,17 @@ impl<'a> Field<'a> {
             }
             Attraction::Graph { strong, weak } => {
                 // Side by side, each fills the other's serial moments.
+                let pull = |edges: &Edges, forces: &mut Vectors| match law {
+                    Cauchy::Kl => edges.pull(PlainKl, positions, forces),
+                    _ => edges.pull(law, positions, forces),
+                };
                 let attract = || {
                     let weak_sum = if with_weak && self.weak_share > 0.0 {
-                        weak.pull(law, positions, &mut self.weak_pull)
+                        pull(weak, &mut self.weak_pull)
                     } else {
                         0.0
                     };
-                    weak_sum + strong.pull(law, positions, &mut self.pull)
+                    weak_sum + pull(strong, &mut self.pull)
                 };
                 let (partition, measured) = crate::parallel::join(
                     || self.repeller.push(positions, &mut self.push, progress),

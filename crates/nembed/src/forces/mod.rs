@@ -11,7 +11,7 @@ mod repeller;
 pub(crate) mod sampled;
 mod tree;
 
-pub(crate) use self::attraction::Edges;
+pub(crate) use self::attraction::{Edges, MAX_POINTS};
 pub(crate) use self::field::Field;
 pub(crate) use self::law::{Cauchy, Curve};
 use self::positions::Vectors;
@@ -89,8 +89,19 @@ pub(crate) fn check_map(map: &Map) -> Result<()> {
     }
 }
 
+/// Fails past the limit on a map's points.
+pub(crate) fn check_size(points: usize) -> Result<()> {
+    if points > MAX_POINTS {
+        return Err(Error::Input(format!(
+            "a map may have {MAX_POINTS} samples, not {points}; fit on a sample and place the rest"
+        )));
+    }
+    Ok(())
+}
+
 /// Fails unless `graph` and `map` are of the same points.
 pub(crate) fn check_graph(graph: &Csr, map: &Map) -> Result<()> {
+    check_size(map.rows())?;
     if (graph.rows(), graph.cols()) != (map.rows(), map.rows()) {
         let (rows, cols) = (graph.rows(), graph.cols());
         return Err(Error::Input(format!(

@@ -43,7 +43,11 @@ pub const DEFAULT_ANGLE: f64 = 0.5;
 /// Up to this many points, visiting every pair is quicker than sorting them into a tree.
 const EXACT_POINTS: usize = 1000;
 /// A point costs the tree about as much as this many values cost the mesh's transforms.
-const MESH_VALUES_PER_POINT: f64 = 16.0;
+const MESH_VALUES_PER_POINT: f64 = 30.0;
+/// The mesh's spacing, in widths of the kernel. It leaves an error of 1–2% in the forces.
+const MESH_SPACING: f32 = 0.4;
+/// On a sparse map a few close pairs make up most of the force, and need a finer mesh.
+const SPARSE_MESH_SPACING: f32 = 0.28;
 /// The largest mesh that is built for few points when the mesh was asked for.
 const MESH_VALUES_ALWAYS_ALLOWED: f64 = 4e6;
 
@@ -80,9 +84,15 @@ impl Repeller {
             return exact::push(positions, forces, progress);
         }
         if positions.dims <= 2 && self.method != Repulsion::BarnesHut {
-            let grid = Grid::covering(positions, crate::tune("H", 0.5) as f32);
-            let floor = if self.method == Repulsion::Fft { MESH_VALUES_ALWAYS_ALLOWED } else { 0.0 };
-            if grid.cost() <= floor.max(MESH_VALUES_PER_POINT * positions.len() as f64) {
+            let affordable = MESH_VALUES_PER_POINT * positions.len() as f64;
+            let mut grid =
+                Some(Grid::covering(positions, MESH_SPACING)).filter(|grid| grid.cost() <= affordable);
+            if grid.is_none() && self.method == Repulsion::Fft {
+                let limit = MESH_VALUES_ALWAYS_ALLOWED.max(4.0 * affordable);
+                grid =
+                    Some(Grid::covering(positions, SPARSE_MESH_SPACING)).filter(|grid| grid.cost() <= limit);
+            }
+            if let Some(grid) = grid {
                 self.tree.forget();
                 return Ok(self.mesh.push(&grid, positions, forces));
             }

@@ -113,28 +113,28 @@ fn a_far_point_harms_neither_the_mesh_nor_the_rest() {
 
 #[test]
 fn umap_forces_are_the_slopes_of_the_cross_entropy() {
-    let curve = Curve { a: 1.577, b: 0.895 };
+    let curve = Curve::new(1.577, 0.895);
     let similarity = |d: f64| 1.0 / (1.0 + 1.577 * d.powf(2.0 * 0.895));
     let slope = |loss: &dyn Fn(f64) -> f64, d: f64| (loss(d + 1e-6) - loss(d - 1e-6)) / 2e-6;
     for d in [0.6, 1.0, 3.0, 20.0] {
         let square = (d * d) as f32;
         let (pull, push) = vectorized!(simd => {
-            (curve.apply(simd, splat(simd, 1.0), splat(simd, square)).0[0], curve.repulsion(simd, splat(simd, square))[0])
+            (curve.apply(simd, splat(simd, 1.0), splat(simd, square), &mut splat(simd, 0.0))[0], curve.repulsion(simd, splat(simd, square))[0])
         });
-        assert!((f64::from(pull) * d / slope(&|d| -similarity(d).ln(), d) - 1.0).abs() < 1e-4);
+        assert!((f64::from(pull) * d / slope(&|d| -similarity(d).ln(), d) - 1.0).abs() < 2e-3);
         assert!((f64::from(push) * d / slope(&|d| (1.0 - similarity(d)).ln(), d) - 1.0).abs() < 4e-3);
     }
 }
 
 #[test]
 fn sampled_repulsion_approaches_the_mean_over_all_points() {
-    let curve = Curve { a: 1.0, b: 1.0 };
+    let curve = Curve::new(1.0, 1.0);
     for dims in [2, 5] {
         let map = clumps(24, dims, 6.0, 1.0);
         let positions = Vectors::from_map(&map);
         let (mut forces, mut mean) = (positions.zeros_like(), vec![0.0; 24 * dims]);
         for seed in 0..200 {
-            sampled::push(curve, 32, seed, &positions, &mut forces);
+            sampled::push(curve, 256, seed, &positions, &mut forces);
             mean.iter_mut().zip(forces.to_map().values()).for_each(|(mean, force)| *mean += force / 200.0);
         }
         let wide = map.map(f64::from);

@@ -7,7 +7,7 @@
 use super::bodies::{Bodies, repel};
 use super::positions::{TASK_POINTS, Vectors, inverse, spatial_order};
 use crate::parallel::Parallel;
-use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, SimdMask, load, splat, vectorized};
+use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, SimdMask, load, set_bits, splat, vectorized};
 
 /// Blocks of points that share a walk.
 const GROUP_BLOCKS: usize = 4;
@@ -111,8 +111,9 @@ impl<const D: usize> Levels<D> {
 
     fn push(&self, angle: f32, forces: &mut Vectors) -> f64 {
         let stride = forces.stride;
-        // The angle is the usual side over distance, for a cube with the box's diagonal.
-        let tolerance = D as f32 * angle * angle;
+        // In the plane the angle is the usual side over distance, for a square with the box's diagonal. In
+        // space a monopole is a closer fit, so a wider angle gives the same error.
+        let tolerance = if D == 2 { 2.0 } else { 5.5 } * angle * angle;
         forces.tasks_mut().enumerate().par_sum(|(task, forces)| {
             let (mut sources, mut stack, mut partition) = (Vec::with_capacity(256), Vec::with_capacity(64), 0.0);
             let groups = (task * TASK_POINTS / LANES..).step_by(GROUP_BLOCKS).zip(forces.chunks_mut(GROUP_BLOCKS * LANES * stride));
@@ -156,10 +157,7 @@ impl<const D: usize> Levels<D> {
                 let masses = near.select(splat(simd, 0.0), load(simd, &cells.bodies.masses)).to_array();
                 sources.push(Bodies { masses, ..cells.bodies });
             }
-            let mut opened = near.to_bitmask();
-            while opened != 0 {
-                let child = block * LANES + opened.trailing_zeros() as usize;
-                opened &= opened - 1;
+            for child in set_bits(near.to_bitmask()).map(|lane| block * LANES + lane) {
                 match level {
                     0 => sources.push(self.points[child]),
                     _ => stack.push((level - 1, child)),

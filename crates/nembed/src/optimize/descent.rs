@@ -3,7 +3,7 @@
 use super::Optimized;
 use super::lasso::Lasso;
 use super::schedule::{Cost, Schedule, Watch};
-use super::state::{Anchor, State, length};
+use super::state::{Anchor, CACHED_POINTS, State, length};
 use crate::error::require;
 use crate::forces::positions::{TASK_POINTS, Vectors};
 use crate::forces::{Cauchy, Field, Objective, Repulsion, check_graph};
@@ -13,6 +13,16 @@ use crate::{Csr, Error, Map, Observer, Progress, Result, Stage};
 
 /// Steps between two measurements of the KL divergence.
 const KL_INTERVAL: usize = 24;
+/// The most steps that a Hellinger run spends under plain KL.
+const MOST_WARM_UP: usize = 250;
+/// Edges below this share of their row's mean weight are most of a graph but little of its pull, so
+/// theirs is refreshed only every few steps. The fixed points stay the same. Much more would oscillate.
+const WEAK_SHARE: f32 = 0.6;
+const WEAK_INTERVAL: usize = 4;
+/// Up to this many points, every edge is fresh at every step.
+const LAZY_POINTS: usize = 2000;
+/// The anchor's first stiffness over λ². It gives λ about the effect that it has in DREAMS.
+const SPRING: f64 = 0.32;
 /// The longest move along one axis in one step.
 const LONGEST_STEP: f32 = 5.0;
 /// The size of the copy of the start that is added when the exaggeration ends.
@@ -42,18 +52,18 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
     descent.check(start.cols())?;
     check_graph(graph, start)?;
     let Descent { objective, schedule, plain, .. } = *descent;
-    let (iterations, exaggerated, momentum_switch) = schedule.lengths();
-    let exaggerated = if plain { 0 } else { exaggerated };
+    let mut plan = schedule.plan(start.rows());
+    if plain {
+        plan.exaggerated = 0;
+    }
+    let (iterations, points) = (plan.iterations, start.rows() as f64);
     // Hellinger attraction fades with distance and strands points, so the map first unfolds under KL.
     let unfolded = match objective {
         _ if plain => 0,
-        Objective::Kl => (exaggerated + 2 * KL_INTERVAL).min(iterations),
-        Objective::Hellinger => exaggerated + (iterations - exaggerated) / 3,
+        Objective::Kl => plan.released() + KL_INTERVAL,
+        Objective::Hellinger => plan.released() + ((iterations - plan.released()) / 3).min(MOST_WARM_UP),
     };
-    let points = start.rows() as f64;
-    let weak_interval =
-        if objective == Objective::Kl && points > 1000.0 { crate::tune("WI", 4.0) as usize } else { 1 };
-    let weak_share = if weak_interval > 1 { crate::tune("WS", 0.7) as f32 } else { 0.0 };
+    let weak_share = if objective == Objective::Kl && start.rows() > LAZY_POINTS { WEAK_SHARE } else { 0.0 };
 
     let progress = Progress::new(observer, Stage::Optimize, iterations);
     let mut state = State::new(start, descent.anchor, 1.0)?;
@@ -61,11 +71,10 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
     let mut watch = Watch::new(schedule.stop, if plain { 1 } else { 5 });
     let (mut history, mut steps) = (Vec::new(), 0);
     while steps < iterations {
-        let released = steps == exaggerated && steps > 0;
-        if released {
+        if steps == plan.exaggerated && steps > 0 {
             nudge(&mut state, start);
         }
-        let renumbering = steps == 0 || (start.rows() > 20_000 && [40, unfolded].contains(&steps));
+        let renumbering = steps == 0 || (start.rows() > CACHED_POINTS && [40, unfolded].contains(&steps));
         if renumbering && field.can_renumber() {
             state.renumber();
             field.renumber(&state.order, &state.ranks);
@@ -76,7 +85,7 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
             Objective::Hellinger if steps < unfolded => Cauchy::KlWithOverlap,
             Objective::Hellinger => Cauchy::Hellinger,
         };
-        let with_weak = law != Cauchy::Kl || renumbering || released || steps.is_multiple_of(weak_interval);
+        let with_weak = law != Cauchy::Kl || renumbering || steps.is_multiple_of(WEAK_INTERVAL);
         field.evaluate(law, &state.positions, with_weak, &progress)?;
         let lasso = Lasso::at(descent.gamma, &state.positions);
         if let Some(divergence) = field.divergence() {
@@ -87,15 +96,14 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
             }
         }
 
-        let exaggeration = if steps < exaggerated { schedule.exaggeration } else { 1.0 };
-        let rate = schedule.learning_rate.unwrap_or(
-            crate::tune(if steps < exaggerated { "LR1" } else { "LR2" }, 1.0) * points / exaggeration,
-        );
+        let exaggeration = plan.exaggeration(steps);
+        let rate = schedule.learning_rate.unwrap_or(points / exaggeration);
         // The gradient is worked out without its constant factor, so the penalty's is divided by it.
         let factor = field.gradient_factor().max(1e-30);
         let penalized = descent.gamma > 0.0 && steps >= unfolded;
         let (strength, anchor_size) = state.anchoring();
-        let spring = 2.0 * strength / points;
+        // The global layout sets early, so a pull that fades keeps it and costs less local structure.
+        let spring = SPRING * (1.0 - steps as f64 / iterations as f64) * strength * strength / points;
         let step = Step {
             pull: ((1.0 - strength) * exaggeration * field.pull_factor()) as f32,
             push: ((1.0 - strength) / field.partition) as f32,
@@ -105,8 +113,7 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
                 .collect(),
             anchor: spring as f32 * anchor_size,
             rate: (if plain { rate * factor } else { rate }).min(1e30) as f32,
-            momentum: (if steps < momentum_switch { schedule.momentum } else { schedule.final_momentum })
-                as f32,
+            momentum: plan.momentum(steps) as f32,
             adaptive: !plain,
         };
         let gradient_norm = factor * step.take(&field, &mut state);

@@ -26,3 +26,6 @@ pub struct Optimized {
     /// The final Z = Σ 1 / (1 + |yᵢ − yⱼ|²).
     pub partition: Option<f64>,
 }
+
+#[cfg(test)]
+mod tests;

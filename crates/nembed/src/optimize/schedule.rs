@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::error::require;
 
+const ITERATIONS: usize = 450;
+const EXAGGERATED_ITERATIONS: usize = 125;
+
 /// The course of a t-SNE or p-SNE descent. `None` is chosen automatically.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
@@ -12,15 +15,15 @@ pub struct Schedule {
     pub iterations: Option<usize>,
     /// The factor on the attraction in the first steps; 1 for none.
     pub exaggeration: f64,
-    /// How many steps are exaggerated.
+    /// How many steps are fully exaggerated. The factor then fades over a fifth as many.
     pub exaggeration_iterations: Option<usize>,
     /// The step size, in the units of scikit-learn's `learning_rate` for t-SNE and of `eta` for p-SNE.
     /// The automatic one changes with the exaggeration, so a fit leaves it `None`.
     pub learning_rate: Option<f64>,
     /// The momentum of the first steps; 0 for none.
     pub momentum: f64,
-    /// The momentum of the remaining steps.
-    pub final_momentum: f64,
+    /// The momentum of the remaining steps. The automatic one grows with the number of points.
+    pub final_momentum: Option<f64>,
     /// The step at which the momentum changes.
     pub momentum_switch: Option<usize>,
     /// When to stop before the last step.
@@ -56,8 +59,8 @@ impl Default for Schedule {
             exaggeration: 12.0,
             exaggeration_iterations: None,
             learning_rate: None,
-            momentum: crate::tune("M1", 0.8),
-            final_momentum: crate::tune("M2", 0.8),
+            momentum: 0.8,
+            final_momentum: None,
             momentum_switch: None,
             stop: Stop::default(),
         }
@@ -69,31 +72,66 @@ impl Schedule {
     pub fn check(&self) -> Result<()> {
         require("exaggeration", self.exaggeration, 1.0..=1e6)?;
         require("momentum", self.momentum, 0.0..1.0)?;
-        require("final momentum", self.final_momentum, 0.0..1.0)?;
+        require("final momentum", self.final_momentum.unwrap_or(0.0), 0.0..1.0)?;
         require("tol", self.stop.cost_change, 0.0..)?;
         require("min_grad_norm", self.stop.gradient_norm, 0.0..)?;
         self.learning_rate.map_or(Ok(()), |rate| crate::error::require_positive("the learning rate", rate))
     }
 
-    /// The same schedule with its step counts filled in.
-    pub fn resolved(self) -> Self {
-        let (iterations, exaggerated, switch) = self.lengths();
+    /// The same schedule with its automatic settings chosen for this many points.
+    pub fn resolved(self, points: usize) -> Self {
+        let plan = self.plan(points);
         Self {
-            iterations: Some(iterations),
-            exaggeration_iterations: Some(exaggerated),
-            momentum_switch: Some(switch),
+            iterations: Some(plan.iterations),
+            exaggeration_iterations: Some(plan.exaggerated),
+            final_momentum: Some(plan.momenta[1]),
+            momentum_switch: Some(plan.momentum_switch),
             ..self
         }
     }
 
-    /// The steps in all, the exaggerated steps, and the step at which the momentum changes.
-    pub(super) fn lengths(&self) -> (usize, usize, usize) {
-        let iterations = self.iterations.unwrap_or(crate::tune("IT", 500.0) as usize);
+    pub(super) fn plan(&self, points: usize) -> Plan {
+        let iterations = self.iterations.unwrap_or(ITERATIONS);
         let early = self
             .exaggeration_iterations
-            .unwrap_or((iterations / 4).min(crate::tune("EX", 250.0) as usize))
+            .unwrap_or(EXAGGERATED_ITERATIONS.min(iterations / 3))
             .min(iterations);
-        (iterations, if self.exaggeration == 1.0 { 0 } else { early }, self.momentum_switch.unwrap_or(early))
+        // A large map has far to expand, and its slow modes need a long memory. A small one would overshoot.
+        let automatic_momentum = 1.0 - (1.25 * (points as f64).powf(-0.29)).clamp(0.05, 0.2);
+        Plan {
+            iterations,
+            exaggerated: if self.exaggeration == 1.0 { 0 } else { early },
+            exaggeration: self.exaggeration,
+            momenta: [self.momentum, self.final_momentum.unwrap_or(automatic_momentum)],
+            momentum_switch: self.momentum_switch.unwrap_or(early),
+        }
+    }
+}
+
+/// A schedule with nothing left to choose.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Plan {
+    pub iterations: usize,
+    pub exaggerated: usize,
+    exaggeration: f64,
+    momenta: [f64; 2],
+    momentum_switch: usize,
+}
+
+impl Plan {
+    /// The first step with no exaggeration left. Letting go at once would tear thin structures.
+    pub fn released(&self) -> usize {
+        self.iterations.min(self.exaggerated + self.exaggerated / 5)
+    }
+
+    pub fn exaggeration(&self, step: usize) -> f64 {
+        let left =
+            self.released().saturating_sub(step) as f64 / (self.released() - self.exaggerated + 1) as f64;
+        self.exaggeration.powf(left.min(1.0))
+    }
+
+    pub fn momentum(&self, step: usize) -> f64 {
+        self.momenta[usize::from(step >= self.momentum_switch)]
     }
 }
 

@@ -6,7 +6,7 @@ use crate::forces::positions::{Vectors, inverse, spatial_order};
 use crate::{Error, Map, Observer, Result};
 
 /// A layout that the map is drawn towards, as in DREAMS: the loss is
-/// (1 − λ) · the method's + λ · mean |y − α ỹ|², where α gives the layout the map's size.
+/// (1 − λ) · the method's + c λ² · mean |y − α ỹ|², where α gives the layout the map's size.
 #[derive(Debug, Clone, Copy)]
 pub struct Anchor<'a> {
     /// ỹ, centered.
@@ -14,6 +14,9 @@ pub struct Anchor<'a> {
     /// λ, from 0 to 1.
     pub strength: f64,
 }
+
+/// Up to this many points stay in cache in any order, so they are not renumbered as the map takes shape.
+pub(super) const CACHED_POINTS: usize = 20_000;
 
 pub(super) struct State {
     pub positions: Vectors,

@@ -2,14 +2,17 @@
 //! Adam, so a step is parallel and does not depend on the thread count.
 
 use super::Optimized;
-use super::state::{Anchor, State};
+use super::state::{Anchor, CACHED_POINTS, State};
 use crate::error::{require, require_positive};
 use crate::forces::positions::TASK_POINTS;
 use crate::forces::{Curve, Edges, check_graph, sampled};
 use crate::parallel::Parallel;
 use crate::random::hash;
-use crate::simd::{LANES, vectorized};
+use crate::simd::vectorized;
 use crate::{Csr, Map, Observer, Progress, Result, Stage};
+
+/// The anchor's stiffness over λ², per unit of degree. It gives λ about the effect that it has on t-SNE.
+const SPRING: f64 = 4.0;
 
 /// What UMAP minimizes, and how. The settings have umap-learn's meanings.
 #[derive(Debug, Clone, Copy)]
@@ -54,19 +57,16 @@ pub fn descend_umap(
 ) -> Result<Optimized> {
     descent.check()?;
     check_graph(graph, start)?;
-    let curve = Curve { a: descent.curve.0 as f32, b: descent.curve.1 as f32 };
+    let curve = Curve::new(descent.curve.0, descent.curve.1);
     let progress = Progress::new(observer, Stage::Optimize, descent.epochs);
     let mut state = State::new(start, descent.anchor, 0.0)?;
     let degrees: Vec<f32> = (0..graph.rows()).par_map(|row| crate::simd::sum(graph.row(row).1));
     let mean_degree = degrees.iter().map(|&degree| f64::from(degree)).sum::<f64>() / degrees.len() as f64;
-    let blocks = crate::tune(
-        "NB",
-        (descent.negative_sample_rate as f64 * mean_degree / LANES as f64).round().clamp(1.0, 64.0),
-    ) as usize;
+    let samples = (descent.negative_sample_rate as f64 * mean_degree).round().clamp(1.0, 512.0) as usize;
     let [mut pull, mut push, mut weights] = [(); 3].map(|()| state.positions.zeros_like());
     let (mut edges, mut steps) = (Edges::default(), 0);
     while steps < descent.epochs {
-        if steps == 0 || (start.rows() > 20_000 && steps == descent.epochs / 4) {
+        if steps == 0 || (start.rows() > CACHED_POINTS && steps == descent.epochs / 4) {
             state.renumber();
             drop(edges);
             edges = Edges::pack(graph, &state.order, &state.ranks, 0.0).0;
@@ -74,19 +74,17 @@ pub fn descend_umap(
             rows.for_each(|(weights, &point)| weights.fill(degrees[point as usize]));
         }
         crate::parallel::join(
-            || sampled::push(curve, blocks, hash(descent.seed, steps as u64), &state.positions, &mut push),
+            || sampled::push(curve, samples, hash(descent.seed, steps as u64), &state.positions, &mut push),
             || edges.pull(curve, &state.positions, &mut pull),
         );
         let (strength, anchor_size) = state.anchoring();
+        // Steps shrink quadratically: fine structure settles only once they are shorter than it.
         let remaining = 1.0 - steps as f64 / descent.epochs as f64;
-        let step = Adam::new(
-            steps,
-            descent.learning_rate * crate::tune("ULR", 1.0) * remaining.powf(crate::tune("UP", 1.0)),
-        );
+        let step = Adam::new(steps, descent.learning_rate * remaining * remaining);
         let attraction = (2.0 * (1.0 - strength)) as f32;
         let repulsion =
             ((1.0 - strength) * descent.repulsion_strength * descent.negative_sample_rate as f64) as f32;
-        let spring = (crate::tune("US", 4.0) * strength * mean_degree) as f32;
+        let spring = (SPRING * strength * strength * mean_degree) as f32;
         let State { positions, velocities, scales, anchor, .. } = &mut state;
         let len = TASK_POINTS * positions.stride;
         let tasks = positions.tasks_mut().zip(velocities.tasks_mut()).zip(scales.tasks_mut());
@@ -127,7 +125,7 @@ struct Adam {
 
 impl Adam {
     fn new(steps: usize, rate: f64) -> Self {
-        let (mean_memory, square_memory) = (crate::tune("B1", 0.5), crate::tune("B2", 0.9));
+        let (mean_memory, square_memory) = (0.5, 0.9);
         let seen = |memory: f64| 1.0 - memory.powf(steps as f64 + 1.0);
         let rate = rate * seen(square_memory).sqrt() / seen(mean_memory);
         Self { rate: rate as f32, mean_memory: mean_memory as f32, square_memory: square_memory as f32 }

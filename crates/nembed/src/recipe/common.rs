@@ -51,6 +51,7 @@ impl Default for Common {
 
 impl Common {
     pub(super) fn check(&self, rows: usize) -> Result<()> {
+        crate::forces::check_size(rows)?;
         require("the number of components", self.dims as f64, 1.0..=MAX_DIMS as f64)?;
         require("global_strength", self.global_strength, 0.0..=1.0)?;
         match (&self.layout, self.start) {

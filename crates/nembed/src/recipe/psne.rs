@@ -63,7 +63,7 @@ impl Psne {
             exaggeration_iterations: Some(250),
             learning_rate: Some(200.0),
             momentum: 0.5,
-            final_momentum: 0.8,
+            final_momentum: Some(0.8),
             momentum_switch: Some(250),
             ..Self::default().schedule
         };
@@ -124,7 +124,7 @@ impl Recipe for Psne {
         if self.neighbors().is_none() && self.repulsion == Repulsion::Auto {
             self.repulsion = Repulsion::Exact;
         }
-        self.schedule = self.schedule.resolved();
+        self.schedule = self.schedule.resolved(points);
         Ok(())
     }
 

@@ -61,7 +61,7 @@ impl Recipe for Tsne {
 
     fn resolve(&mut self, points: usize, observer: &dyn Observer) -> Result<()> {
         clamp_perplexities(&mut self.perplexities, points, observer);
-        self.schedule = self.schedule.resolved();
+        self.schedule = self.schedule.resolved(points);
         Ok(())
     }
 

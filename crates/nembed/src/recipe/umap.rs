@@ -60,11 +60,7 @@ impl Umap {
     fn descent<'a>(&self, points: usize, anchor: Option<Anchor<'a>>) -> UmapDescent<'a> {
         UmapDescent {
             curve: self.curve.unwrap_or_else(|| fit_curve(self.min_dist, self.spread)),
-            epochs: self.epochs.unwrap_or(if points <= 10_000 {
-                500
-            } else {
-                crate::tune("EP", 200.0) as usize
-            }),
+            epochs: self.epochs.unwrap_or(if points <= 10_000 { 500 } else { 200 }),
             learning_rate: self.learning_rate,
             negative_sample_rate: self.negative_sample_rate,
             repulsion_strength: self.repulsion_strength,
@@ -106,7 +102,7 @@ impl Recipe for Umap {
     }
 
     fn start_size(&self) -> f32 {
-        (crate::tune("SS", 3.0) * self.spread) as f32
+        (3.0 * self.spread) as f32
     }
 
     fn optimize(

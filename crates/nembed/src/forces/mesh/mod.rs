@@ -72,11 +72,7 @@ impl Grid {
     /// The first node of the four by four that carry `point`, and how far into its cell the point lies.
     #[inline(always)]
     fn locate<S: Simd>(&self, simd: S, points: &[f32]) -> ([i32; LANES], [f32; LANES]) {
-        let mut block = [0.0; LANES];
-        match points.first_chunk() {
-            Some(full) => block = *full,
-            None => block[..points.len()].copy_from_slice(points),
-        }
+        let block = crate::simd::padded(points, 0.0);
         let [x, y] = self.corner;
         let cells = (load(simd, &block) - load(simd, &[x, y, x, y, x, y, x, y])) * self.spacing.recip();
         let whole: i32x8<S> = cells.to_int();

@@ -12,6 +12,9 @@ pub(super) const HEIGHT: usize = 4;
 /// Features between two checks of whether a tile can be abandoned.
 const STRIDE: usize = 16;
 
+/// One value for each of [`HEIGHT`] rows and each point of a panel.
+pub(super) type Tile<S> = [[f32x8<S>; 2]; HEIGHT];
+
 /// One feature of the points of a panel.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(64))]
@@ -123,15 +126,15 @@ pub(super) fn filled<T: Copy>(group: &[T]) -> [T; HEIGHT] {
     std::array::from_fn(|row| group[row.min(group.len() - 1)])
 }
 
-/// The scores of `rows` against a panel, or `None` once all of them have passed their row's bound.
+/// The scores of `rows` against a panel, or `None` once all of them have passed their bounds.
 #[inline(always)]
 pub(super) fn tile<S: Simd>(
     simd: S,
     norm: Norm,
     rows: [&[f32]; HEIGHT],
     panel: &[Line],
-    bounds: Option<[f32; HEIGHT]>,
-) -> Option<[[f32x8<S>; 2]; HEIGHT]> {
+    bounds: Option<&Tile<S>>,
+) -> Option<Tile<S>> {
     let mut sums = [[splat(simd, 0.0); 2]; HEIGHT];
     let mut done = 0;
     while done < panel.len() {
@@ -150,9 +153,9 @@ pub(super) fn tile<S: Simd>(
         }
         done += len;
         if let Some(bounds) = bounds {
-            let mut alive = sums[0][0].simd_le(bounds[0]) | sums[0][1].simd_le(bounds[0]);
+            let mut alive = sums[0][0].simd_le(bounds[0][0]) | sums[0][1].simd_le(bounds[0][1]);
             for row in 1..HEIGHT {
-                alive |= sums[row][0].simd_le(bounds[row]) | sums[row][1].simd_le(bounds[row]);
+                alive |= sums[row][0].simd_le(bounds[row][0]) | sums[row][1].simd_le(bounds[row][1]);
             }
             if alive.all_false() {
                 return None;
@@ -167,7 +170,7 @@ fn accumulate<S: Simd, const SQUARES: bool>(
     simd: S,
     rows: [&[f32]; HEIGHT],
     lines: &[Line],
-    sums: &mut [[f32x8<S>; 2]; HEIGHT],
+    sums: &mut Tile<S>,
 ) {
     for (feature, line) in lines.iter().enumerate() {
         let points = [load(simd, &line.0), load(simd, &line.0[LANES..])];
