@@ -118,7 +118,7 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
         };
         let gradient_norm = factor * step.take(&field, &mut state);
         if penalized && !plain {
-            lasso.settle(rate / factor, &mut state);
+            lasso.settle(rate / factor / (1.0 - plan.momentum(steps)), &mut state);
         }
         if !gradient_norm.is_finite() || (plain && length(&state.positions) > 1e15) {
             return Err(Error::setting(
@@ -197,30 +197,35 @@ impl Step {
                         let forces = self.pull * (pull[i] + weak_pull[i]) - self.push * push[i];
                         gradient[i] = forces + stiffness[i] * positions[i] - self.anchor * anchor[i];
                     }
-                    self.advance(gradient, positions, velocities, gains)
+                    self.advance(gradient, stiffness, positions, velocities, gains)
                 })
             },
         );
         squares.iter().sum::<f64>().sqrt()
     }
 
-    /// A coordinate's gain grows while it keeps going downhill, and shrinks when it overshoots.
+    /// A coordinate's gain grows while it keeps going downhill, and shrinks when it overshoots. The
+    /// springs are stepped implicitly, since the lasso's grows without bound as its axis shrinks.
     #[inline(always)]
     fn advance(
         &self,
         gradient: &mut [f32],
+        stiffness: &[f32],
         positions: &mut [f32],
         velocities: &mut [f32],
         gains: &mut [f32],
     ) -> f64 {
-        let (growth, decay, longest) =
-            if self.adaptive { (0.2, 0.8, LONGEST_STEP) } else { (0.0, 1.0, f32::INFINITY) };
-        for (((slope, position), velocity), gain) in
-            gradient.iter_mut().zip(positions).zip(velocities).zip(gains)
+        let (growth, decay, implicit, longest) =
+            if self.adaptive { (0.2, 0.8, 1.0, LONGEST_STEP) } else { (0.0, 1.0, 0.0, f32::INFINITY) };
+        let coordinates = positions.iter_mut().zip(velocities).zip(gains);
+        for ((slope, stiffness), ((position, velocity), gain)) in
+            gradient.iter_mut().zip(stiffness).zip(coordinates)
         {
             *gain =
                 if (*slope < 0.0) != (*velocity < 0.0) { *gain + growth } else { (*gain * decay).max(0.01) };
-            *velocity = (self.momentum * *velocity - self.rate * *gain * *slope).max(-longest).min(longest);
+            let rate = self.rate * *gain;
+            let free = (self.momentum * *velocity - rate * *slope) / (1.0 + implicit * rate * stiffness);
+            *velocity = free.max(-longest).min(longest);
             *position += *velocity;
             *slope *= *slope;
         }

@@ -32,7 +32,7 @@ impl Lasso {
     /// The proximal part of the step just taken: an axis that the penalty carried to zero, or through
     /// it, stops there. The forces along it then vanish, so it stays.
     ///
-    /// `rate` is the step size. The axis went through zero if ⟨y, y − v⟩ ≤ 0, with y the new position.
+    /// `rate` is the step size, momentum included. The axis went through zero if ⟨y, y − v⟩ ≤ 0, with y the new position.
     pub fn settle(&self, rate: f64, state: &mut State) {
         let stride = state.positions.stride;
         let mut products = state.positions.clone();

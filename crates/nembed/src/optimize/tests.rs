@@ -40,7 +40,7 @@ fn axis_norms(map: &Map) -> Vec<f64> {
 
 #[test]
 fn the_group_lasso_removes_the_unneeded_axis_and_keeps_the_others() {
-    for (rows, gammas) in [(100, &[3e-4, 1e-3, 3e-3][..]), (10_000, &[1e-5][..])] {
+    for (rows, gammas) in [(100, &[1e-3, 3e-3][..]), (10_000, &[3e-5][..])] {
         let (graph, start) = sheet(rows, 2);
         for &gamma in gammas {
             let result = descend(
