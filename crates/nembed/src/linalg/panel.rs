@@ -49,8 +49,10 @@ pub fn from_fn(len: usize, width: usize, mut value: impl FnMut(usize, usize) -> 
 }
 
 /// The panel of `value(row)`, computed in parallel.
-pub fn from_rows(len: usize, value: impl Fn(usize) -> Lanes + Sync + Send) -> Panel {
-    (0..len).par_map(value)
+pub fn from_rows(len: usize, value: impl Fn(usize) -> Lanes + Sync) -> Panel {
+    let mut panel = vec![Lanes::default(); len];
+    update(&mut panel, |row, _| value(row));
+    panel
 }
 
 /// Replaces each row by `value(row, old)`, in parallel.

@@ -74,7 +74,7 @@ pub fn excess_rank(values: &[f32], mut limits: Vec<f32>, k: usize) -> u64 {
         });
         let mut excess = 0;
         for &limit in &limits {
-            let below: u32 = within.iter().map(|&value| u32::from(value < limit)).sum();
+            let below = within.iter().fold(0u32, |below, &value| below.wrapping_add(u32::from(value < limit)));
             excess += (u64::from(below) + 1).saturating_sub(k as u64);
         }
         excess

@@ -95,7 +95,7 @@ impl Graph {
 
     /// (L + `shift` · M) x. It sums differences, which keeps eigenvalues far below single precision's ε.
     pub fn apply(&self, shift: f32, x: &[Lanes]) -> Panel {
-        let mut image = panel::from_rows(self.len(), |_| Lanes::default());
+        let mut image = vec![Lanes::default(); self.len()];
         image.chunks_mut(TILE).enumerate().par_for_each(|(tile, image)| {
             vectorized!(simd => for (node, image) in (tile * TILE..).zip(image) {
                 let ((targets, weights), own) = (self.row(node), x[node].get(simd));

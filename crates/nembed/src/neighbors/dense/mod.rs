@@ -19,6 +19,7 @@ use super::select::Nearest;
 use super::{Metric, Neighbors, Search};
 use crate::parallel::Parallel;
 use crate::random::Rng;
+use crate::simd::vectorized;
 use crate::{Dense, Error, Observer, Progress, Result, Stage};
 
 /// The share of true neighbors that the approximate search aims to reach.
@@ -134,9 +135,8 @@ impl<'a> DenseIndex<'a> {
                     for ((out, scores), vector) in
                         table.chunks_mut(points).zip(scores.chunks(width)).zip(&vectors)
                     {
-                        for (out, &score) in out[strip * STRIP..].iter_mut().zip(scores) {
-                            *out = space::dissimilarity(self.metric, vector, score);
-                        }
+                        let (out, metric) = (&mut out[strip * STRIP..], self.metric);
+                        vectorized!(_ => space::dissimilarities(metric, vector, scores, out));
                     }
                 }
                 table.chunks_mut(points).zip(ids).for_each(|(out, &id)| out[id as usize] = 0.0);

@@ -48,3 +48,13 @@ pub(super) fn dissimilarity(metric: Metric, vector: &[f32], score: f32) -> f32 {
         _ => 0.5 * score,
     }
 }
+
+/// [`dissimilarity`] for a run of scores. The commonest metric has a loop of its own, which vectorizes.
+#[inline(always)]
+pub(super) fn dissimilarities(metric: Metric, vector: &[f32], scores: &[f32], out: &mut [f32]) {
+    let pairs = out.iter_mut().zip(scores);
+    match metric {
+        Metric::Euclidean => pairs.for_each(|(out, score)| *out = score.sqrt()),
+        _ => pairs.for_each(|(out, &score)| *out = dissimilarity(metric, vector, score)),
+    }
+}
