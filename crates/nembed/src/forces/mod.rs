@@ -4,6 +4,7 @@ mod attraction;
 mod bodies;
 mod exact;
 mod field;
+mod kernels;
 mod law;
 mod mesh;
 pub(crate) mod positions;
@@ -13,6 +14,7 @@ mod tree;
 
 pub(crate) use self::attraction::{Edges, MAX_POINTS};
 pub(crate) use self::field::Field;
+pub use self::kernels::Kernels;
 pub(crate) use self::law::{Cauchy, Curve};
 use self::positions::Vectors;
 use self::repeller::Repeller;

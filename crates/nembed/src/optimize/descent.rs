@@ -6,7 +6,7 @@ use super::schedule::{Cost, Schedule, Watch};
 use super::state::{Anchor, CACHED_POINTS, State, length};
 use crate::error::require;
 use crate::forces::positions::{TASK_POINTS, Vectors};
-use crate::forces::{Cauchy, Field, Objective, Repulsion, check_graph};
+use crate::forces::{Cauchy, DEFAULT_ANGLE, Field, Objective, Repulsion, check_graph};
 use crate::parallel::Parallel;
 use crate::simd::vectorized;
 use crate::{Csr, Error, Map, Observer, Progress, Result, Stage};
@@ -146,6 +146,21 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
         divergence: field.divergence(),
         partition: Some(field.partition),
     })
+}
+
+/// t-SNE's descent.
+impl Default for Descent<'_> {
+    fn default() -> Self {
+        Self {
+            objective: Objective::Kl,
+            schedule: Schedule::default(),
+            repulsion: Repulsion::Auto,
+            angle: DEFAULT_ANGLE,
+            gamma: 0.0,
+            anchor: None,
+            plain: false,
+        }
+    }
 }
 
 impl Descent<'_> {

@@ -1,6 +1,6 @@
 use super::*;
 use crate::affinity::{Kernel, from_neighbors};
-use crate::forces::{DEFAULT_ANGLE, Objective, Repulsion, cost_and_gradient};
+use crate::forces::{Objective, Repulsion, cost_and_gradient};
 use crate::neighbors::{Search, search};
 use crate::random::Rng;
 use crate::{Csr, Dense, Metric, Silent};
@@ -21,15 +21,7 @@ fn sheet(rows: usize, latent: usize) -> (Csr<'static>, Map) {
 }
 
 fn descent(objective: Objective, schedule: Schedule) -> Descent<'static> {
-    Descent {
-        objective,
-        schedule,
-        repulsion: Repulsion::Auto,
-        angle: DEFAULT_ANGLE,
-        gamma: 0.0,
-        anchor: None,
-        plain: false,
-    }
+    Descent { objective, schedule, ..Descent::default() }
 }
 
 fn axis_norms(map: &Map) -> Vec<f64> {

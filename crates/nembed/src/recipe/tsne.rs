@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::common::{check_perplexities, clamp_perplexities, neighbors_for};
 use super::{Common, Recipe, START_SIZE};
 use crate::affinity::Kernel;
-use crate::forces::{DEFAULT_ANGLE, Objective, Repulsion};
+use crate::forces::{DEFAULT_ANGLE, Repulsion};
 use crate::optimize::{Anchor, Descent, Optimized, Schedule, descend};
 use crate::{Csr, Map, Metric, Observer, Result};
 
@@ -41,15 +41,7 @@ impl Default for Tsne {
 
 impl Tsne {
     fn descent<'a>(&self, schedule: Schedule, anchor: Option<Anchor<'a>>) -> Descent<'a> {
-        Descent {
-            objective: Objective::Kl,
-            schedule,
-            repulsion: self.repulsion,
-            angle: self.angle,
-            gamma: 0.0,
-            anchor,
-            plain: false,
-        }
+        Descent { schedule, repulsion: self.repulsion, angle: self.angle, anchor, ..Descent::default() }
     }
 }
 
