@@ -81,6 +81,11 @@ impl<'a> Progress<'a> {
         Self { observer, stage, done: AtomicU64::new(0), total: total as u64 }
     }
 
+    /// A count that nobody sees and nothing cancels.
+    pub(crate) fn unwatched() -> Self {
+        Self::new(&Silent, Stage::Optimize, 0)
+    }
+
     /// Adds `units` of finished work. Fails once the run is cancelled.
     pub fn advance(&self, units: usize) -> Result<()> {
         let done = self.done.fetch_add(units as u64, Ordering::Relaxed) + units as u64;

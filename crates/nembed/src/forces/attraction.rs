@@ -5,12 +5,12 @@
 
 use super::law::Law;
 use super::positions::{TASK_POINTS, Vectors};
-use crate::Csr;
 use crate::parallel::Parallel;
 use crate::simd::{
     Bytes, LANES, Simd, SimdBase, SimdCombine, SimdFloat, SimdInt, f32x4, f32x8, i32x8, load, splat,
     vectorized,
 };
+use crate::{Csr, Progress, Result};
 
 /// The most points that a graph may have: an edge's end must leave room for its weight.
 pub(crate) const MAX_POINTS: usize = 1 << 26;
@@ -88,12 +88,19 @@ impl Edges {
     /// Packs `graph` so that its point `order[i]` is point `i`; `ranks` is the inverse of `order`.
     ///
     /// Returns the strong edges and the weak ones: those below `weak_share` of their row's mean weight.
-    pub fn pack(graph: &Csr, order: &[u32], ranks: &[u32], weak_share: f32) -> (Self, Self) {
+    pub fn pack(
+        graph: &Csr,
+        order: &[u32],
+        ranks: &[u32],
+        weak_share: f32,
+        progress: &Progress,
+    ) -> Result<(Self, Self)> {
         let points = order.len();
         let fits = points <= MAX_POINTS && ranks.iter().all(|&rank| (rank as usize) < points);
         assert!(fits, "the kernel does not check edges' ends");
         let end_mask = points.next_power_of_two() as i32 - 1;
-        let tasks = order.chunks(TASK_POINTS).par_map_init(Vec::new, |edges, order| {
+        let tasks = order.chunks(TASK_POINTS).par_try_map_init(Vec::new, |edges, order| {
+            progress.check()?;
             edges.resize(order.iter().map(|&row| graph.span(row as usize).len()).sum(), 0);
             let (mut rest, mut strong, mut weak) = (&mut edges[..], Vec::new(), Vec::new());
             for &row in order {
@@ -105,10 +112,10 @@ impl Edges {
                 strong.push((head, unit));
                 weak.push((tail, unit));
             }
-            (Teams::new(&strong), Teams::new(&weak))
+            Ok((Teams::new(&strong), Teams::new(&weak)))
         });
-        let (strong, weak) = tasks.into_iter().unzip();
-        (Self { points, end_mask, tasks: strong }, Self { points, end_mask, tasks: weak })
+        let (strong, weak) = tasks?.into_iter().unzip();
+        Ok((Self { points, end_mask, tasks: strong }, Self { points, end_mask, tasks: weak }))
     }
 
     /// Sets `forces` to Σⱼ law · (yᵢ − yⱼ), and returns the sum that `law` measures.

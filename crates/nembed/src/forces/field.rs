@@ -73,12 +73,13 @@ impl<'a> Field<'a> {
     }
 
     /// From now on the graph's point `order[i]` is point `i`; `ranks` is the inverse of `order`.
-    pub fn renumber(&mut self, order: &[u32], ranks: &[u32]) {
+    pub fn renumber(&mut self, order: &[u32], ranks: &[u32], progress: &Progress) -> Result<()> {
         if let Attraction::Graph { strong, weak } = &mut self.attraction {
             (*strong, *weak) = Default::default();
-            (*strong, *weak) = Edges::pack(self.graph, order, ranks, self.weak_share);
+            (*strong, *weak) = Edges::pack(self.graph, order, ranks, self.weak_share, progress)?;
         }
         self.repeller.points_were_renumbered();
+        Ok(())
     }
 
     /// Brings the forces up to date. The weak edges' pull stays as it was unless `with_weak` is set,

@@ -4,7 +4,7 @@ use super::law::PlainKl;
 use super::positions::{Vectors, inverse, spatial_order};
 use super::repeller::Repeller;
 use super::{Curve, DEFAULT_ANGLE, Edges, Repulsion, check_graph, sampled};
-use crate::{Csr, Map, Progress, Result, Silent, Stage};
+use crate::{Csr, Map, Progress, Result};
 
 /// A map and its graph as a descent holds them. Each call does one step's work of one kernel.
 pub struct Kernels {
@@ -24,7 +24,7 @@ impl Kernels {
         Ok(Self {
             positions: positions.selected(&order),
             forces: positions.zeros_like(),
-            edges: Edges::pack(graph, &order, &inverse(&order), 0.0).0,
+            edges: Edges::pack(graph, &order, &inverse(&order), 0.0, &Progress::unwatched())?.0,
             repeller: Repeller::new(method, DEFAULT_ANGLE, map.rows(), map.cols()),
         })
     }
@@ -36,7 +36,7 @@ impl Kernels {
 
     /// t-SNE's repulsion. Returns Z.
     pub fn repel(&mut self) -> Result<f64> {
-        self.repeller.push(&self.positions, &mut self.forces, &Progress::new(&Silent, Stage::Optimize, 1))
+        self.repeller.push(&self.positions, &mut self.forces, &Progress::unwatched())
     }
 
     /// UMAP's repulsion from `samples` random points each.

@@ -19,7 +19,7 @@ pub(crate) use self::law::{Cauchy, Curve};
 use self::positions::Vectors;
 use self::repeller::Repeller;
 pub use self::repeller::{DEFAULT_ANGLE, Repulsion};
-use crate::{Csr, Error, Map, Progress, Result, Silent, Stage};
+use crate::{Csr, Error, Map, Progress, Result};
 
 /// How the map's similarities Q are compared with the affinities P.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub fn repulsion(map: &Map, method: Repulsion) -> Result<(Map, f64)> {
     let positions = Vectors::from_map(map);
     let mut forces = positions.zeros_like();
     let mut repeller = Repeller::new(method, DEFAULT_ANGLE, map.rows(), map.cols());
-    let partition = repeller.push(&positions, &mut forces, &Progress::new(&Silent, Stage::Optimize, 1))?;
+    let partition = repeller.push(&positions, &mut forces, &Progress::unwatched())?;
     Ok((forces.to_map(), partition))
 }
 
@@ -62,13 +62,8 @@ pub fn cost_and_gradient(
     method.check(map.cols())?;
     let order: Vec<u32> = (0..map.rows() as u32).collect();
     let mut field = Field::new(graph, map.cols(), method, DEFAULT_ANGLE, 0.0);
-    field.renumber(&order, &order);
-    field.evaluate(
-        objective.measuring(),
-        &Vectors::from_map(map),
-        true,
-        &Progress::new(&Silent, Stage::Optimize, 1),
-    )?;
+    field.renumber(&order, &order, &Progress::unwatched())?;
+    field.evaluate(objective.measuring(), &Vectors::from_map(map), true, &Progress::unwatched())?;
     let gradient = Map::from_fn(map.rows(), map.cols(), |row, col| {
         let pull = field.pull_factor() * f64::from(field.pull.get(row)[col]);
         (field.gradient_factor() * (pull - f64::from(field.push.get(row)[col]) / field.partition)) as f32

@@ -77,7 +77,7 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
         let renumbering = steps == 0 || (start.rows() > CACHED_POINTS && [40, unfolded].contains(&steps));
         if renumbering && field.can_renumber() {
             state.renumber();
-            field.renumber(&state.order, &state.ranks);
+            field.renumber(&state.order, &state.ranks, &progress)?;
         }
         let law = match objective {
             Objective::Kl if steps.is_multiple_of(KL_INTERVAL) => Cauchy::KlWithLogLoss,
@@ -135,7 +135,7 @@ pub fn descend(graph: &Csr, start: &Map, descent: &Descent, observer: &dyn Obser
         }
     }
     if iterations == 0 {
-        field.renumber(&state.order, &state.ranks);
+        field.renumber(&state.order, &state.ranks, &progress)?;
     }
     field.evaluate(objective.measuring(), &state.positions, true, &progress)?;
     progress.advance(iterations - steps)?;

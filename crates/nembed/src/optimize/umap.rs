@@ -69,7 +69,7 @@ pub fn descend_umap(
         if steps == 0 || (start.rows() > CACHED_POINTS && steps == descent.epochs / 4) {
             state.renumber();
             drop(edges);
-            edges = Edges::pack(graph, &state.order, &state.ranks, 0.0).0;
+            edges = Edges::pack(graph, &state.order, &state.ranks, 0.0, &progress)?.0;
             let rows = weights.values.chunks_exact_mut(pull.stride).zip(&state.order);
             rows.for_each(|(weights, &point)| weights.fill(degrees[point as usize]));
         }

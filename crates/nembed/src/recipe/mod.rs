@@ -39,6 +39,11 @@ trait Recipe {
     /// The standard deviation that a computed start is given.
     fn start_size(&self) -> f32;
 
+    /// The start that the caller's layout stands for.
+    fn adopt(&self, layout: Map) -> Map {
+        layout
+    }
+
     fn optimize(
         &self,
         graph: &Csr,

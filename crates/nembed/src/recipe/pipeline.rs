@@ -184,7 +184,9 @@ impl Method {
         let source = Source { points: &prepared.points, metric: prepared.metric, graph };
         let layout = |start| init::layout(start, &source, common.dims, common.seed, observer);
         let (start, used) = match (&common.layout, common.start) {
-            (Some(given), Start::Given) => (given.select_rows(&prepared.copies.first_row), Start::Given),
+            (Some(given), Start::Given) => {
+                (recipe.adopt(given.select_rows(&prepared.copies.first_row)), Start::Given)
+            }
             (_, start) => {
                 layout(start).map(|(unit, used)| (unit.map(|value| value * recipe.start_size()), used))?
             }

@@ -105,6 +105,21 @@ impl Recipe for Umap {
         (3.0 * self.spread) as f32
     }
 
+    /// Adam's steps have a fixed length, so a layout of any size is centered and made 10 wide, as in umap-learn.
+    fn adopt(&self, layout: Map) -> Map {
+        let range = |col: usize| {
+            layout.values()[col..]
+                .iter()
+                .step_by(layout.cols())
+                .fold((f32::MAX, f32::MIN), |(low, high), &value| (low.min(value), high.max(value)))
+        };
+        let ranges: Vec<(f32, f32)> = (0..layout.cols()).map(range).collect();
+        let width = ranges.iter().map(|(low, high)| high - low).fold(1e-30, f32::max);
+        Map::from_fn(layout.rows(), layout.cols(), |row, col| {
+            (layout.row(row)[col] - ranges[col].0.midpoint(ranges[col].1)) / width * 10.0
+        })
+    }
+
     fn optimize(
         &self,
         graph: &Csr,

@@ -135,8 +135,8 @@ fn mirrored(places: &[u32], frequency: usize) -> (usize, usize) {
 #[inline(always)]
 fn separate<S: Simd>(simd: S, line: &[Octet], first: usize, places: &[u32], tile: &mut [Octet; STRIP]) {
     let mut parts = [[splat(simd, 0.0); LANES]; 4];
-    for lane in 0..LANES {
-        let (here, mirror) = mirrored(places, first + lane);
+    for (lane, frequency) in (first..first + LANES).enumerate() {
+        let (here, mirror) = mirrored(places, frequency);
         let (re, im) = (load(simd, &line[here].0[0]), load(simd, &line[here].0[1]));
         let (mirror_re, mirror_im) = (load(simd, &line[mirror].0[0]), load(simd, &line[mirror].0[1]));
         (parts[0][lane], parts[1][lane]) = (re + mirror_re, im - mirror_im);
@@ -159,8 +159,8 @@ fn join<S: Simd>(simd: S, tile: &[Octet; STRIP], first: usize, places: &[u32], l
         }
         *rows = transposed(*rows);
     }
-    for lane in 0..LANES.min(places.len() / 2 + 1 - first) {
-        let (here, mirror) = mirrored(places, first + lane);
+    for (lane, frequency) in (first..places.len() / 2 + 1).take(LANES).enumerate() {
+        let (here, mirror) = mirrored(places, frequency);
         let (a_re, a_im, b_re, b_im) = (parts[0][lane], parts[1][lane], parts[2][lane], parts[3][lane]);
         line[here] = Octet([(a_re - b_im).to_array(), (a_im + b_re).to_array()]);
         line[mirror] = Octet([(a_re + b_im).to_array(), (b_re - a_im).to_array()]);
