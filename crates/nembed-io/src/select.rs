@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use nembed::{Csr, Data, Dense, Matrix};
 
+use crate::column::make_unique;
 use crate::error::{bail, listed};
 use crate::stream::Description;
 use crate::{Column, Dataset, ReadOptions, Result};
@@ -56,6 +57,15 @@ pub(crate) fn apply(dataset: &mut Dataset, about: &Description, options: &ReadOp
     {
         return Ok(());
     }
+    // A matrix without names has none to choose by, so a list with a name for each of its features names them.
+    let is_position =
+        |name: &String| name.trim().parse::<usize>().is_ok_and(|place| (1..=cols).contains(&place));
+    let gives_names = dataset.feature_names.is_none()
+        && options.features.len() == cols
+        && !options.features.iter().all(is_position);
+    if gives_names {
+        make_unique(dataset.feature_names.insert(options.features.clone()));
+    }
     let names = dataset.feature_names.as_deref().unwrap_or_default();
     let features = Finder::new(names, &about.aliases, cols);
     let label_names: Vec<_> = dataset.labels.iter().map(|column| column.name.clone()).collect();
@@ -85,7 +95,9 @@ pub(crate) fn apply(dataset: &mut Dataset, about: &Description, options: &ReadOp
     dataset.labels = chosen.into_iter().chain(others.into_iter().flatten()).collect();
 
     let mut kept = match &about.default_features {
-        _ if !options.features.is_empty() => features.find_all(&options.features, "--features")?,
+        _ if !options.features.is_empty() && !gives_names => {
+            features.find_all(&options.features, "--features")?
+        }
         Some(kept) => kept.clone(),
         None => (0..cols).collect(),
     };
