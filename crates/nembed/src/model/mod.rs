@@ -19,7 +19,7 @@ pub use features::FeatureMatch;
 pub use labels::{Labels, Transferred};
 pub use placer::{Placement, Placer};
 
-use crate::prepare::{Copies, Pipeline};
+use crate::prepare::{Copies, Pipeline, Prepared};
 use crate::{Error, Fit, Map, Matrix, Method, Result, Start};
 
 /// Everything that placing new samples needs, the prepared training data included.
@@ -52,12 +52,15 @@ struct Header {
 impl Model {
     /// The model of `fit`, with a copy of its points.
     pub fn new(fit: &Fit) -> Self {
+        Self::with_points(fit, fit.neighborhood.prepared.points.view().into_owned())
+    }
+
+    fn with_points(fit: &Fit, points: Matrix<'static>) -> Self {
         let (prepared, neighbors) = (&fit.neighborhood.prepared, &fit.neighborhood.neighbors);
         let mut method = fit.method.clone();
         // These belong to the run, not to its result, and are not saved.
         (method.common_mut().layout, method.common_mut().threads) = (None, None);
-        let isolation =
-            (0..prepared.points.rows()).map(|point| finite_mean(neighbors.row(point).1.iter().copied()));
+        let isolation = (0..points.rows()).map(|point| finite_mean(neighbors.row(point).1.iter().copied()));
         Self {
             header: Header {
                 method,
@@ -70,7 +73,7 @@ impl Model {
                 notes: BTreeMap::new(),
             },
             pipeline: Arc::clone(&prepared.pipeline),
-            points: prepared.points.view().into_owned(),
+            points,
             copies: prepared.copies.clone(),
             positions: fit.map.select_rows(&prepared.copies.first_row),
             isolation: isolation.collect(),
@@ -96,6 +99,11 @@ impl Model {
         labels.check(self.samples())?;
         self.labels.push(labels);
         Ok(self)
+    }
+
+    /// Removes every column of labels.
+    pub fn without_labels(self) -> Self {
+        Self { labels: Vec::new(), ..self }
     }
 
     /// Records something about the input that the engine does not use, such as how it was read.
@@ -129,6 +137,16 @@ impl Model {
         self.copies.expand(&self.positions)
     }
 
+    /// The training data as the stages saw it.
+    pub fn prepared(&self) -> Prepared<'_> {
+        Prepared {
+            points: self.points.view(),
+            metric: self.pipeline.metric(),
+            copies: self.copies.clone(),
+            pipeline: Arc::clone(&self.pipeline),
+        }
+    }
+
     /// The map's dimension.
     pub fn dims(&self) -> usize {
         self.positions.cols()
@@ -157,6 +175,14 @@ impl Model {
     /// What [`Model::with_note`] recorded.
     pub fn notes(&self) -> &BTreeMap<String, String> {
         &self.header.notes
+    }
+}
+
+/// As [`Model::new`], but points that the fit owns are moved instead of copied.
+impl From<Fit<'_>> for Model {
+    fn from(mut fit: Fit) -> Self {
+        let points = std::mem::replace(&mut fit.neighborhood.prepared.points, Map::zeros(0, 0).into());
+        Self::with_points(&fit, points.into_owned())
     }
 }
 
