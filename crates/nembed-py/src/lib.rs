@@ -1,0 +1,41 @@
+//! `nembed._core`: arrays and JSON settings in, arrays and JSON results out. `python/nembed` is the interface.
+
+mod analysis;
+mod arrays;
+mod error;
+mod model;
+mod picture;
+mod watch;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use std::path::PathBuf;
+
+    use pyo3::exceptions::PyOSError;
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::analysis::{compare, explain, is_counts, neighbors, quality, reproducibility};
+    #[pymodule_export]
+    use crate::model::{Model, defaults, fit};
+    #[pymodule_export]
+    use crate::picture::draw;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// How many cores the process may use.
+    #[pyfunction]
+    fn cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    /// Replaces the file at `path` with `bytes`, or leaves it as it was.
+    #[pyfunction]
+    fn write(py: Python, path: PathBuf, bytes: &[u8]) -> PyResult<()> {
+        py.detach(|| nembed_io::write_atomic(&path, bytes))
+            .map_err(|error| PyOSError::new_err(error.to_string()))
+    }
+}

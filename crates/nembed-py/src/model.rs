@@ -1,0 +1,202 @@
+//! Fitting, and the fitted model.
+
+use std::sync::{Arc, OnceLock};
+
+use nembed::model::Labels;
+use nembed::{Fit, Method, Neighborhood, Neighbors, Observer, Placer, Psne, Result, Start, Tsne, Umap};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyType};
+use serde_json::json;
+
+use crate::arrays::{Graph, Input, Table, Vector, dense, graph, table};
+use crate::error::{exception, parse};
+use crate::watch::watched;
+
+/// The engine's default settings, by name.
+#[pyfunction]
+pub fn defaults() -> String {
+    let settings = json!({
+        "psne": Psne::default(),
+        "published": Psne::published(),
+        "tsne": Tsne::default(),
+        "umap": Umap::default(),
+        "quality": nembed::quality::Settings::default(),
+        "compare": nembed::study::Compare::default(),
+    });
+    settings.to_string()
+}
+
+/// The method that `settings` describe, with the layout that it is to start from.
+pub fn method(settings: &str, layout: Option<PyReadonlyArray2<f32>>) -> PyResult<Method> {
+    let mut method: Method = parse(settings)?;
+    method.common_mut().layout =
+        layout.map(|layout| dense(&layout).map(|map| map.into_owned())).transpose()?;
+    Ok(method)
+}
+
+/// Maps `input`. Returns the model, the cost history and, for UMAP, the graph.
+#[pyfunction]
+pub fn fit<'py>(
+    settings: &str,
+    input: Input<'py>,
+    layout: Option<PyReadonlyArray2<f32>>,
+    neighbors: Option<(PyReadonlyArray2<u32>, PyReadonlyArray2<f32>)>,
+    feature_names: Option<Vec<String>>,
+    watcher: &Bound<'py, PyAny>,
+) -> PyResult<(Model, String, Option<Graph<'py>>)> {
+    let method = method(settings, layout)?;
+    let data = input.data(method.metric())?;
+    let lists = match neighbors {
+        Some((indices, distances)) => Some(Neighbors {
+            k: indices.shape()[1],
+            indices: dense(&indices)?.into_values(),
+            distances: dense(&distances)?.into_values(),
+        }),
+        None => None,
+    };
+    let (model, history, kept) = watched(watcher, |observer| {
+        let mut fit = match lists {
+            Some(lists) => method.fit_with_neighbors(&data, &lists, observer)?,
+            None => method.fit(&data, observer)?,
+        };
+        // The graphs of t-SNE and p-SNE are large and seldom wanted. They go before the points are copied.
+        let graph = std::mem::replace(&mut fit.graph, nembed::Csr::from_dense(&nembed::Map::zeros(0, 0)));
+        let points = &fit.neighborhood.prepared.copies.point_of_row;
+        let kept = matches!(method, Method::Umap(_)).then(move || (graph, points.clone()));
+        let history = json!(fit.history).to_string();
+        let model = nembed::Model::from(fit);
+        let model = match feature_names {
+            Some(names) => model.with_feature_names(names)?,
+            None => model,
+        };
+        Ok((model, history, kept))
+    })?;
+    Ok((model.into(), history, kept.map(|(edges, points)| graph(watcher.py(), edges, points))))
+}
+
+/// A fitted map. It never changes, so any number of threads may use it.
+#[pyclass(frozen, module = "nembed._core")]
+pub struct Model {
+    model: Arc<nembed::Model>,
+    placer: OnceLock<Placer>,
+}
+
+impl From<nembed::Model> for Model {
+    fn from(model: nembed::Model) -> Self {
+        Self { model: Arc::new(model), placer: OnceLock::new() }
+    }
+}
+
+/// The positions, the novelty, and the codes and the confidence for each column of labels.
+type Placed<'py> = (Table<'py>, Vector<'py>, Vec<(Vector<'py, u32>, Vector<'py>)>);
+
+#[pymethods]
+impl Model {
+    /// The model in the contents of a model file.
+    #[new]
+    fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
+        py.detach(|| nembed::Model::from_bytes(bytes)).map(Self::from).map_err(exception)
+    }
+
+    fn __bytes__<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &py.detach(|| self.model.to_bytes()))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Bound<'py, PyBytes>,)) {
+        (py.get_type::<Self>(), (self.__bytes__(py),))
+    }
+
+    /// Everything but the long arrays.
+    fn describe(&self) -> String {
+        let model = &self.model;
+        let description = json!({
+            "method": model.method(),
+            "start": model.start(),
+            "iterations": model.iterations(),
+            "divergence": model.divergence(),
+            "features": model.features(),
+            "feature_names": model.feature_names(),
+            "labels": model.labels(),
+        });
+        description.to_string()
+    }
+
+    fn map<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        table(py, self.model.map())
+    }
+
+    /// A copy with these `(name, classes, codes)` as its labels.
+    fn with_labels(&self, columns: Vec<(String, Vec<String>, PyReadonlyArray1<u32>)>) -> PyResult<Self> {
+        let mut model = nembed::Model::clone(&self.model).without_labels();
+        for (name, classes, codes) in columns {
+            model = model.with_labels(Labels { name, classes, codes: codes.to_vec()? }).map_err(exception)?;
+        }
+        Ok(model.into())
+    }
+
+    fn place<'py>(
+        &self,
+        input: Input<'py>,
+        feature_names: Option<Vec<String>>,
+        watcher: &Bound<'py, PyAny>,
+    ) -> PyResult<Placed<'py>> {
+        let (py, data) = (watcher.py(), input.data(self.model.method().metric())?);
+        let placed = watched(watcher, |observer| {
+            let data = match feature_names {
+                Some(names) => self.model.match_features(&names, observer)?.apply(&data)?,
+                None => data.view(),
+            };
+            self.placer(observer)?.place(&data, observer)
+        })?;
+        let labels = placed.labels.into_iter();
+        let labels =
+            labels.map(|own| (PyArray1::from_vec(py, own.codes), PyArray1::from_vec(py, own.confidence)));
+        Ok((table(py, placed.map)?, PyArray1::from_vec(py, placed.novelty), labels.collect()))
+    }
+
+    /// The affinities between the distinct rows, computed afresh.
+    fn graph<'py>(&self, watcher: &Bound<'py, PyAny>) -> PyResult<Graph<'py>> {
+        let fit = watched(watcher, |observer| self.restored(observer))?;
+        Ok(graph(watcher.py(), fit.graph, fit.neighborhood.prepared.copies.point_of_row))
+    }
+
+    /// The table `"D"`, `"S"` or `"Q"` of all pairs of samples.
+    fn pairs<'py>(&self, name: &str, watcher: &Bound<'py, PyAny>) -> PyResult<Table<'py>> {
+        let compute: fn(&Fit, &dyn Observer) -> _ = match name {
+            "D" => |fit, observer| fit.dissimilarities(observer),
+            "S" => |fit, _| fit.affinities(),
+            "Q" => |fit, _| fit.similarities(),
+            _ => return Err(PyValueError::new_err(format!("there is no table {name:?}"))),
+        };
+        table(watcher.py(), watched(watcher, |observer| compute(&self.restored(observer)?, observer))?)
+    }
+}
+
+impl Model {
+    /// Built outside any lock, so that neither Ctrl-C nor a fork finds a thread waiting for another.
+    fn placer(&self, observer: &dyn Observer) -> Result<&Placer> {
+        if let Some(placer) = self.placer.get() {
+            return Ok(placer);
+        }
+        let placer = Placer::new(Arc::clone(&self.model), observer)?;
+        Ok(self.placer.get_or_init(|| placer))
+    }
+
+    /// The fit again, as a run of no steps from the fitted map: the stages before the descent are repeatable.
+    fn restored(&self, observer: &dyn Observer) -> Result<Fit<'_>> {
+        let mut method = self.model.method().clone();
+        match &mut method {
+            Method::Psne(Psne { schedule, .. }) | Method::Tsne(Tsne { schedule, .. }) => {
+                schedule.iterations = Some(0);
+            }
+            Method::Umap(umap) => umap.epochs = Some(0),
+        }
+        let k = method.neighbor_count();
+        let common = method.common_mut();
+        (common.start, common.layout, common.global_strength) = (Start::Given, Some(self.model.map()), 0.0);
+        let neighborhood = Neighborhood::new(self.model.prepared(), k, common.search, common.seed, observer)?;
+        Ok(Fit { map: self.model.map(), ..method.embed(neighborhood, observer)? })
+    }
+}

@@ -1,0 +1,37 @@
+"""Reading a model file."""
+
+import json
+from os import PathLike
+from pathlib import Path
+
+from . import _core, _settings
+from ._psne import PSNE
+from ._tsne import TSNE
+from ._umap import UMAP
+
+ESTIMATORS: dict[str, type[PSNE | TSNE | UMAP]] = {"psne": PSNE, "tsne": TSNE, "umap": UMAP}
+
+
+def load(path: str | PathLike[str]) -> PSNE | TSNE | UMAP:
+    """The fitted estimator in a file from `save` or from the command's `--save-model`.
+
+    Its parameters are the settings as they were used, with the automatic ones filled in. The file holds
+    only data, so loading it runs no code. A damaged file, or one from a newer version, is a ValueError.
+    """
+    try:
+        model = _core.Model(Path(path).read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    key, settings = _settings.variant(json.loads(model.describe())["method"])
+    kind, common = ESTIMATORS[key], settings["common"]
+    estimator = kind(
+        n_components=common["dims"],
+        # A given layout is not in the file.
+        init="auto" if common["start"] == "given" else common["start"],
+        random_state=common["seed"],
+        global_strength=common["global_strength"],
+        search=common["search"],
+        **kind._parameters(settings),
+    )
+    estimator._adopt(model)
+    return estimator

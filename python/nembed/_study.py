@@ -1,0 +1,145 @@
+"""Kobak and Linderman's study on one's own data: how much of a map is owed to its start."""
+
+import html
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from . import _core, _input, _settings
+from ._analysis import named_scores
+from ._estimator import Estimator
+from ._input import Floats, Labels, Matrix
+from ._settings import Settings
+from ._watch import Watcher
+
+
+def _subsamples(sizes: Iterable[int] | None, draws: int) -> Settings:
+    listed = None if sizes is None else [_settings.integer("a subsample size", size) for size in sizes]
+    return {"sizes": listed, "draws": _settings.integer("draws", draws, 1)}
+
+
+def reproducibility(
+    estimator: Estimator, X: Matrix, sizes: Iterable[int] | None = None, *, draws: int = 3
+) -> dict[int, float]:
+    """Whether subsamples of X, embedded afresh, get the layout that they have in the map of all of X.
+
+    The score is the mean over axes of their absolute correlation, so only mirroring is forgiven.
+
+    Parameters
+    ----------
+    estimator : PSNE, TSNE or UMAP
+        Its parameters are used, and it is left as it is.
+    X : array, sparse matrix or DataFrame, samples × features
+    sizes : list of int, optional
+        By default 100, 200, 500 and so on, up to a quarter of the samples.
+    draws : int, default=3
+        How many subsamples of each size are averaged.
+
+    Returns
+    -------
+    dict
+        The score, from 0 to 1, by size.
+    """
+    if not isinstance(estimator, Estimator):
+        raise TypeError(f"estimator must be nembed's PSNE, TSNE or UMAP, not {estimator!r}")
+    if getattr(estimator, "precomputed_knn", None) is not None:
+        raise ValueError("subsamples have neighbors of their own; leave out precomputed_knn")
+    (method, layout), data, plan = estimator._method(), _input.table(X), _subsamples(sizes, draws)
+    with Watcher("reproducibility", estimator.n_jobs, estimator.verbose, data) as watcher:
+        curve = _core.reproducibility(json.dumps(method), data.values, layout, json.dumps(plan), watcher)
+    return {point["size"]: point["mean"] for point in json.loads(curve)}
+
+
+class Comparison(list[dict[str, Any]]):
+    """The table of `compare`: a dict for each method and start, so `pandas.DataFrame(comparison)` works.
+
+    `nembed.plot(comparison)` shows the maps side by side.
+    """
+
+    space: str
+    """The one space in which every map was scored, such as "lognorm + PCA 50, euclidean"."""
+    maps: list[Floats]
+    """The map of each row."""
+    curves: list[dict[int, float]]
+    """The reproducibility of each row by subsample size. The table has that of the largest."""
+    _settings: Settings
+
+    def _cells(self) -> list[list[str]]:
+        rows = [[v if isinstance(v, str) else f"{v:.3f}" for v in row.values()] for row in self]
+        return [list(self[0]), *rows] if self else []
+
+    def __repr__(self) -> str:
+        cells = self._cells()
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+        return "\n".join([*lines, f"Scored in: {self.space}"])
+
+    def _repr_html_(self) -> str:
+        rows = (
+            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
+            for tag, row in zip(["th"] + ["td"] * len(self), self._cells(), strict=False)
+        )
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<table><caption>Scored in: {html.escape(self.space)}</caption>{body}</table>"
+
+
+def compare(
+    X: Matrix,
+    labels: Labels = None,
+    *,
+    metric: str = "euclidean",
+    preprocess: _settings.Preprocess = None,
+    cofactor: float = _settings.COFACTOR,
+    pca: int | None = None,
+    counts: bool | None = None,
+    sizes: Iterable[int] | None = None,
+    draws: int = 3,
+    n_components: int = 2,
+    random_state: _settings.Seed = 42,
+    n_jobs: int | None = None,
+    verbose: int = False,
+) -> Comparison:
+    """Maps X with each method, from a random and from an informative start, and scores all in one space.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame, samples × features
+    labels : list, array or Series, optional
+        Each sample's class, for `label_accuracy`.
+    metric, preprocess, cofactor, pca
+        The space of t-SNE, UMAP and the scores, as in `TSNE`. If none is set, counts get the standard
+        pipeline: lognorm and PCA 50.
+    counts : bool or None, default=None
+        Whether X holds counts; None looks at the values. Counts add p-SNE, and `deviance_explained`: how well
+        a map of one half of the counts predicts the other half, which needs no labels and favors no space.
+    sizes, draws
+        The subsamples, as in `reproducibility`. `sizes=[]` skips them.
+    n_components, random_state, n_jobs, verbose
+        As in the estimators.
+    """
+    settings = _settings.defaults("compare")
+    settings["metric"], settings["subsamples"] = _settings.metric(metric), _subsamples(sizes, draws)
+    settings["counts"] = None if counts is None else _settings.flag("counts", counts)
+    settings["common"] |= {
+        "dims": _settings.integer("n_components", n_components, 1),
+        "seed": _settings.seed(random_state),
+        "preparation": _settings.preparation(preprocess, cofactor, pca),
+    }
+    data, codes = _input.table(X), None if labels is None else _input.encode(labels)[1]
+    comparison = Comparison()
+    with Watcher("compare", n_jobs, verbose, data) as watcher:
+        comparison.space, contenders = _core.compare(data.values, codes, json.dumps(settings), watcher)
+    comparison.maps, comparison.curves = [embedding for _, embedding in contenders], []
+    for result in (json.loads(text) for text, _ in contenders):
+        row = {name: result[name] for name in ("method", "start", "input")}
+        row |= named_scores(result["scores"], labels is not None)
+        curve = {point["size"]: point["mean"] for point in result["reproducibility"]}
+        row["reproducibility"] = curve[max(curve)] if curve else np.nan
+        if result["deviance_explained"] is not None:
+            row["deviance_explained"] = result["deviance_explained"]
+        comparison.append(row)
+        comparison.curves.append(curve)
+        comparison._settings = result["scores"]["settings"]
+    return comparison
