@@ -21,8 +21,19 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-export function cargoRun(...args) {
-  return execFileSync("cargo", ["run", "--quiet", ...args], { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+/** Runs a program of the workspace. Building the workspace as a whole reuses what `cargo test` has built. */
+export function run(program, ...args) {
+  const options = { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity };
+  const build = ["build", "--quiet", "--workspace", "--bins", "--examples", "--message-format=json-render-diagnostics"];
+  const messages = execFileSync("cargo", build, options)
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  execFileSync(
+    messages.find(({ executable, target }) => executable && target.name === program).executable,
+    args,
+    options,
+  );
 }
 
 export async function withPage(name, options, act) {

@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { cargoRun, coloredQuarters, drag, folder, litQuarters, pixelAt, ranking, save, withPage } from "./browser.js";
+import { coloredQuarters, drag, folder, litQuarters, pixelAt, ranking, run, save, withPage } from "./browser.js";
 
-cargoRun("-p", "nembed-plot", "--example", "test_pages", folder);
+run("test_pages", folder);
 const expected = JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
 
 // prettier-ignore
