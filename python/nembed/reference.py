@@ -24,19 +24,6 @@ Doubles: TypeAlias = NDArray[np.float64]
 
 _SAME_IN_BOTH = ("n_components", "s_mode", "epsilon", "gamma", "eta", "max_iter", "tol", "verbose")
 _MOMENTUM = ("use_momentum", "momentum_alpha", "momentum_alpha_final", "momentum_switch_iter")
-    "n_components",
-    "s_mode",
-    "epsilon",
-    "gamma",
-    "eta",
-    "max_iter",
-    "tol",
-    "use_momentum",
-    "momentum_alpha",
-    "momentum_alpha_final",
-    "momentum_switch_iter",
-    "verbose",
-]
 
 
 class _Published(_psne.PSNE):
