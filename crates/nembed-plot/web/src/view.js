@@ -177,7 +177,8 @@ export class MapView {
       const corners = outline.corners.map((corner) => camera.fromPlane(corner));
       pen.line([...corners, corners[0]], state.theme.ink, [5, 4]);
     }
-    if (camera.solid) {
+    // In a small view the axes would cover points.
+    if (camera.solid && camera.width > 300) {
       const [right, up] = camera.basis();
       const [x, y] = [36, camera.height - 34];
       ["x", "y", "z"].forEach((name, axis) => {
