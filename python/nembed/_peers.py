@@ -51,6 +51,8 @@ UMAP = {
     "transform_seed": Lacking("transform draws no random numbers"),
     "transform_queue_size": Lacking("transform searches as fit does; use search='exact' for more accuracy"),
     **_each("densmap output_dens", Lacking("there is no densMAP", (False,))),
+    "umato": Lacking("global_strength keeps more of the global structure", (False,)),
+    **_each("umato_n_hubs umato_global_epochs", Lacking("there is no UMATO")),
     **_each("dens_lambda dens_frac dens_var_shift", Lacking("there is no densMAP")),
     **_each(
         "target_n_neighbors target_metric target_metric_kwds target_weight",
@@ -64,7 +66,7 @@ UMAP = {
     ),
     **_each(
         "recursive_coarsening_ratio coarse_layout_weights coarsen_on_layout_weights init_rescale "
-        "init_scale_factor",
+        "init_scale_factor recursive_init_kwds",
         Lacking("pass init='spectral', 'pca', 'random' or an array"),
     ),
 }

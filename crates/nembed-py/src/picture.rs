@@ -4,7 +4,7 @@ use nembed::neighbors::Search;
 use nembed::optimize::Cost;
 use nembed::quality::{self, Settings};
 use nembed::{Data, Metric};
-use nembed_plot::{Column, Format, Page, Values, View};
+use nembed_plot::{Column, Figure, Format, Page, Values, View};
 use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -104,6 +104,9 @@ pub fn draw<'py>(
         ..Page::default()
     };
     let bytes = watched(watcher, |observer| {
+        if format != Format::Html {
+            return Figure { title: page.title.clone(), ..page.figure() }.render(format);
+        }
         let Some(data) = &data else { return page.render(format) };
         let space = Settings { neighbors: space.neighbors.min(data.rows().saturating_sub(1)), ..space };
         let neighbors = search_rows(data, &space, Search::Auto, observer)?;
