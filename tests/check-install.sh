@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Installs nembed in each way that the manual offers, into clean places outside the checkout, and makes a map
+# with each. The git installs see the last commit, not the working tree.
+#
+#   tests/check-install.sh [wheel] [sdist] [git] [cargo]     (default: all four)
+set -euo pipefail
+
+repository=$(cd "$(dirname "$0")/.." && pwd)
+url="file://$repository"
+commit=$(git -C "$repository" rev-parse HEAD)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# One target folder, so that the dependencies are compiled once.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
+unset PYTHONPATH VIRTUAL_ENV
+cd "$work"
+
+check_command() {
+    awk 'BEGIN { print "a,b,c"; for (i = 0; i < 120; i++) print i % 3 * 20 + i % 7 "," i % 11 "," i % 13 }' >counts.csv
+    rm -f map.csv map.png
+    "$1" psne counts.csv -o map.csv --plot map.png --quiet
+    test "$(wc -l <map.csv)" -eq 121
+    test -s map.png
+}
+
+# Installs its argument into a new environment, and runs the package and the command there.
+check_package() {
+    rm -rf venv
+    python3 -m venv venv
+    venv/bin/pip install --quiet --disable-pip-version-check --no-compile "$1"
+    venv/bin/python - <<'PYTHON'
+from importlib.resources import files
+
+import numpy as np
+
+import nembed
+
+assert files("nembed").joinpath("py.typed").is_file() and files("nembed").joinpath("_core.pyi").is_file()
+labels = np.arange(300) % 3
+X = np.random.default_rng(0).poisson(0.5 + 5 * (np.arange(30) // 10 == labels[:, None]))
+for method in (nembed.PSNE, nembed.TSNE, nembed.UMAP):
+    model = method().fit(X)
+    assert nembed.quality(X, model.embedding_, labels)["label_accuracy"] > 0.95
+assert b"<script" in nembed.plot(model, labels, X=X).render("html")
+PYTHON
+    check_command venv/bin/nembed
+}
+
+# Builds a distribution into ./dist with a maturin of its own.
+build() {
+    test -d tools || { python3 -m venv tools && tools/bin/pip install --quiet --disable-pip-version-check maturin; }
+    (cd "$repository" && "$work/tools/bin/maturin" "$@" --out "$work/dist")
+}
+
+(($#)) || set -- wheel sdist git cargo
+for way in "$@"; do
+    case $way in
+    wheel)
+        build build --release --locked
+        check_package dist/nembed-*-abi3-*.whl
+        ;;
+    sdist)
+        build sdist
+        check_package dist/nembed-*.tar.gz
+        ;;
+    git) check_package "git+$url@$commit" ;;
+    cargo)
+        cargo install --quiet --locked --git "$url" --rev "$commit" --root cargo nembed-cli
+        check_command cargo/bin/nembed
+        ;;
+    *)
+        echo "unknown way to install: $way" >&2
+        exit 2
+        ;;
+    esac
+    echo "ok: $way"
+done
