@@ -40,7 +40,8 @@ fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Column>> {
     Ok(columns)
 }
 
-/// The first separator that splits every line alike. Labels often hold blanks and commas, so those need more evidence.
+/// The separator that splits every line alike, into the most cells. Labels often hold blanks and commas, so
+/// those need more evidence.
 fn separator(text: &[u8], is_csv: bool, dataset: &Dataset) -> u8 {
     const SAMPLE: usize = 1000;
     let splits = |&separator: &u8| {
@@ -54,7 +55,10 @@ fn separator(text: &[u8], is_csv: bool, dataset: &Dataset) -> u8 {
         let is_prose = || !is_csv && text.windows(2).all(|pair| pair[0] != b',' || pair[1] == b' ');
         width > 1 && is_even && (separator != b' ' && (separator != b',' || !is_prose()) || is_keyed())
     };
-    b"\t;, ".iter().copied().find(splits).unwrap_or(WHOLE_LINE)
+    // Of equals the last one wins.
+    let first_width =
+        |&separator: &u8| if separator == b' ' { 0 } else { rows(text, separator, 1)[0].cells.len() };
+    b" ,;\t".iter().copied().filter(splits).max_by_key(first_width).unwrap_or(WHOLE_LINE)
 }
 
 struct Table {
@@ -112,8 +116,9 @@ impl Table {
         let end = self.rows.iter().rposition(|row| !is_blank(row)).map_or(0, |last| last + 1);
         let (inner, all): (Vec<_>, Vec<_>) = (self.rows[..end].iter().collect(), self.rows.iter().collect());
         let may_be_header = |rows: &[&Vec<String>]| {
-            // pandas calls a series 0. Any other first line that comes again is a label.
-            !is_blank(rows[0]) && (*rows[0] == ["0"] || !rows[1..].contains(&rows[0]))
+            // pandas calls a series 0. Any other first line that is a number, or comes again, is a label.
+            let is_name = |cell: &String| cell == "0" || (!cell.is_empty() && cell.parse::<f64>().is_err());
+            *rows[0] == ["0"] || (rows[0].iter().any(is_name) && !rows[1..].contains(&rows[0]))
         };
         let fits = |rows: &[&Vec<String>], count: usize| {
             rows.len() == count || (rows.len() == count + 1 && may_be_header(rows))

@@ -187,7 +187,9 @@ fn each_line(
             }
             _ => {
                 let line = shortened(&String::from_utf8_lossy(&text[start..line_end(start)]));
-                return Err(format!("line {} ({line})", lines.number_at(start)));
+                let is_cut = lines.is_last && line_end(start) == text.len();
+                let hint = if is_cut { ", where the file seems truncated," } else { "" };
+                return Err(format!("line {} ({line}){hint}", lines.number_at(start)));
             }
         }
         cursor.at += 1;

@@ -27,9 +27,11 @@ pub fn read(inputs: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Datase
 
 /// Reads an input that is not a file. [`ReadOptions::labels`] can only name its columns.
 pub fn read_from(reader: impl Read + Send + 'static, options: &ReadOptions) -> Result<Dataset> {
-    let mut options = options.clone();
-    let mut stream = open_source(Source::from_reader(reader)?, Path::new("-"), &mut options, Purpose::Data)?;
-    whole(&mut stream, &options).map(tidy_labels)
+    let (mut options, name) = (options.clone(), Path::new("the input"));
+    guarded(name, || {
+        let mut stream = open_source(Source::from_reader(reader)?, name, &mut options, Purpose::Data)?;
+        whole(&mut stream, &options).map(tidy_labels)
+    })
 }
 
 /// Reads a map that any tool made. The features are its coordinates, and its other columns are labels.
@@ -48,11 +50,11 @@ pub fn read_chunks<P: AsRef<Path>>(
 ) -> Result<impl Iterator<Item = Result<Dataset>> + Send + use<P>> {
     type Chunks = Box<dyn Iterator<Item = Result<Dataset>> + Send>;
     let inputs = paths(inputs)?;
-    let (label_files, columns) = split_files(options)?;
+    let (label_files, mut columns) = split_files(options)?;
     if !label_files.is_empty() {
         return Ok(Box::new(std::iter::once(read(&inputs, options))) as Chunks);
     }
-    let (mut joiner, mut failed) = (Joiner::new(&inputs), false);
+    let (mut joiner, mut failed) = (Joiner::new(&inputs, &mut columns), false);
     let chunks = inputs.into_iter().enumerate().flat_map(move |(input, path)| {
         let mut options = columns.clone();
         let chunks: Chunks = match guarded(&path, || open(&path, &mut options, Purpose::Data)) {
@@ -106,8 +108,8 @@ fn split_files(options: &ReadOptions) -> Result<(Vec<String>, ReadOptions)> {
 }
 
 fn read_for(purpose: Purpose, inputs: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
-    let (label_files, options) = split_files(options)?;
-    let mut joiner = Joiner::new(inputs);
+    let (label_files, mut options) = split_files(options)?;
+    let mut joiner = Joiner::new(inputs, &mut options);
     let parts = inputs.iter().enumerate().map(|(input, path)| {
         let mut options = options.clone();
         joiner.align(input, guarded(path, || whole(&mut open(path, &mut options, purpose)?, &options))?)
@@ -233,13 +235,16 @@ const FILE: &str = "file";
 /// Makes the parts of several inputs agree with the first.
 struct Joiner {
     inputs: Vec<PathBuf>,
+    /// Whether `--labels` asks for the column of file names.
+    by_file: bool,
     /// The first input's number of features and their names.
     features: Option<(usize, Option<Vec<String>>)>,
 }
 
 impl Joiner {
-    fn new(inputs: &[PathBuf]) -> Self {
-        Self { inputs: inputs.to_vec(), features: None }
+    fn new(inputs: &[PathBuf], options: &mut ReadOptions) -> Self {
+        let by_file = options.labels.extract_if(.., |name| inputs.len() > 1 && name == FILE).count() > 0;
+        Self { inputs: inputs.to_vec(), by_file, features: None }
     }
 
     fn align(&mut self, input: usize, mut part: Dataset) -> Result<Dataset> {
@@ -271,6 +276,7 @@ impl Joiner {
         let name = path.file_name().filter(|_| is_distinctive).unwrap_or(path.as_os_str()).to_string_lossy();
         let column = unused_name(FILE, |name| part.labels.iter().any(|known| known.name == name));
         part.labels.insert(part.chosen_labels, Column::text(column, vec![name.into(); part.data.rows()]));
+        part.chosen_labels += usize::from(self.by_file);
         part.origin = None;
         Ok(part)
     }

@@ -168,7 +168,8 @@ impl Headings {
         // R calls an unnamed column `X` or `...1`. Otherwise `x`, or one of two columns, is a coordinate.
         let renamed = matches!(name, "X" | "...1") && !self.names.iter().any(|name| name == "Y");
         let long = numbers.len() >= LONG_RUN && self.names.len() > 2 && !name.eq_ignore_ascii_case("x");
-        (col == 0 && counts_up && (renamed || long)) || (names_rows(name) && self.is_distinct(col))
+        (counts_up && ((col <= 1 && renamed) || (col == 0 && long)))
+            || (names_rows(name) && self.is_distinct(col))
     }
 
     /// Whether a column is like `patient_id`.
@@ -203,7 +204,7 @@ fn mostly<'a>(names: impl Iterator<Item = &'a String>, test: fn(&str) -> bool) -
 
 /// Cell barcodes have 12 to 32 bases. Shorter runs are k-mers and longer ones are sequence variants.
 fn is_barcode(name: &str) -> bool {
-    name.split(|char| !"ACGTN".contains(char)).any(|run| (12..=32).contains(&run.len()))
+    name.split(|char| !"ACGTNacgtn".contains(char)).any(|run| (12..=32).contains(&run.len()))
 }
 
 fn is_gene_id(name: &str) -> bool {

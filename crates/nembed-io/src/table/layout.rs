@@ -85,10 +85,8 @@ impl Layout {
         }
 
         let numeric = sample.numeric_columns(start);
-        let cells = sample
-            .body(start)
-            .flat_map(|row| row.cells.iter().zip(&numeric).filter(|(_, numeric)| **numeric));
-        let style = Style::detect(cells.map(|(cell, _)| *cell), separator)?;
+        let cells = sample.body(start).flat_map(|row| row.cells[..sample.width].iter().copied().enumerate());
+        let style = Style::detect(cells.filter(|&(col, _)| numeric[col]), separator)?;
         if style == Style::DecimalComma {
             notes.push("read commas as decimal marks".into());
         }
@@ -100,20 +98,24 @@ impl Layout {
 
 /// The separator that leaves the most text in cells that are numbers.
 fn separator(head: &[u8]) -> u8 {
-    let mut best = None;
-    for separator in *b"\t;|, " {
-        if memchr::memchr(separator, head).is_none() {
-            continue;
-        }
+    let mut best: Option<(u8, usize)> = None;
+    for separator in b"\t;|, ".iter().copied().filter(|&separator| memchr::memchr(separator, head).is_some())
+    {
         let sample = Sample::new(head, separator);
-        let cells = sample.body(0).flat_map(|row| &row.cells);
-        let covered: usize = cells.filter(|cell| is_number(cell)).map(|cell| cell.len()).sum();
-        if sample.cells > 1 && best.is_none_or(|(_, most)| covered > most) {
-            // Tabs are in no cell, but blanks split off the digits of labels such as "Cluster 12".
-            if separator == b'\t' && covered > 0 {
-                return separator;
-            }
+        let cells = || sample.body(0).flat_map(|row| &row.cells);
+        let covered = cells().filter(|cell| is_number(cell)).map(|cell| cell.len()).sum();
+        // Blanks also split off the digits of labels such as "Cluster 12", so they beat another
+        // separator only where that is a decimal comma.
+        let splits_labels = |other| {
+            separator == b' '
+                && cells().any(|cell| cell.contains(&other) && (other != b',' || !is_number(cell)))
+        };
+        let is_better = |(other, most)| covered > most && (most == 0 || !splits_labels(other));
+        if sample.cells > 1 && best.is_none_or(is_better) {
             best = Some((separator, covered));
+        }
+        if let Some((b'\t', 1..)) = best {
+            break;
         }
     }
     best.map_or(WHOLE_LINE, |(separator, _)| separator)
@@ -267,7 +269,10 @@ impl<'a> Sample<'a> {
                 && !self.body(first + 1).any(|row| {
                     row.cells.iter().zip(numeric).any(|(cell, &numeric)| numeric && cell.starts_with(b"\""))
                 }))
-            || (has_words && all_whole(&names) && names.windows(2).all(|pair| pair[1] == pair[0] + 1.0))
+            || (has_words
+                && names.len() > 1
+                && all_whole(&names)
+                && names.windows(2).all(|pair| pair[1] == pair[0] + 1.0))
             || (counts_from_zero && (!all_whole(&below) || (names.len() > 3 && !is_series(&below))))
             || (names.len() > 5 && is_series(&names) && !is_series(&below))
     }

@@ -49,9 +49,7 @@ impl Parser {
         let (mut names, mut labels) = (Vec::new(), vec![Vec::new(); self.roles.labels.len()]);
         while records.read(&mut row) {
             let fits = row.cells.len() >= self.names.len() && row.filled() <= self.names.len();
-            if row.filled() == 0
-                || (row.is_remark() && (!fits || self.roles.features.contains(&0))) && !is_error(&row, fits)
-            {
+            if row.filled() == 0 || (row.is_remark() && (!fits || self.roles.features.contains(&0))) {
                 continue;
             }
             if lines.is_last && is_total(&row) && records.only_blanks_remain() {
@@ -126,12 +124,6 @@ impl Parser {
             if self.roles.orientation == Orientation::Rows { "--drop or --labels" } else { "--drop" };
         Error::new(format!("column {column}{of_row} {problem}, or set the column aside with {remedy}"))
     }
-}
-
-/// Whether a row that begins like a comment is data that begins with a spreadsheet's error, such as `#N/A`.
-fn is_error(row: &Row, fits: bool) -> bool {
-    fits && matches!(row.cells[0], [b'#', b'A'..=b'Z' | b'#', ..])
-        && !row.cells[0].iter().any(u8::is_ascii_lowercase)
 }
 
 /// Whether a row's first word says that it sums the others.

@@ -1,5 +1,7 @@
 //! Numbers as people and their locales write them.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::records::unquoted;
 use crate::Result;
 use crate::error::{bail, shortened};
@@ -16,30 +18,40 @@ pub(crate) enum Style {
 }
 
 impl Style {
-    /// The one style that explains `cells`, which are from a table's columns of numbers.
-    pub fn detect<'a>(cells: impl Iterator<Item = &'a [u8]>, separator: u8) -> Result<Self> {
-        let (mut only_point, mut only_comma, mut without_comma, mut either) = (0, 0, 0, None);
-        let mut any_comma = false;
-        for cell in cells {
-            let has_comma = cell.contains(&b',');
-            any_comma |= has_comma;
-            without_comma += usize::from(!has_comma);
+    /// The one style that explains `cells`, which are from a table's columns of numbers and come with their column.
+    pub fn detect<'a>(cells: impl Iterator<Item = (usize, &'a [u8])>, separator: u8) -> Result<Self> {
+        let (mut only_point, mut only_comma, mut with_comma, mut all) = (0, 0, 0, 0);
+        // Cells such as 1,234 and 1.234, and the columns that also hold bare numbers such as 12.
+        let (mut unclear_comma, mut unclear_points, mut bare) = (None, BTreeMap::new(), BTreeSet::new());
+        for (col, cell) in cells {
+            all += 1;
+            with_comma += usize::from(cell.contains(&b','));
             match (Self::Grouped.parse(cell), Self::DecimalComma.parse(cell)) {
                 (Some(_), None) => only_point += 1,
                 (None, Some(_)) => only_comma += 1,
-                (Some(_), Some(_)) if has_comma => either = either.or(Some(cell)),
+                (Some(_), Some(_)) if cell.contains(&b',') => unclear_comma = unclear_comma.or(Some(cell)),
+                (Some(_), Some(_)) if cell.contains(&b'.') => drop(unclear_points.entry(col).or_insert(cell)),
+                (Some(value), Some(_)) if value != 0.0 => drop(bare.insert(col)),
                 _ => {}
             }
         }
-        Ok(match either {
+        // Commas between cells come from locales with a decimal point, and semicolons from the others.
+        let unclear_point =
+            unclear_points.into_iter().find(|(col, _)| bare.contains(col) && !b", ".contains(&separator));
+        Ok(match unclear_comma.or(unclear_point.map(|(_, cell)| cell)) {
             _ if only_comma > only_point => Self::DecimalComma,
-            _ if only_point > 0 && any_comma => Self::Grouped,
+            _ if only_point > 0 => {
+                if with_comma > 0 {
+                    Self::Grouped
+                } else {
+                    Self::Plain
+                }
+            }
             None => Self::Plain,
-            // Semicolons come from locales with a decimal comma.
-            Some(_) if separator == b';' && without_comma == 0 => Self::DecimalComma,
+            Some(_) if separator == b';' && with_comma == all => Self::DecimalComma,
             Some(cell) => bail!(
-                "the comma in {} could mark decimals or thousands; save the table with decimal points and no \
-                 thousands separators",
+                "the mark in {} could be for decimals or for thousands; save the table with commas between cells, \
+                 decimal points and no thousands separators",
                 shortened(&String::from_utf8_lossy(cell))
             ),
         })

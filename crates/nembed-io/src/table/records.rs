@@ -25,7 +25,11 @@ impl Row<'_> {
 
     /// Whether it begins as a comment, one of GEO's annotations or a Markdown fence does.
     pub fn is_remark(&self) -> bool {
-        matches!(self.cells.first().and_then(|cell| cell.first()), Some(b'#' | b'!' | b'`'))
+        match self.cells.first().copied() {
+            // A spreadsheet's error, such as #DIV/0!, stands where a value should.
+            Some(b"#N/A" | [b'#', b'A'..=b'Z', .., b'!' | b'?']) => false,
+            cell => matches!(cell, Some([b'#' | b'!' | b'`', ..])),
+        }
     }
 }
 

@@ -1,0 +1,169 @@
+use nembed::Data;
+use nembed_io::{Orientation, Values, read, read_chunks};
+
+use crate::support::*;
+
+const CLEAN: &str = "name,a,b,type\ns1,1.5,2,Cluster 12\ns2,-3.25,4000,é\ns3,0.5,6,é\n";
+
+#[test]
+fn ordinary_variants_read_as_the_clean_table() {
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(order).collect::<Vec<_>>()
+    };
+    let quoted: String = CLEAN.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\", \""))).collect();
+    let texts = [
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "|"),
+        CLEAN.replace(',', ", "),
+        CLEAN.replace("Cluster 12", "\"Cluster 12\"").replace(',', "   "),
+        CLEAN.replace(',', ";").replace('.', ",").replace("4000", "4.000"),
+        CLEAN.replace(',', "\t").replace("4000", "4,000.0"),
+        CLEAN.replace("4000", "4\u{a0}000").replace('-', "−"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('\n', "\n\n,,,\n  \n"),
+        CLEAN.trim_end().into(),
+        CLEAN.replace("name,", ""),
+        CLEAN.replace("name", ""),
+        CLEAN.replace("type\n", "type\n,mm,kg,\n"),
+        format!("\u{feff}{CLEAN}"),
+        format!("Report of 2024,,,\n,,,\n{CLEAN}"),
+        format!("# made today\n# by me\n!Series_title\tx\n{CLEAN}!series_matrix_table_end\n"),
+        format!("sep=,\nWho,Sizes,,\n{CLEAN}Total,-1.25,4008,\n"),
+        quoted,
+    ];
+    let binary = [
+        gzip(CLEAN),
+        [gzip(&CLEAN[..20]), gzip(&CLEAN[20..])].concat(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    for variant in texts.map(String::into_bytes).into_iter().chain(binary) {
+        let (dataset, shown) = (load(&variant), String::from_utf8_lossy(&variant));
+        assert_eq!(rows(&dataset), [[1.5, 2.0], [-3.25, 4000.0], [0.5, 6.0]], "{shown}");
+        assert_eq!(label(&dataset, "type"), ["Cluster 12", "é", "é"], "{shown}");
+        assert_eq!(
+            (dataset.sample_names, dataset.feature_names),
+            (Some(strings(["s1", "s2", "s3"])), Some(strings(["a", "b"]))),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn indices_and_headers_of_numbers_are_not_data() {
+    let tables = [
+        "5.5,7\n8.5,2\n",
+        "# a b\n5.5 7\n8.5 2\n",
+        ",0,1\n0,5.5,7\n1,8.5,2\n",
+        "0,1\n5.5,7\n8.5,2\n",
+        "0,1,label\n5.5,7,p\n8.5,2,p\n",
+        "\"a\" \"b\"\n\"1\" 5.5 7\n\"2\" 8.5 2\n",
+        "a\tb\n1\t5.5\t7\n2\t8.5\t2\n",
+        "\"\",\"X\",\"a\",\"b\"\n\"1\",1,5.5,7\n\"2\",2,8.5,2\n",
+        ",Unnamed: 0,a,b\n0,0,5.5,7\n1,1,8.5,2\n",
+        "a,ID,b,patient_id\n5.5,907,7,3\n8.5,12,2,3\n",
+        "sample,450,620\np,5.5,7\nq,8.5,2\n",
+        "p,5.5,7\nq,8.5,2\n",
+        "5.5,7,Week 202401\n8.5,2,Week 202401\n",
+        "5,5 7\n8,5 2\n",
+    ];
+    tables.iter().for_each(|table| assert_eq!(rows(&load(table)), [[5.5, 7.0], [8.5, 2.0]], "{table}"));
+    assert_eq!(rows(&load("0,1,2\n3,4,5\n")).len(), 2);
+    assert_eq!(
+        rows(&try_with("0,1,2\n3,4,5\n", &options(|options| options.header = Some(true))).unwrap()).len(),
+        1
+    );
+}
+
+#[test]
+fn barcodes_as_column_names_make_the_columns_the_samples() {
+    let table = "AAACATACATTTCC.1\tAAACATACCAGAAA.1\nCD3D\t1\t0\nSELL\t2\t3\nSELL\t4\t5\n";
+    let dataset = load(table);
+    assert_eq!(
+        (rows(&dataset), dataset.orientation),
+        (vec![vec![1.0, 2.0, 4.0], vec![0.0, 3.0, 5.0]], Orientation::Columns)
+    );
+    assert_eq!(dataset.feature_names, Some(strings(["CD3D", "SELL", "SELL-1"])));
+    assert_eq!(
+        try_with(table, &options(|options| options.samples = Some(Orientation::Rows))).unwrap().data.rows(),
+        3
+    );
+    let by_gene = try_with(table, &options(|options| options.labels = strings(["CD3D"]))).unwrap();
+    assert_eq!((by_gene.data.cols(), label(&by_gene, "CD3D")), (2, strings(["1", "0"])));
+}
+
+#[test]
+fn columns_are_chosen_dropped_or_made_labels() {
+    let table = "kind,a,b,c,age\np,1,2,NA,30\np,4,5,6,41.5\n";
+    let chosen = options(|options| (options.labels, options.drop) = (strings(["age"]), strings(["c"])));
+    let dataset = try_with(table, &chosen).unwrap();
+    assert_eq!(rows(&dataset), [[1.0, 2.0], [4.0, 5.0]]);
+    assert_eq!((dataset.chosen_labels, &dataset.labels[0].values), (1, &Values::Numbers(vec![30.0, 41.5])));
+    assert_eq!(
+        rows(&try_with(table, &options(|options| options.features = strings(["B", "a"]))).unwrap()),
+        [[2.0, 1.0], [5.0, 4.0]]
+    );
+    assert_says(
+        try_with(table, &options(|options| options.labels = strings(["sex"]))),
+        &["sex", "kind, a, b"],
+    );
+}
+
+#[test]
+fn doubles_stay_double() {
+    let Data::Double(values) = load("1000000.001,1\n1000000.002,2\n").data else { panic!("rounded") };
+    assert_eq!(values.row(1)[0], 1000000.002);
+}
+
+#[test]
+fn what_cannot_be_read_safely_is_refused_by_line_and_column() {
+    assert_refused(CLEAN.replace("4000", "NA"), &["line 3", "column b of s2", "missing"]);
+    assert_refused(CLEAN.replace("4000", "inf"), &["line 3", "column b of s2", "not finite"]);
+    assert_refused(CLEAN.replace("1.5", "about 1.5"), &["line 2", "about 1.5"]);
+    assert_refused(CLEAN.replace(",4000", ""), &["line 3", "3 cells", "4 columns"]);
+    assert_refused(&CLEAN[..CLEAN.len() - 6], &["line 4", "truncated"]);
+    assert_refused(CLEAN.replace("Cluster", "\"Cluster"), &["line 2", "quote"]);
+    assert_refused("#DIV/0!,2\n3,4\n5,6\n", &["line 1", "#DIV/0!"]);
+    assert_refused("a,b\n5%,1\n7%,2\n", &["line 2", "5%"]);
+    assert_refused("a\tb\n1,234\t1\n7\t2\n", &["1,234", "thousands"]);
+    assert_refused("a;b\n1.234;1\n7;2\n", &["1.234", "thousands"]);
+    assert_refused(b"a,b\n1,caf\xe9\n2,x\n", &["line 2", "UTF-8"]);
+    assert_refused("", &["empty"]);
+}
+
+#[test]
+fn a_long_table_is_the_same_whole_and_in_chunks() {
+    const ROWS: usize = 80_000;
+    let line = |row| format!("r{row},{},\"say \"\"{row}\"\",\ntwice\",5\" disk,{}\r\n", row * 2, row % 7);
+    let text: String =
+        std::iter::once("name,a,remark,item,b\r\n".into()).chain((0..ROWS).map(line)).collect();
+    let folder = Folder::new();
+    let path = [folder.file("long.csv", &text)];
+    let whole = read(&path, &Default::default()).unwrap();
+    assert!(rows(&whole).into_iter().eq((0..ROWS).map(|row| vec![2.0 * row as f64, (row % 7) as f64])));
+    assert!(label(&whole, "remark").into_iter().eq((0..ROWS).map(|row| format!("say \"{row}\",\ntwice"))));
+    let chunks: Vec<_> = read_chunks(&path, &Default::default()).unwrap().map(Result::unwrap).collect();
+    assert!(chunks.len() > 1 && chunks.iter().flat_map(rows).eq(rows(&whole)));
+    assert_refused(text + "last,1,a,b,oops\n", &[&format!("line {}:", 2 * ROWS + 2)]);
+}
+
+#[test]
+fn several_inputs_are_matched_by_name_and_labeled_by_file() {
+    let folder = Folder::new();
+    let paths = [
+        folder.file("p.csv", "a,b\n1,2\n"),
+        folder.file("q.csv", "b,kind,a\n4,k,3\n"),
+        folder.file("r.csv", "a,c\n5,6\n"),
+    ];
+    let both = read(&paths[..2], &Default::default()).unwrap();
+    assert_eq!(rows(&both), [[1.0, 2.0], [3.0, 4.0]]);
+    assert_eq!(label(&both, "file"), ["p.csv", "q.csv"]);
+    assert_says(read(&paths, &Default::default()), &["r.csv", "lacks", "b", "--features"]);
+    assert_eq!(
+        rows(&read(&paths, &options(|options| options.features = strings(["a"]))).unwrap()),
+        [[1.0], [3.0], [5.0]]
+    );
+}
