@@ -83,7 +83,7 @@ impl Values {
     }
 
     /// Appends `more`. Where the two kinds differ, the result is text.
-    pub(crate) fn append(&mut self, more: Self) {
+    pub fn append(&mut self, more: Self) {
         match (&mut *self, more) {
             (Self::Numbers(numbers), Self::Numbers(more)) => numbers.extend(more),
             (Self::Text(text), more) => text.extend(more.into_text()),

@@ -1,0 +1,49 @@
+//! `nembed plot`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use nembed::Metric;
+use nembed_plot::{Page, View};
+
+use crate::options::Reading;
+use crate::outputs::{Paths, Writer};
+use crate::report::Report;
+use crate::{labels, maps};
+
+#[derive(Debug, Args)]
+pub struct Plot {
+    /// The map: a table, npy, Parquet or h5ad file, or - for standard input. Columns that are not axes are labels
+    map: PathBuf,
+    /// The picture: png, svg or an interactive html page (repeatable)
+    #[arg(short, long, alias = "plot", required = true, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// A heading for the map
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Plot {
+    pub fn run(&self, report: &Report) -> Result<()> {
+        let inputs = std::slice::from_ref(&self.map);
+        let pictures = Paths::reading(self.reading.files(inputs)).pictures(&self.output)?;
+        report.busy("read");
+        let file = nembed_io::read_map(&self.map, &self.reading.options(Metric::default()))?;
+        let map = maps::coordinates(&file, &self.map)?;
+        report.line("read", format!("a map of {} samples in {} dimensions", map.rows(), map.cols()));
+        report.notes(&file.notes);
+        let page = Page {
+            title: maps::title(inputs),
+            views: vec![View::new(self.title.clone().unwrap_or_default(), &map)],
+            names: file.sample_names.as_deref(),
+            columns: &labels::all_colors(&file),
+            ..Page::default()
+        };
+        let mut writer = Writer::new(report);
+        pictures.iter().for_each(|picture| writer.bytes(&picture.path, || Ok(page.render(picture.format)?)));
+        writer.finish()
+    }
+}

@@ -1,0 +1,166 @@
+//! `nembed transform`.
+
+mod picture;
+mod training;
+
+pub use training::Training;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use nembed::model::FeatureMatch;
+use nembed::{Metric, Model, Observer, Placement, Placer, Silent};
+use nembed_io::{Column, Dataset, MapWriter};
+
+use crate::maps;
+use crate::options::{Destination, Reading, Writing};
+use crate::outputs::{Paths, Writer, is_broken_pipe};
+use crate::report::Report;
+use crate::wording::{self, Names};
+use picture::Overlay;
+
+const NOVELTY: &str = "novelty";
+
+#[derive(Debug, Args)]
+pub struct Transform {
+    /// A model from --save-model, or from Python's save
+    model: PathBuf,
+    /// The new samples, in any format. They are read a chunk at a time, and as the model's own input was
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    writing: Writing,
+    #[command(flatten)]
+    reading: Reading,
+    /// Place values that are not counts on a map of counts, or the reverse
+    #[arg(long, help_heading = "Input")]
+    any_values: bool,
+}
+
+impl Transform {
+    pub fn run(&self, report: &Report) -> Result<()> {
+        let mut paths = Paths::reading(self.reading.files(&self.inputs).iter().chain([&self.model]));
+        let (destination, pictures) = self.writing.check(&mut paths, &self.inputs)?;
+        report.busy("read");
+        let placer =
+            Placer::new(load(&self.model).with_context(|| self.model.display().to_string())?, &Silent)?;
+        let (model, method) = (placer.model(), placer.model().method());
+        let (samples, features, steps) =
+            (model.samples(), model.features(), wording::steps(method.common().preparation));
+        report.line(
+            "model",
+            format!("{} of {samples} samples × {features} features, on {steps}", method.name()),
+        );
+
+        let key = wording::short_name(method.name());
+        let mut output = match destination {
+            Destination::File(path) => Some(MapWriter::create(Some(path), &key)?),
+            Destination::StandardOutput => Some(MapWriter::create(None, &key)?),
+            Destination::Nowhere => None,
+        };
+        let mut overlay = (!pictures.is_empty()).then(|| Overlay::new(model));
+        self.place(&placer, report, |placement, chunk| {
+            let findings = findings(model, placement);
+            overlay.iter_mut().for_each(|overlay| overlay.push(&placement.map, chunk, &findings));
+            let Some(writer) = &mut output else { return Ok(()) };
+            match report.aside(|| writer.write(&placement.map, chunk, &findings)).map_err(Into::into) {
+                Err(error) if is_broken_pipe(&error) && overlay.is_some() => output = None,
+                outcome => outcome?,
+            }
+            Ok(())
+        })?;
+
+        let mut writer = Writer::new(report);
+        match (output, destination) {
+            (Some(output), Destination::File(path)) => {
+                writer.file(path, |_| Ok(output.finish().map(|notes| report.notes(&notes))?));
+            }
+            (Some(output), _) => writer.standard_output(|| Ok(output.finish().map(drop)?)),
+            (None, _) => {}
+        }
+        if let Some(overlay) = overlay {
+            for picture in pictures {
+                writer.bytes(picture.path, || overlay.render(picture.format, maps::title(&self.inputs)));
+            }
+        }
+        writer.finish().map(|()| report.time())
+    }
+
+    /// Places the inputs chunk by chunk, and hands each to `keep`.
+    fn place(
+        &self,
+        placer: &Placer,
+        report: &Report,
+        mut keep: impl FnMut(&Placement, &Dataset) -> Result<()>,
+    ) -> Result<()> {
+        let model = placer.model();
+        let (training, mut options) = (Training::of(model)?, self.reading.options(model.method().metric()));
+        let repeated = training.complete(&mut options, model, &self.inputs[0]);
+        if !repeated.is_empty() {
+            report.line("note", format!("reading as the model's input was read: {}", repeated.join(", ")));
+        }
+        let (mut matched, mut earlier, mut layout) = (None, 0, String::new());
+        for chunk in nembed_io::read_chunks(&self.inputs, &options)? {
+            let chunk = chunk?;
+            report.notes(&chunk.notes);
+            if earlier == 0 {
+                matched = match_features(model, &chunk, report)?;
+                layout = format!(
+                    "{} features ({}, samples in {})",
+                    chunk.data.cols(),
+                    chunk.format,
+                    chunk.orientation
+                );
+            }
+            let data =
+                matched.as_ref().map_or(Ok(chunk.data.view()), |matched| matched.apply(&chunk.data))?;
+            let features = model.feature_names().or(chunk.feature_names.as_deref());
+            let names = Names { features, earlier, ..Names::of(&chunk) };
+            let placement = placer.place(&data, &Silent).map_err(|error| names.locate(error))?;
+            if !self.any_values {
+                training.check(model, &data, chunk.content, earlier == 0)?;
+            }
+            keep(&placement, &chunk)?;
+            earlier += chunk.data.rows();
+            report.count("place", earlier);
+        }
+        if earlier == 0 {
+            bail!("the input has no samples to place");
+        }
+        report.line("placed", format!("{earlier} samples × {layout}"));
+        Ok(())
+    }
+}
+
+fn load(path: &Path) -> Result<Model> {
+    let size = path.metadata()?.len() as f64;
+    nembed::memory::require(2.0 * size, "loading it", "the model comes first, and then the new samples")?;
+    Ok(Model::from_bytes(&std::fs::read(path)?)?)
+}
+
+/// Where the model's features are in `chunk`; `None` to take its columns in order.
+fn match_features(model: &Model, chunk: &Dataset, report: &Report) -> Result<Option<FeatureMatch>> {
+    match (&chunk.feature_names, model.feature_names()) {
+        (Some(names), Some(_)) => return Ok(Some(model.match_features(names, report)?)),
+        (None, Some(_)) if model.method().metric() != Metric::Precomputed => {
+            report.notice("the new samples' features have no names, so they are taken in the model's order");
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// Each sample's novelty, and for each column of the model's labels its likeliest one and the confidence in it.
+fn findings(model: &Model, placement: &Placement) -> Vec<Column> {
+    let numbers =
+        |name, values: &[f32]| Column::numbers(name, values.iter().copied().map(f64::from).collect());
+    let transferred = model.labels().iter().zip(&placement.labels).flat_map(|(labels, found)| {
+        let class = |&code: &u32| labels.classes.get(code as usize).cloned().unwrap_or_default();
+        [
+            Column::text(format!("predicted_{}", labels.name), found.codes.iter().map(class).collect()),
+            numbers(format!("{}_confidence", labels.name), &found.confidence),
+        ]
+    });
+    std::iter::once(numbers(NOVELTY.into(), &placement.novelty)).chain(transferred).collect()
+}

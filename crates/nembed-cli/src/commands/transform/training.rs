@@ -1,0 +1,118 @@
+//! What a model remembers of how its input was read, so that new files are read the same way.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use nembed::prepare::{Preprocess, is_counts};
+use nembed::{Data, Model};
+use nembed_io::{Content, Dataset, Format, Orientation, ReadOptions};
+use serde::{Deserialize, Serialize};
+
+use crate::options::Choice;
+
+/// The key of the model's note.
+const NOTE: &str = "input";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Training {
+    /// The input's extension. The options that describe a file's layout hold only for files of its kind.
+    kind: String,
+    samples: Option<String>,
+    layer: Option<String>,
+    header: Option<bool>,
+    features: Vec<String>,
+    drop: Vec<String>,
+    /// Whether the values were counts; `None` if that is not known.
+    counts: Option<bool>,
+}
+
+impl Training {
+    pub fn new(inputs: &[PathBuf], dataset: &Dataset, options: &ReadOptions) -> Self {
+        // Named features are matched by the model. Only FCS hides channels unless they are asked for.
+        let (features, drop) = match &dataset.feature_names {
+            Some(names) if dataset.format == Format::Fcs => (names.clone(), Vec::new()),
+            Some(_) => Default::default(),
+            None => (options.features.clone(), options.drop.clone()),
+        };
+        Self {
+            kind: kind(&inputs[0]),
+            samples: options.samples.map(|side| side.word().into()),
+            layer: options.layer.clone(),
+            header: options.header,
+            features,
+            drop,
+            counts: Some(is_counts(&dataset.data)),
+        }
+    }
+
+    pub fn record(&self, model: Model) -> Result<Model> {
+        Ok(model.with_note(NOTE, serde_json::to_string(self)?))
+    }
+
+    /// A model that was saved from Python or Rust has no record.
+    pub fn of(model: &Model) -> Result<Self> {
+        let record = model.notes().get(NOTE).map(|note| serde_json::from_str(note)).transpose();
+        Ok(record.context("the model's record of its input cannot be read")?.unwrap_or_default())
+    }
+
+    /// Fills in what the user left open in `options`, and returns what was filled in as options.
+    pub fn complete(&self, options: &mut ReadOptions, model: &Model, input: &Path) -> Vec<String> {
+        options.prefer_counts = self.counts.unwrap_or(takes_counts(model));
+        let mut repeated = Vec::new();
+        if kind(input) != self.kind {
+            return repeated;
+        }
+        if let (None, Some(side)) = (options.samples, &self.samples) {
+            options.samples = Orientation::from_word(side);
+            repeated.push(format!("--samples {side}"));
+        }
+        if let (None, Some(layer)) = (&options.layer, &self.layer) {
+            options.layer = Some(layer.clone());
+            repeated.push(format!("--layer {layer}"));
+        }
+        if let (None, Some(header)) = (options.header, self.header) {
+            options.header = Some(header);
+            repeated.push(format!("--header {header}"));
+        }
+        if options.features.is_empty() && options.drop.is_empty() && self.features.len() + self.drop.len() > 0
+        {
+            (options.features, options.drop) = (self.features.clone(), self.drop.clone());
+            repeated.push("the same features".into());
+        }
+        repeated
+    }
+
+    /// Refuses normalized values for a map of counts, and the reverse: they would land anywhere.
+    ///
+    /// A later chunk of processed values may be all zeros, so only the first is taken for raw counts.
+    pub fn check(&self, model: &Model, data: &Data, content: Content, is_first: bool) -> Result<()> {
+        match self.counts {
+            Some(true) if takes_counts(model) && !is_counts(data) => bail!(
+                "the map was made from raw counts, and the new samples are not counts; give their raw counts, \
+                 or use --any-values to place them as they are"
+            ),
+            Some(false) if is_first && content == Content::RawCounts && !takes_counts(model) => bail!(
+                "the new samples are raw counts, and the map was made from processed values; process them the \
+                 same way, or use --any-values to place them as they are"
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn takes_counts(model: &Model) -> bool {
+    let method = model.method();
+    method.metric().is_divergence() || method.common().preparation.preprocess == Preprocess::LogNorm
+}
+
+/// The extension of `path`, without regard to compression. Standard input and tables of any kind are alike.
+fn kind(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    match name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default() {
+        _ if path.is_dir() => "folder".into(),
+        "-" | "csv" | "tsv" | "txt" => "table".into(),
+        extension if name.contains('.') => extension.into(),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,155 @@
+//! Output paths, checked before the work, and writing that loses as little as it can.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use nembed_plot::Format;
+
+use crate::report::Report;
+
+/// The paths that one run reads and writes. No output may be an input or another output.
+pub struct Paths {
+    inputs: Vec<PathBuf>,
+    outputs: Vec<PathBuf>,
+}
+
+/// A picture's checked path.
+pub struct Picture {
+    pub path: PathBuf,
+    pub format: Format,
+}
+
+impl Paths {
+    pub fn reading(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { inputs: inputs.into_iter().map(Into::into).collect(), outputs: Vec::new() }
+    }
+
+    pub fn file(&mut self, path: &Path) -> Result<()> {
+        nembed_io::check_output(path, &self.inputs)?;
+        self.claim(path)
+    }
+
+    /// An h5ad map may extend the `data` that it is made from, but may not replace any other input.
+    pub fn map(&mut self, path: &Path, data: &[PathBuf]) -> Result<()> {
+        nembed_io::check_map_output(path, data)?;
+        nembed_io::check_output(
+            path,
+            &Vec::from_iter(self.inputs.iter().filter(|path| !data.contains(path))),
+        )?;
+        self.claim(path)
+    }
+
+    pub fn pictures(&mut self, paths: &[PathBuf]) -> Result<Vec<Picture>> {
+        let picture = |path: &PathBuf| {
+            let format = Format::from_extension(&path.extension().unwrap_or_default().to_string_lossy());
+            let Some(format) = format else {
+                bail!(
+                    "{}: the extension picks a picture's format, and must be png, svg or html",
+                    path.display()
+                )
+            };
+            self.file(path).map(|()| Picture { path: path.clone(), format })
+        };
+        paths.iter().map(picture).collect()
+    }
+
+    /// Checks that `files` can be written into `folder`. A new folder is left for [`Writer::in_folder`] to make.
+    pub fn folder(&mut self, folder: &Path, files: impl IntoIterator<Item = String>) -> Result<()> {
+        let is_new = |path: &&Path| !path.as_os_str().is_empty() && !path.exists();
+        let new: Vec<_> = folder.ancestors().take_while(is_new).collect();
+        let checked = make_folder(folder)
+            .and_then(|()| files.into_iter().try_for_each(|file| self.file(&folder.join(file))));
+        new.into_iter().for_each(|path| drop(std::fs::remove_dir(path)));
+        checked
+    }
+
+    fn claim(&mut self, path: &Path) -> Result<()> {
+        let absolute = std::path::absolute(path)?;
+        let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
+        let real = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
+        if self.outputs.contains(&real) {
+            bail!("{}: two outputs have this path; give each its own", path.display());
+        }
+        self.outputs.push(real);
+        Ok(())
+    }
+}
+
+fn make_folder(folder: &Path) -> Result<()> {
+    if folder.exists() && !folder.is_dir() {
+        bail!("{}: this is a file; --out takes a folder", folder.display());
+    }
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("{}: the folder cannot be made", folder.display()))
+}
+
+/// Writes a run's outputs one after another. One that fails does not keep the others from being written.
+pub struct Writer<'a> {
+    report: &'a Report<'a>,
+    folder: PathBuf,
+    written: Vec<String>,
+    failure: Option<anyhow::Error>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        Self { report, folder: PathBuf::new(), written: Vec::new(), failure: None }
+    }
+
+    /// A writer whose paths are relative to `folder`.
+    pub fn in_folder(report: &'a Report, folder: &Path) -> Result<Self> {
+        make_folder(folder).map(|()| Self { folder: folder.into(), ..Self::new(report) })
+    }
+
+    /// Has `write` make the file `name`.
+    pub fn file(&mut self, name: impl AsRef<Path>, write: impl FnOnce(&Path) -> Result<()>) {
+        self.report.busy("write");
+        let outcome = write(&self.folder.join(&name));
+        self.written.extend(outcome.is_ok().then(|| name.as_ref().display().to_string()));
+        self.record(outcome);
+    }
+
+    /// Writes what `make` returns.
+    pub fn bytes(&mut self, name: impl AsRef<Path>, make: impl FnOnce() -> Result<Vec<u8>>) {
+        self.file(name, |path| {
+            let bytes = make().with_context(|| path.display().to_string())?;
+            Ok(nembed_io::write_atomic(path, &bytes)?)
+        });
+    }
+
+    /// Has `print` write to standard output.
+    pub fn standard_output(&mut self, print: impl FnOnce() -> Result<()>) {
+        let outcome = self.report.aside(print);
+        self.record(outcome);
+    }
+
+    fn record(&mut self, outcome: Result<()>) {
+        self.failure = self.failure.take().or(outcome.err().filter(|error| !is_broken_pipe(error)));
+    }
+
+    /// Says what was written, and returns the first failure.
+    pub fn finish(self) -> Result<()> {
+        match &self.written[..] {
+            [] => {}
+            files if self.folder.as_os_str().is_empty() => self.report.line("wrote", files.join(", ")),
+            [first, others @ ..] => {
+                let (first, others) = (self.folder.join(first), others.len());
+                self.report.line("wrote", format!("{}, and {others} more files beside it", first.display()));
+            }
+        }
+        self.failure.map_or(Ok(()), Err)
+    }
+}
+
+/// Writes `text` to standard output.
+pub fn print(text: &str) -> Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(text.as_bytes()).and_then(|()| output.flush()).context("standard output")
+}
+
+/// Whether the program that read our output has left, as `head` does.
+pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(nembed_io::Error::is_broken_pipe)
+        || error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+}

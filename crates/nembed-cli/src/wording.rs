@@ -1,0 +1,143 @@
+//! The engine's messages and settings in the command's own terms.
+
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+use nembed::prepare::{Preparation, Preprocess};
+use nembed::{Error, Metric, Start};
+
+/// The engine's names for settings, where an option's differs by more than its hyphens.
+const OPTIONS: [(&str, &str); 8] = [
+    ("the number of components", "dims"),
+    ("the learning rate", "eta"),
+    ("the learning rate", "learning-rate"),
+    ("exaggeration", "exaggeration-factor"),
+    ("exaggeration", "early-exaggeration"),
+    ("momentum", "momentum-alpha"),
+    ("final momentum", "momentum-alpha-final"),
+    ("a subsample size", "sizes"),
+];
+/// The arguments on which no result depends.
+const INCIDENTAL: [&str; 6] = ["threads", "quiet", "output", "plot", "save_model", "out"];
+
+/// The command that was typed.
+pub struct Invocation {
+    /// The long names of the options that it may have.
+    options: Vec<String>,
+    /// A command line that gives the same result.
+    pub command_line: String,
+}
+
+impl Invocation {
+    pub fn new(parser: &clap::Command, matches: &ArgMatches) -> Self {
+        let (name, matches) = matches.subcommand().expect("the parser requires a command");
+        let command = parser.find_subcommand(name).expect("the parser knows its commands");
+        let (mut options, mut words) = (Vec::new(), vec!["nembed".to_owned(), name.to_owned()]);
+        for argument in command.get_arguments() {
+            let (id, long) = (argument.get_id().as_str(), argument.get_long());
+            options.extend(long.map(String::from));
+            let is_typed = matches.ids().any(|known| known == id)
+                && matches.value_source(id) == Some(ValueSource::CommandLine);
+            for value in is_typed.then(|| matches.get_raw(id)).flatten().into_iter().flatten() {
+                if !INCIDENTAL.contains(&id) {
+                    words.extend(long.map(|long| format!("--{long}")));
+                    words.push(value.to_string_lossy().into());
+                }
+            }
+        }
+        Self { options, command_line: shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default() }
+    }
+
+    /// The one message for `error`.
+    pub fn explain(&self, error: &anyhow::Error) -> String {
+        match error.downcast_ref() {
+            Some(Error::Setting { name, problem }) => {
+                let renamed = OPTIONS.iter().filter(|pair| pair.0 == *name).map(|pair| pair.1.to_owned());
+                match renamed.chain([name.replace('_', "-")]).find(|option| self.options.contains(option)) {
+                    Some(option) => format!("--{option} {}", self.reword(problem)),
+                    None => error.to_string(),
+                }
+            }
+            Some(Error::Memory { .. }) => self.reword(&format!("{error:#}")),
+            _ => format!("{error:#}"),
+        }
+    }
+
+    /// `message` with each word such as `n_neighbors` written as its option.
+    pub fn reword(&self, message: &str) -> String {
+        let words = message.split(' ').map(|word| {
+            let (opening, name) = word.split_at(usize::from(word.starts_with('(')));
+            let option = name.replace('_', "-");
+            let is_option = option != name && self.options.contains(&option);
+            if is_option { format!("{opening}--{option}") } else { word.into() }
+        });
+        words.collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// What an input's samples and features are called, for an error about one value.
+#[derive(Clone, Copy)]
+pub struct Names<'a> {
+    pub samples: Option<&'a [String]>,
+    pub features: Option<&'a [String]>,
+    /// How many samples came before these.
+    pub earlier: usize,
+}
+
+impl<'a> Names<'a> {
+    pub fn of(dataset: &'a nembed_io::Dataset) -> Self {
+        Self {
+            samples: dataset.sample_names.as_deref(),
+            features: dataset.feature_names.as_deref(),
+            earlier: 0,
+        }
+    }
+
+    /// `error`, with any bad value's place given by name, or else by position from 1.
+    pub fn locate(self, error: Error) -> anyhow::Error {
+        let Error::Value { sample, feature, value, problem } = error else { return error.into() };
+        let call = |names: Option<&[String]>, index: usize, earlier: usize| {
+            let name = names.and_then(|names| names.get(index));
+            name.map_or_else(|| (earlier + index + 1).to_string(), |name| format!("{name:?}"))
+        };
+        let (sample, feature) = (call(self.samples, sample, self.earlier), call(self.features, feature, 0));
+        let counted = if self.samples.and(self.features).is_some() { "" } else { " (counted from 1)" };
+        anyhow::anyhow!("sample {sample}, feature {feature}{counted} is {value}: {problem}")
+    }
+}
+
+/// A start's name in a sentence or a table.
+pub fn start_name(start: Start) -> &'static str {
+    match start {
+        Start::Pca => "PCA",
+        Start::Spectral => "spectral",
+        Start::Random => "random",
+        Start::StudentT => "Student-t",
+        Start::Given => "given",
+    }
+}
+
+/// A method's name in a file's name, such as `tsne` for "t-SNE".
+pub fn short_name(method: &str) -> String {
+    method.replace('-', "").to_lowercase()
+}
+
+/// What is done to the values, such as "lognorm + PCA 50".
+pub fn steps(preparation: Preparation) -> String {
+    let transform = match preparation.preprocess {
+        Preprocess::None => None,
+        Preprocess::LogNorm => Some("lognorm".into()),
+        Preprocess::Arcsinh { cofactor } => Some(format!("arcsinh(x / {cofactor})")),
+    };
+    let steps: Vec<_> = transform.into_iter().chain(preparation.pca.map(|n| format!("PCA {n}"))).collect();
+    if steps.is_empty() { "the data as given".into() } else { steps.join(" + ") }
+}
+
+/// The space in which scores are measured.
+pub fn space(preparation: Preparation, metric: Metric) -> String {
+    format!("{}, {metric}", steps(preparation))
+}
+
+/// A score to three places, or a dash where the input does not define it.
+pub fn score(value: impl Into<Option<f64>>) -> String {
+    value.into().map_or("-".into(), |value| format!("{value:.3}"))
+}

@@ -1,0 +1,10 @@
+//! The real `nembed` binary, driven as a user drives it.
+
+mod analysis;
+mod errors;
+mod fit;
+#[cfg(unix)]
+mod process;
+mod real_data;
+mod support;
+mod transform;
