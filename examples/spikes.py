@@ -26,7 +26,8 @@ x, y = decoder.predict(model.transform(spikes[test])).T
 error = np.abs(np.angle((x + 1j * y) * np.exp(-1j * heading[test])))
 print(f"median decoding error in degrees: {np.degrees(np.median(error)):.1f}")
 
-# `deviance_explained` ranks the maps without labels; `reproducibility` shows what a random start costs.
-comparison = nembed.compare(spikes[train], sizes=[200])
+# `deviance_explained` ranks the maps without labels, and `distance_correlation` drops if a start tears the
+# ring. A ring has no preferred rotation, so reproducibility says little here and is skipped.
+comparison = nembed.compare(spikes[train], sizes=[])
 print(comparison)
 nembed.plot(comparison, {"heading": heading[train]}, "ring.html", X=spikes[train])

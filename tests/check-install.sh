@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs nembed in each way that the manual offers, into clean places outside the checkout, and makes a map
-# with each. The git installs see the last commit, not the working tree.
+# with each.
 #
 #   tests/check-install.sh [wheel] [sdist] [git] [cargo]     (default: all four)
 set -euo pipefail
@@ -8,6 +8,8 @@ set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 url="file://$repository"
 commit=$(git -C "$repository" rev-parse HEAD)
+# Cargo judges freshness by file times, so builds that share a target folder must have the same sources.
+git -C "$repository" diff --quiet HEAD || { echo "commit your changes first: the git installs cannot see them" >&2; exit 2; }
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # One target folder, so that the dependencies are compiled once.
@@ -60,6 +62,8 @@ for way in "$@"; do
         check_package dist/nembed-*-abi3-*.whl
         ;;
     sdist)
+        # An sdist's files are backdated, and would pass for those of any older build in the target folder.
+        build build --release --locked
         build sdist
         check_package dist/nembed-*.tar.gz
         ;;

@@ -163,6 +163,14 @@ def test_tables_of_pairs_are_made_on_request_and_not_kept_too_long(counts):
     assert model.fit(counts[:150]).S_.shape == (150, 150)
 
 
+def test_showing_an_estimator_in_a_notebook_computes_nothing(method, counts):
+    model = method().fit(counts)
+    before = set(vars(model))
+    assert method.__name__ in model._repr_mimebundle_()["text/html"]
+    assert {"embedding_", "transform"} <= set(dir(model))
+    assert set(vars(model)) == before
+
+
 def test_graphs_have_a_row_for_each_copy(counts):
     repeated = np.vstack([counts[:1], counts, counts[:1]])
     graph, plain = UMAP().fit(repeated).graph_, UMAP().fit(counts).graph_

@@ -261,12 +261,17 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         check_is_fitted(self)
         return Watcher(n_jobs=self.n_jobs)
 
+    def _is_lazy(self, name: str) -> bool:
+        return isinstance(getattr(type(self), name, None), cached_property)
+
+    def __dir__(self) -> list[str]:
+        """Leaves out what is not yet computed: scikit-learn reads all that is listed to show an estimator."""
+        ready = (name for name in object.__dir__(self) if name in vars(self) or not self._is_lazy(name))
+        return [name for name in ready if hasattr(self, name)]
+
     def __getstate__(self) -> Settings:
         """Leaves out what can be computed again."""
-        state = super().__getstate__()
-        return {
-            k: v for k, v in state.items() if not isinstance(getattr(type(self), k, None), cached_property)
-        }
+        return {name: value for name, value in super().__getstate__().items() if not self._is_lazy(name)}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

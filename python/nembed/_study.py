@@ -5,8 +5,6 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from . import _core, _input, _settings
 from ._analysis import named_scores
 from ._estimator import Estimator
@@ -136,7 +134,8 @@ def compare(
         row = {name: result[name] for name in ("method", "start", "input")}
         row |= named_scores(result["scores"], labels is not None)
         curve = {point["size"]: point["mean"] for point in result["reproducibility"]}
-        row["reproducibility"] = curve[max(curve)] if curve else np.nan
+        if curve:
+            row["reproducibility"] = curve[max(curve)]
         if result["deviance_explained"] is not None:
             row["deviance_explained"] = result["deviance_explained"]
         comparison.append(row)
