@@ -11,6 +11,7 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
+    use std::ffi::OsString;
     use std::path::PathBuf;
 
     use pyo3::exceptions::PyOSError;
@@ -30,6 +31,12 @@ mod _core {
     #[pyfunction]
     fn cores() -> usize {
         std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    /// Runs the command line `args`, and returns the exit status.
+    #[pyfunction]
+    fn run(py: Python, args: Vec<OsString>) -> u8 {
+        py.detach(|| nembed_cli::run(args))
     }
 
     /// Replaces the file at `path` with `bytes`, or leaves it as it was.
