@@ -133,7 +133,11 @@ fn describe(fit: &nembed::Fit) -> String {
     };
     let cost = fit.divergence.map(|value| format!(", {cost} {value:.3}")).unwrap_or_default();
     let points = fit.neighborhood.prepared.points.rows();
-    let copies = if points < fit.map.rows() { format!(", {points} distinct samples") } else { String::new() };
+    let copies = if (2..fit.map.rows()).contains(&points) {
+        format!(", {points} distinct samples")
+    } else {
+        String::new()
+    };
     format!("{name} from the {start} start{copies}, {} {steps}{cost}", fit.iterations)
 }
 

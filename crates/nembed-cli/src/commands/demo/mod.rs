@@ -42,13 +42,16 @@ enum Kind {
 
 impl Demo {
     pub fn run(&self, report: &Report) -> Result<()> {
-        let (name, draw): (_, fn(&Self, &str, &Report) -> Result<()>) = match self.kind {
-            Kind::Counts => ("counts", counts::run),
-            Kind::Circle => ("circle", circle::run),
+        let checked = |name: &str| {
+            let figure = format!("{name}.{}", self.format.word());
+            Paths::reading([""; 0]).folder(&self.out, [figure.clone()]).map(|()| figure)
         };
-        let figure = format!("{name}.{}", self.format.word());
-        Paths::reading([""; 0]).folder(&self.out, [figure.clone()])?;
-        draw(self, &figure, report).map(|()| report.time())
+        match self.kind {
+            Kind::Counts => counts::run(self, &checked("counts")?, report)?,
+            Kind::Circle => circle::run(self, &checked("circle")?, report)?,
+        }
+        report.time();
+        Ok(())
     }
 }
 
