@@ -28,6 +28,9 @@ pub enum Metric {
         epsilon: f64,
     },
     /// Our divergence for counts, which allows for depth and rarity and resists hubs.
+    ///
+    /// It is learned from the points, and lies between 0 and 4. An all-zero row is at 1 or more from every
+    /// other row.
     Adjusted,
     /// The input is itself a square matrix of distances: dense, or a sparse neighbor graph.
     Precomputed,

@@ -44,7 +44,7 @@ impl Default for Psne {
     fn default() -> Self {
         Self {
             common: Common::default(),
-            divergence: Metric::POISSON,
+            divergence: Metric::Adjusted,
             s_mode: SMode::Perplexity(vec![30.0]),
             gamma: 0.0,
             schedule: Schedule { stop: Stop { cost_change: 1e-8, ..Stop::default() }, ..Schedule::default() },

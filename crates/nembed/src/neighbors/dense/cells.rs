@@ -9,7 +9,7 @@ use crate::random::{Rng, hash};
 use crate::{Dense, Progress, Result};
 
 /// The size that cells aim for: large enough to fill tiles, small enough to skip most points.
-const CELL_SIZE: usize = 96;
+pub(super) const CELL_SIZE: usize = 96;
 /// Points per center that a split is trained on.
 const TRAINING_POINTS: usize = 48;
 const SPLIT_STEPS: usize = 4;
@@ -17,9 +17,15 @@ const SETTLING_STEPS: usize = 2;
 /// How many nearby centers a point may move to in one settling step.
 const RIVALS: usize = 3 * WIDTH;
 
-/// The members of each cell. None is empty.
-pub(super) fn partition(points: &Dense, norm: Norm, seed: u64, progress: &Progress) -> Result<Vec<Vec<u32>>> {
-    let mut cells = split(points, norm, (0..points.rows() as u32).collect(), seed, progress)?;
+/// The members of each cell, about `size` of them. None is empty.
+pub(in crate::neighbors) fn partition(
+    points: &Dense,
+    norm: Norm,
+    size: usize,
+    seed: u64,
+    progress: &Progress,
+) -> Result<Vec<Vec<u32>>> {
+    let mut cells = split(points, norm, size, (0..points.rows() as u32).collect(), seed, progress)?;
     for _ in 0..SETTLING_STEPS {
         cells = settle(points, norm, &cells, progress)?;
     }
@@ -63,11 +69,12 @@ fn group(points: &Dense, norm: Norm, members: &[u32], centers: &Dense) -> Vec<Ve
 fn split(
     points: &Dense,
     norm: Norm,
+    size: usize,
     members: Vec<u32>,
     seed: u64,
     progress: &Progress,
 ) -> Result<Vec<Vec<u32>>> {
-    let ways = ((members.len() + CELL_SIZE / 2) / CELL_SIZE).min(WIDTH);
+    let ways = ((members.len() + size / 2) / size).min(WIDTH);
     if ways < 2 {
         return Ok(vec![members]);
     }
@@ -86,8 +93,8 @@ fn split(
     }
     drop(members);
     let parts = parts.into_iter().enumerate();
-    let cells: Result<Vec<_>> =
-        parts.par_try_map(|(number, part)| split(points, norm, part, hash(seed, number as u64), progress));
+    let cells: Result<Vec<_>> = parts
+        .par_try_map(|(number, part)| split(points, norm, size, part, hash(seed, number as u64), progress));
     Ok(cells?.into_iter().flatten().collect())
 }
 

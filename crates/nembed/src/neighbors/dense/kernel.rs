@@ -22,7 +22,7 @@ pub(super) struct Line([f32; WIDTH]);
 
 /// What is summed over the features. The sum is a *score*: it ranks as the distance does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Norm {
+pub(in crate::neighbors) enum Norm {
     Squares,
     Magnitudes,
 }

@@ -5,8 +5,8 @@
 //! whose border is far, and measures on a sample of rows how far that must be, so its recall does not
 //! depend on the kind of data.
 
-mod cells;
-mod kernel;
+pub(super) mod cells;
+pub(super) mod kernel;
 mod scan;
 mod space;
 
@@ -66,7 +66,7 @@ impl<'a> DenseIndex<'a> {
     ) -> Result<Self> {
         let (vectors, norm) = (space::vectors(points, metric), space::norm(metric));
         let progress = Progress::new(observer, Stage::Neighbors, points.rows());
-        let members = cells::partition(&vectors, norm, seed, &progress)?;
+        let members = cells::partition(&vectors, norm, cells::CELL_SIZE, seed, &progress)?;
         let centers = cells::centers(&vectors, &members);
         let cells = members.into_iter().enumerate().par_map(|(cell, members)| {
             let rows = rows_of(&vectors, &members);

@@ -6,12 +6,22 @@
 //! score(i, j) = query_i + point_j + tilt_i · tilt_j − Σ u_i ∘ v_j
 //! ```
 //!
-//! where ∘ is multiplication, or for Manhattan distance the overlap |u| + |v| − |u − v|.
+//! where ∘ is multiplication, or for Manhattan distance the overlap |u| + |v| − |u − v|. The adjusted
+//! divergence adds its sketch as further features. Rows are transformed as needed, and never stored.
 
-use crate::{Csr, Metric};
+use crate::counts::{Profiles, Standing};
+use crate::parallel::Parallel;
+use crate::{Csr, Dense, Metric, Observer, Progress, Result, Stage};
 
-/// The columns and values of one row.
-pub(super) type Row<'a> = (&'a [u32], &'a [f32]);
+/// The `(feature, value)` pairs of a transformed row.
+pub(super) type Entries = Vec<(u32, f64)>;
+
+/// Which side of a product a row is on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Query,
+    Point,
+}
 
 /// What a row adds to a score apart from the product.
 #[derive(Debug, Clone, Copy, Default)]
@@ -20,14 +30,21 @@ pub(super) struct Terms {
     pub query: f64,
     /// Its term when it is the point.
     pub point: f64,
-    /// Its mean, in the units that make correlation a product.
+    /// Its part along a dense direction that the metric ignores.
     pub tilt: f64,
     /// The factor that normalizes its values; zero for a row with no direction.
     pub scale: f64,
 }
 
+/// Rows, with what a [`Form`] works out once for each.
+pub(super) struct Rows<'a> {
+    pub matrix: Csr<'a>,
+    pub terms: Vec<Terms>,
+    /// Without columns, except under the adjusted divergence.
+    pub sketches: Dense<'static>,
+}
+
 /// One metric, in units that keep single precision in range.
-#[derive(Debug, Clone)]
 pub(super) struct Form {
     metric: Metric,
     cols: usize,
@@ -35,19 +52,28 @@ pub(super) struct Form {
     unit: f64,
     /// log(1 + x/ε) of the small whole numbers, which nearly all counts are.
     logs: Vec<f64>,
+    profiles: Option<Profiles>,
 }
 
 impl Form {
-    pub fn new(points: &Csr, metric: Metric) -> Self {
-        let largest = points.values().iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
-        let unit = if points.values().is_empty() { 1.0 } else { (-f64::from(largest).log2().ceil()).exp2() };
+    pub fn new(points: &Csr, metric: Metric, seed: u64, observer: &dyn Observer) -> Result<Self> {
+        let largest =
+            points.values().iter().map(|value| value.abs().to_bits()).max().filter(|&bits| bits > 0);
+        let unit = largest.map_or(1.0, |bits| (-f64::from(f32::from_bits(bits)).log2().ceil()).exp2());
         let logs = match metric {
             Metric::Poisson { epsilon } => {
                 (0..1024).map(|count| (f64::from(count) / epsilon).ln_1p()).collect()
             }
             _ => Vec::new(),
         };
-        Self { metric, cols: points.cols(), unit, logs }
+        let profiles =
+            (metric == Metric::Adjusted).then(|| Profiles::fit(points, seed, observer)).transpose()?;
+        Ok(Self { metric, cols: points.cols(), unit, logs, profiles })
+    }
+
+    /// The number of features after the transform.
+    pub fn features(&self) -> usize {
+        self.cols + self.profiles.as_ref().map_or(0, Profiles::width)
     }
 
     /// Whether ∘ is the overlap.
@@ -55,60 +81,75 @@ impl Form {
         self.metric == Metric::Manhattan
     }
 
-    pub fn terms(&self, (_, values): Row) -> Terms {
+    pub fn rows<'a>(&self, matrix: Csr<'a>, observer: &dyn Observer) -> Result<Rows<'a>> {
+        let progress = Progress::new(observer, Stage::Neighbors, 1);
+        let mut sketches = Dense::zeros(matrix.rows(), self.features() - self.cols);
+        let terms = match &self.profiles {
+            Some(profiles) => (sketches.values_mut().chunks_mut(profiles.width()).enumerate())
+                .par_try_map_init(Vec::new, |entries, (row, sketch)| {
+                    let Standing { scale, tilt } = profiles.place(matrix.row(row), entries, sketch);
+                    progress.check().map(|()| Terms { tilt, ..Terms::even(0.5, scale) })
+                }),
+            None => {
+                (0..matrix.rows()).par_try_map(|row| progress.check().map(|()| self.terms(matrix.row(row).1)))
+            }
+        };
+        Ok(Rows { terms: terms?, matrix, sketches })
+    }
+
+    fn terms(&self, values: &[f32]) -> Terms {
         let sum = |term: &dyn Fn(f64) -> f64| values.iter().map(|&value| term(value.into())).sum::<f64>();
         let inverse_root = |square: f64| if square > 0.0 { square.sqrt().recip() } else { 0.0 };
-        let even = |term: f64, scale: f64| Terms { query: term, point: term, tilt: 0.0, scale };
         match self.metric {
-            Metric::Cosine => even(0.5, inverse_root(sum(&|x| x * x))),
-            Metric::Hellinger => even(0.5, inverse_root(sum(&|x| x))),
+            Metric::Cosine => Terms::even(0.5, inverse_root(sum(&|x| x * x))),
+            Metric::Hellinger => Terms::even(0.5, inverse_root(sum(&|x| x))),
             Metric::Correlation => {
-                let cols = self.cols.max(1) as f64;
+                let cols = self.cols as f64;
                 let mean = sum(&|x| x) / cols;
                 let zeros = (self.cols - values.len()) as f64;
                 let scale = inverse_root(sum(&|x| (x - mean).powi(2)) + zeros * mean * mean);
-                Terms { tilt: cols.sqrt() * mean * scale, ..even(0.5, scale) }
+                Terms { tilt: cols.sqrt() * mean * scale, ..Terms::even(0.5, scale) }
             }
-            Metric::Manhattan => even(sum(&f64::abs) * self.unit, self.unit),
+            Metric::Manhattan => Terms::even(sum(&f64::abs) * self.unit, self.unit),
             Metric::Poisson { epsilon } => {
                 let depth = sum(&|x| x) * self.unit;
-                let own = sum(&|x| x * self.log(x as f32, epsilon)) * self.unit;
-                Terms { query: own - depth, point: depth, tilt: 0.0, scale: self.unit }
+                let own = sum(&|x| x * self.log(x, epsilon)) * self.unit;
+                Terms { query: own - depth, ..Terms::even(depth, self.unit) }
             }
-            _ => even(sum(&|x| x * x) * self.unit.powi(2) / 2.0, self.unit),
+            _ => Terms::even(sum(&|x| x * x) * self.unit.powi(2) / 2.0, self.unit),
         }
     }
 
     #[inline]
-    fn log(&self, value: f32, epsilon: f64) -> f64 {
-        match self.logs.get(value as usize) {
-            Some(&log) if value as u32 as f32 == value => log,
-            _ => (f64::from(value) / epsilon).ln_1p(),
+    fn log(&self, value: f64, epsilon: f64) -> f64 {
+        match self.logs.get(value as u32 as usize) {
+            Some(&log) if f64::from(value as u32) == value => log,
+            _ => (value / epsilon).ln_1p(),
         }
     }
 
-    /// u: an entry of a query.
-    #[inline]
-    pub fn query_value(&self, terms: &Terms, value: f32) -> f64 {
-        match self.metric {
-            Metric::Hellinger => f64::from(value).sqrt() * terms.scale,
-            _ => f64::from(value) * terms.scale,
-        }
-    }
-
-    /// v: an entry of a point.
-    #[inline]
-    pub fn point_value(&self, terms: &Terms, value: f32) -> f64 {
-        match self.metric {
-            Metric::Poisson { epsilon } => self.log(value, epsilon),
-            _ => self.query_value(terms, value),
+    /// Writes u or v of one row.
+    pub fn transform(&self, rows: &Rows, row: usize, side: Side, entries: &mut Entries) {
+        entries.clear();
+        let ((cols, values), scale) = (rows.matrix.row(row), rows.terms[row].scale);
+        let pairs = cols.iter().zip(values).map(|(&col, &value)| (col, f64::from(value)));
+        match (self.metric, &self.profiles) {
+            (_, Some(profiles)) => {
+                profiles.profile((cols, values), scale, entries);
+                entries
+                    .extend((self.cols as u32..).zip(rows.sketches.row(row).iter().map(|&x| f64::from(x))));
+            }
+            (Metric::Poisson { epsilon }, _) if side == Side::Point => {
+                entries.extend(pairs.map(|(col, x)| (col, self.log(x, epsilon))));
+            }
+            (Metric::Hellinger, _) => entries.extend(pairs.map(|(col, x)| (col, x.sqrt() * scale))),
+            _ => entries.extend(pairs.map(|(col, x)| (col, x * scale))),
         }
     }
 
     /// The score in double precision. `spread` is the query's u with its zeros.
-    pub fn score(&self, query: &Terms, spread: &[f64], point: &Terms, (cols, values): Row) -> f64 {
-        let pairs =
-            cols.iter().zip(values).map(|(&col, &y)| (spread[col as usize], self.point_value(point, y)));
+    pub fn score(&self, query: &Terms, spread: &[f64], point: &Terms, entries: &Entries) -> f64 {
+        let pairs = entries.iter().map(|&(col, v)| (spread[col as usize], v));
         let product: f64 = if self.overlaps() {
             pairs.map(|(u, v)| u.abs() + v.abs() - (u - v).abs()).sum()
         } else {
@@ -124,12 +165,19 @@ impl Form {
     pub fn finish(&self, score: f32) -> f32 {
         let score = f64::from(score.max(0.0));
         let value = match self.metric {
-            Metric::Cosine | Metric::Correlation => score,
+            Metric::Cosine | Metric::Correlation | Metric::Adjusted => score,
             Metric::Hellinger => score.sqrt(),
             Metric::Manhattan => score / self.unit,
-            Metric::Poisson { .. } => score / (self.unit * self.cols.max(1) as f64),
+            Metric::Poisson { .. } => score / (self.unit * self.cols as f64),
             _ => (2.0 * score).sqrt() / self.unit,
         };
         (value as f32).min(f32::MAX)
+    }
+}
+
+impl Terms {
+    /// The terms of a row that adds the same on either side.
+    fn even(term: f64, scale: f64) -> Self {
+        Self { query: term, point: term, tilt: 0.0, scale }
     }
 }

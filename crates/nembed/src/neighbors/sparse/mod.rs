@@ -1,71 +1,76 @@
 //! Search on sparse rows, and under the divergences between counts.
+//!
+//! Points are arranged for products a block at a time, so a large matrix is never copied whole. The exact
+//! search scores every query against every block, and the approximate one against a few.
 
+mod block;
+mod cells;
 mod form;
+mod hubs;
 mod products;
 #[cfg(test)]
 mod tests;
 
-use rayon::prelude::*;
-
-use self::form::{Form, Row, Terms};
-use self::products::Products;
+use self::block::Block;
+use self::cells::Cells;
+use self::form::{Form, Rows};
 use super::select::Nearest;
 use super::{Metric, Neighbors, Search};
-use crate::simd::*;
-use crate::{Csr, Dense, Error, Observer, Progress, Result, Stage, memory};
+use crate::{Csr, Dense, Observer, Progress, Result, Stage, memory};
 
-/// Queries that share one pass over the points.
-const TILE: usize = 32;
-/// A single-precision score stands if its worst rounding error is below this share of it.
-const TRUSTED: f32 = 1e-4;
+/// The most non-zero values in a block of the exact search, and the most points.
+const BLOCK_ENTRIES: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
+const BLOCK_POINTS: usize = 1 << 15;
+/// An empty place in a list of neighbors.
+const NONE: u32 = u32::MAX;
 
 /// Sparse points arranged for searching.
 pub(super) struct SparseIndex<'a> {
-    points: Csr<'a>,
     form: Form,
-    terms: Vec<Terms>,
-    /// `Terms::point` and `Terms::tilt` in single precision.
-    offsets: Vec<f32>,
-    tilts: Vec<f32>,
-    products: Products,
+    points: Rows<'a>,
+    /// The first block of the exact search, which is often the only one.
+    first: std::sync::OnceLock<Block>,
+    /// `None` for the exact search.
+    cells: Option<Cells>,
     seed: u64,
 }
 
-/// One query against all points.
-struct Scores<'s> {
-    index: &'s SparseIndex<'s>,
-    terms: Terms,
-    /// The query's values with their zeros.
-    spread: &'s [f64],
-    /// Every score in single precision, padded with infinities to whole vectors.
-    rough: &'s [f32],
-    /// The most that rounding can have moved the rough score of a point near the query.
-    error: f32,
-}
+/// A query's best points so far, and their scores.
+type Best<'b> = (&'b mut [u32], &'b mut [f32]);
 
 impl<'a> SparseIndex<'a> {
     pub fn new(
         points: Csr<'a>,
         metric: Metric,
-        _effort: Search,
+        effort: Search,
         seed: u64,
-        _observer: &dyn Observer,
+        observer: &dyn Observer,
     ) -> Result<Self> {
-        let metric = if metric == Metric::Adjusted { Metric::POISSON } else { metric };
-        if metric == Metric::Precomputed {
-            return Err(Error::setting("metric", "precomputed needs no search"));
+        let (count, cols) = (points.rows(), points.cols());
+        let need = cols as f64 * (24 + 8 * rayon::current_num_threads()) as f64 + 300.0 * count as f64;
+        memory::require(
+            need,
+            format!("a search among {count} samples of {cols} features"),
+            "drop unused features",
+        )?;
+        let form = Form::new(&points, metric, seed, observer)?;
+        let mut points = form.rows(points, observer)?;
+        if metric == Metric::Adjusted {
+            hubs::surcharge(&form, &mut points, seed, observer)?;
         }
-        let need = 16.0 * points.values().len() as f64 + 12.0 * points.cols() as f64;
-        memory::require(need, "the neighbor search", "use fewer samples or features")?;
-        let form = Form::new(&points, metric);
-        let terms: Vec<Terms> =
-            (0..points.rows()).into_par_iter().map(|row| form.terms(points.row(row))).collect();
-        let products = Products::new(&points, |row, _, value| form.point_value(&terms[row], value) as f32);
-        let mut offsets: Vec<f32> = terms.iter().map(|terms| terms.point as f32).collect();
-        let mut tilts: Vec<f32> = terms.iter().map(|terms| terms.tilt as f32).collect();
-        offsets.resize(products.width(), f32::INFINITY);
-        tilts.resize(products.width(), 0.0);
-        Ok(Self { points, form, terms, offsets, tilts, products, seed })
+        let candidates = match effort {
+            Search::Exact => None,
+            Search::Approximate => Some(cells::candidates(&form, &points, seed).min(count.div_ceil(2))),
+            // Cells cost about as much again as the products in them.
+            Search::Auto if count <= 2 * cells::FEWEST_CANDIDATES => None,
+            Search::Auto => {
+                Some(cells::candidates(&form, &points, seed)).filter(|&candidates| count > 2 * candidates)
+            }
+        };
+        let cells = candidates
+            .map(|candidates| Cells::new(&form, &points, metric, candidates, seed, observer))
+            .transpose()?;
+        Ok(Self { form, points, first: Default::default(), cells, seed })
     }
 
     pub fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
@@ -73,117 +78,96 @@ impl<'a> SparseIndex<'a> {
     }
 
     pub fn query(&self, queries: &Csr, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(queries, false, k, observer)
+        self.search(&self.form.rows(queries.view(), observer)?, false, k, observer)
     }
 
     /// The dissimilarity from each of the given points to every point.
     pub fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
-        let count = self.points.rows();
+        let count = self.points.terms.len();
         let mut all = Dense::zeros(rows.len(), count);
-        let outputs = all.values_mut().chunks_mut(count.max(1)).collect();
-        self.scan(
-            outputs,
-            |at| self.points.row(rows[at] as usize),
-            observer,
-            |at, scores, output| {
-                for (point, value) in output.iter_mut().enumerate() {
-                    *value = self.form.finish(scores.get(point));
+        let mut jobs: Vec<_> = rows.iter().copied().zip(all.values_mut().chunks_mut(count)).collect();
+        self.for_each_block(rows.len(), observer, |block, progress| {
+            block.scan(&self.form, &self.points, &mut jobs, progress, |scores, output| {
+                for (place, &id) in block.ids.iter().enumerate() {
+                    if id as usize != scores.row() {
+                        output[id as usize] = self.form.finish(scores.get(&self.points, place));
+                    }
                 }
-                output[rows[at] as usize] = 0.0;
-            },
-        )?;
+            })
+        })?;
         Ok(all)
     }
 
-    fn search(&self, queries: &Csr, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let most = self.points.rows().saturating_sub(own.into());
-        if k > most {
-            return Err(Error::setting("k", format!("must be at most {most} for these samples, not {k}")));
+    /// With `own`, the queries are the points, and none is its own neighbor.
+    fn search(&self, queries: &Rows, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let count = queries.terms.len();
+        let (mut indices, mut distances) = (vec![NONE; count * k], vec![0.0; count * k]);
+        let lists = indices.chunks_mut(k).zip(distances.chunks_mut(k));
+        if let Some(cells) = &self.cells {
+            let visitors = cells.route(&self.form, queries, own, k, observer)?;
+            let progress = Progress::new(observer, Stage::Neighbors, visitors.iter().map(Vec::len).sum());
+            let mut lists: Vec<Best> = lists.collect();
+            for (members, rows) in cells.members.iter().zip(visitors).filter(|(_, rows)| !rows.is_empty()) {
+                let mut jobs: Vec<_> =
+                    rows.into_iter().map(|row| (row, std::mem::take(&mut lists[row as usize]))).collect();
+                let block = Block::of_rows(&self.form, &self.points, members.clone());
+                self.improve(&block, queries, own, &mut jobs, &progress)?;
+                jobs.into_iter().for_each(|(row, best)| lists[row as usize] = best);
+            }
+        } else {
+            let mut jobs: Vec<_> = (0..).zip(lists).collect();
+            self.for_each_block(count, observer, |block, progress| {
+                self.improve(block, queries, own, &mut jobs, progress)
+            })?;
         }
-        let (mut indices, mut distances) = (vec![0; queries.rows() * k], vec![0.0; queries.rows() * k]);
-        let outputs = indices.chunks_mut(k.max(1)).zip(distances.chunks_mut(k.max(1))).collect();
-        self.scan(
-            outputs,
-            |row| queries.row(row),
-            observer,
-            |row, scores, (indices, distances)| {
-                let best = scores.nearest(k, own.then_some(row as u32));
-                for (rank, (point, score)) in best.into_iter().enumerate() {
-                    (indices[rank], distances[rank]) = (point, self.form.finish(score));
-                }
-            },
-        )?;
+        distances.iter_mut().for_each(|score| *score = self.form.finish(*score));
         Ok(Neighbors { k, indices, distances })
     }
 
-    /// Scores one query per output against every point, a tile at a time.
-    fn scan<'q, T: Send>(
+    /// Merges the points of `block` into each job's list.
+    fn improve(
         &self,
-        mut outputs: Vec<T>,
-        query: impl Fn(usize) -> Row<'q> + Sync,
-        observer: &dyn Observer,
-        visit: impl Fn(usize, &Scores, &mut T) + Sync,
+        block: &Block,
+        queries: &Rows,
+        own: bool,
+        jobs: &mut [(u32, Best)],
+        progress: &Progress,
     ) -> Result<()> {
-        let progress = Progress::new(observer, Stage::Neighbors, outputs.len());
-        let (form, width) = (&self.form, self.products.width());
-        let scratch = || (vec![0.0; TILE * width], vec![0.0; self.points.cols()]);
-        outputs.par_chunks_mut(TILE).enumerate().try_for_each_init(scratch, |(sums, spread), (tile, outputs)| {
-            let rows: Vec<_> = (0..outputs.len()).map(|at| query(tile * TILE + at)).collect();
-            let terms: Vec<_> = rows.iter().map(|&row| form.terms(row)).collect();
-            let splits: Vec<_> = (rows.iter().zip(&terms))
-                .map(|((cols, values), terms)| {
-                    let values = values.iter().map(|&value| form.query_value(terms, value) as f32);
-                    self.products.split(cols.iter().copied().zip(values))
-                })
-                .collect();
-            self.products.multiply(&splits, form.overlaps(), sums);
-            for (at, (output, rough)) in outputs.iter_mut().zip(sums.chunks_exact_mut(width)).enumerate() {
-                let ((cols, values), terms) = (rows[at], terms[at]);
-                let (own, tilt) = (terms.query as f32, terms.tilt as f32);
-                vectorized!(_ => for ((sum, offset), other) in rough.iter_mut().zip(&self.offsets).zip(&self.tilts) {
-                    *sum = (own + offset + tilt * other) - *sum;
-                });
-                cols.iter().zip(values).for_each(|(&col, &x)| spread[col as usize] = form.query_value(&terms, x));
-                // A near point's product is about the query's with itself; rounding grows as a random walk.
-                let size = terms.query.abs() + terms.point + terms.tilt.powi(2);
-                let error = f32::EPSILON * (4.0 + (cols.len() as f32).sqrt()) * size as f32;
-                visit(tile * TILE + at, &Scores { index: self, terms, spread, rough, error }, output);
-                cols.iter().for_each(|&col| spread[col as usize] = 0.0);
-                progress.check()?;
+        block.scan(&self.form, queries, jobs, progress, |scores, (ids, values)| {
+            let skip = own.then_some(scores.row() as u32);
+            let mut nearest = Nearest::new(ids.len());
+            nearest.reset(self.seed, skip.map_or(u64::MAX, u64::from));
+            for (&id, &score) in ids.iter().zip(values.iter()).filter(|&(&id, _)| id != NONE) {
+                nearest.offer(score, id);
             }
-            progress.advance(outputs.len())
+            nearest.tighten();
+            scores.offer(&self.points, skip, &mut nearest);
+            for (rank, (id, score)) in nearest.sorted().enumerate() {
+                (ids[rank], values[rank]) = (id, score);
+            }
         })
     }
-}
 
-impl Scores<'_> {
-    /// The score of `point`, worked out again in double precision if cancellation may have spoiled it.
-    #[inline]
-    fn get(&self, point: usize) -> f32 {
-        let rough = self.rough[point];
-        if rough.is_finite() && self.error < TRUSTED * rough {
-            return rough;
+    /// Calls `visit` with consecutive blocks of all the points, each to be scanned by `queries` rows.
+    fn for_each_block(
+        &self,
+        queries: usize,
+        observer: &dyn Observer,
+        mut visit: impl FnMut(&Block, &Progress) -> Result<()>,
+    ) -> Result<()> {
+        let count = self.points.terms.len();
+        let blocks =
+            self.points.matrix.values().len().div_ceil(BLOCK_ENTRIES).max(count.div_ceil(BLOCK_POINTS));
+        let size = count.div_ceil(blocks);
+        let progress = Progress::new(observer, Stage::Neighbors, queries * count.div_ceil(size));
+        let block = |start: usize| {
+            Block::of_rows(&self.form, &self.points, (start as u32..count.min(start + size) as u32).collect())
+        };
+        // Built outside the lock: a thread that waits for parallel work may take up another caller's.
+        if self.first.get().is_none() {
+            let _ = self.first.set(block(0));
         }
-        let SparseIndex { form, terms, points, .. } = self.index;
-        form.score(&self.terms, self.spread, &terms[point], points.row(point)) as f32
-    }
-
-    /// The `k` best points other than `skip`, best first.
-    fn nearest(&self, k: usize, skip: Option<u32>) -> Vec<(u32, f32)> {
-        let count = self.index.points.rows();
-        let mut nearest = Nearest::new(k);
-        nearest.reset(self.index.seed, skip.map_or(u64::MAX, u64::from));
-        vectorized!(simd => for (block, lanes) in self.rough.chunks_exact(LANES).enumerate() {
-            let limit = splat(simd, nearest.bound() + self.error);
-            let mut open = !load(simd, lanes).simd_gt(limit).to_bitmask() as u8;
-            while open != 0 {
-                let point = block * LANES + open.trailing_zeros() as usize;
-                open &= open - 1;
-                if point < count && Some(point as u32) != skip {
-                    nearest.offer(self.get(point), point as u32);
-                }
-            }
-        });
-        nearest.sorted().collect()
+        visit(self.first.wait(), &progress)?;
+        (size..count).step_by(size).try_for_each(|start| visit(&block(start), &progress))
     }
 }
