@@ -1,0 +1,11 @@
+//! The engine from outside, on the kinds of input that break t-SNE and UMAP tools.
+
+mod circle;
+mod control;
+mod degenerate;
+mod model_file;
+mod new_samples;
+mod starts;
+mod study;
+mod support;
+mod values;
