@@ -56,11 +56,10 @@ impl Model {
     }
 
     fn with_points(fit: &Fit, points: Matrix<'static>) -> Self {
-        let (prepared, neighbors) = (&fit.neighborhood.prepared, &fit.neighborhood.neighbors);
+        let prepared = &fit.neighborhood.prepared;
         let mut method = fit.method.clone();
         // These belong to the run, not to its result, and are not saved.
         (method.common_mut().layout, method.common_mut().threads) = (None, None);
-        let isolation = (0..points.rows()).map(|point| finite_mean(neighbors.row(point).1.iter().copied()));
         Self {
             header: Header {
                 method,
@@ -68,7 +67,7 @@ impl Model {
                 iterations: fit.iterations,
                 divergence: fit.divergence,
                 partition: fit.partition,
-                novelty_neighbors: neighbors.k,
+                novelty_neighbors: fit.isolation.neighbors,
                 feature_names: None,
                 notes: BTreeMap::new(),
             },
@@ -76,7 +75,7 @@ impl Model {
             points,
             copies: prepared.copies.clone(),
             positions: fit.map.select_rows(&prepared.copies.first_row),
-            isolation: isolation.collect(),
+            isolation: fit.isolation.means.clone(),
             labels: Vec::new(),
         }
     }
@@ -184,11 +183,4 @@ impl From<Fit<'_>> for Model {
         let points = std::mem::replace(&mut fit.neighborhood.prepared.points, Map::zeros(0, 0).into());
         Self::with_points(&fit, points.into_owned())
     }
-}
-
-/// The mean of the finite values; infinite if there are none.
-fn finite_mean(values: impl Iterator<Item = f32>) -> f32 {
-    let finite = values.filter(|value| value.is_finite());
-    let (sum, count) = finite.fold((0.0, 0.0), |(sum, count), value| (sum + f64::from(value), count + 1.0));
-    if count > 0.0 { (sum / count) as f32 } else { f32::INFINITY }
 }

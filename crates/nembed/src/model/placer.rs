@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::labels::Ballots;
 use super::objective::{Descent, Objective};
 use super::tree::Tree;
-use super::{Model, Transferred, finite_mean};
+use super::{Model, Transferred};
 use crate::affinity::Kernel;
-use crate::neighbors::Index;
+use crate::neighbors::{Index, finite_mean};
 use crate::parallel::Parallel;
 use crate::prepare::RowTable;
 use crate::{

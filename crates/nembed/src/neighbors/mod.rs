@@ -1,11 +1,14 @@
 //! Each sample's nearest neighbors, by exact or approximate search.
 
 mod dense;
+mod isolation;
 mod metric;
 mod precomputed;
 pub(crate) mod select;
 mod sparse;
 
+pub use isolation::Isolation;
+pub(crate) use isolation::finite_mean;
 pub use metric::Metric;
 
 use self::dense::DenseIndex;

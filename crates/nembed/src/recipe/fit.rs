@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Method, Neighborhood};
-use crate::neighbors::{Index, Search};
+use crate::neighbors::{Index, Isolation, Search};
 use crate::optimize::Cost;
 use crate::{Csr, Dense, Map, Observer, Result, Stage, Start, memory, with_threads};
 
@@ -28,6 +28,8 @@ pub struct Fit<'a> {
     pub graph: Csr<'static>,
     /// The points, with up to 15 of their nearest neighbors.
     pub neighborhood: Neighborhood<'a>,
+    /// Each point's mean dissimilarity to all the neighbors that were found.
+    pub isolation: Isolation,
     /// Where the time went.
     pub timings: Vec<(Stage, Duration)>,
 }

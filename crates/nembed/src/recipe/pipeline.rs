@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::{Fit, Method, Neighborhood};
 use crate::init::{self, Source, Start};
-use crate::neighbors::{Index, Search};
+use crate::neighbors::{Index, Isolation, Search};
 use crate::optimize::{Anchor, Optimized};
 use crate::prepare::{Copies, Prepared, prepare};
 use crate::{Csr, Data, Error, Map, Neighbors, Observer, Result, Stage, affinity, memory, with_threads};
 
-/// How many neighbors of each point a fit keeps, for scores and for novelty.
+/// How many neighbors of each point a fit keeps, for scores.
 const KEPT_NEIGHBORS: usize = 15;
 
 impl Method {
@@ -108,6 +108,7 @@ impl Method {
     ) -> Result<Fit<'a>> {
         let Neighborhood { prepared, neighbors } = neighborhood;
         let kept = Cow::Owned(neighbors.truncated(KEPT_NEIGHBORS));
+        let isolation = Isolation::new(&neighbors, prepared.points.rows());
         let mut method = self.clone();
         let (graph, start, optimized) = if prepared.points.rows() < 2 {
             method.recipe_mut().resolve(2, &crate::Silent)?;
@@ -129,6 +130,7 @@ impl Method {
             partition: optimized.partition,
             graph,
             neighborhood: Neighborhood { prepared, neighbors: kept },
+            isolation,
             timings: clock.laps,
         })
     }
