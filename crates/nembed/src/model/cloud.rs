@@ -4,10 +4,7 @@ use std::f32::consts::LN_2;
 
 use crate::simd::*;
 
-/// Added to squared distances under UMAP's kernels, which are singular at zero.
-const SOFTENING: f32 = 1e-3;
-
-/// A function of the squared distance s.
+/// A function of the squared distance s. UMAP's two are singular at zero, so they add `core` to s.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kernel {
     /// 1 / (1 + s).
@@ -17,9 +14,9 @@ pub(super) enum Kernel {
     /// ln(1 + s).
     LogCauchy,
     /// ln(1 + a sᵇ).
-    Pull { a: f32, b: f32 },
+    Pull { a: f32, b: f32, core: f32 },
     /// ln(1 + 1 / (a sᵇ)).
-    Push { a: f32, b: f32 },
+    Push { a: f32, b: f32, core: f32 },
 }
 
 impl Kernel {
@@ -38,8 +35,8 @@ impl Kernel {
                 (root, root * cauchy * -0.5)
             }
             Self::LogCauchy => (log2(simd, square + 1.0) * LN_2, one / (square + 1.0)),
-            Self::Pull { a, b } | Self::Push { a, b } => {
-                let square = square + SOFTENING;
+            Self::Pull { a, b, core } | Self::Push { a, b, core } => {
+                let square = square + core;
                 let log_power = log2(simd, square).mul_add(splat(simd, b), splat(simd, a.log2()));
                 let log_power = log_power.min(splat(simd, 60.0));
                 let power = exp2(simd, log_power);

@@ -44,13 +44,15 @@ impl Objective {
             Method::Psne(_) => normalized(Kernel::RootCauchy),
             Method::Umap(umap) => {
                 let (a, b) = umap.curve.map_or((1.0, 1.0), |(a, b)| (a as f32, b as f32));
+                let width = a.powf(-0.5 / b);
                 // In a fit, an edge pulls both its ends and its negative samples push only one.
                 let weight = umap.negative_sample_rate as f64 * umap.repulsion_strength / (2.0 * points);
                 Self {
-                    attraction: Kernel::Pull { a, b },
-                    repulsion: Kernel::Push { a, b },
+                    attraction: Kernel::Pull { a, b, core: 1e-3 * width * width },
+                    // This caps the force as a fit does, and smooths over the tree's smallest cells.
+                    repulsion: Kernel::Push { a, b, core: 0.08 * width * width },
                     repulsion_weight: weight as f32,
-                    width: a.powf(-0.5 / b),
+                    width,
                 }
             }
         };
@@ -144,7 +146,11 @@ impl<'a> Descent<'a> {
 
     /// Fixes the places that stand in for the map near `at`, which makes the cost smooth there.
     pub fn look(&mut self, at: &[f32]) {
-        self.tree.gather(at, self.objective.width, &mut self.crowd);
+        // The number of cells grows as 1 / angle to the power of the dimension. UMAP's repulsion is weak
+        // enough for a wide angle, and only its maps are both large and of many dimensions.
+        let widest = if self.objective.repulsion == Kernel::Cauchy { 0.3 } else { 0.6 };
+        let angle = (0.12 * at.len() as f32).min(widest);
+        self.tree.gather(at, angle, self.objective.width, &mut self.crowd);
     }
 
     pub fn evaluate(&mut self, probe: &mut Probe) {

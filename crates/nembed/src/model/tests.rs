@@ -13,7 +13,7 @@ fn objectives() -> [Objective; 3] {
     let (a, b) = (1.577, 0.895);
     let cauchy =
         |attraction| Objective { attraction, repulsion: Kernel::Cauchy, repulsion_weight: 0.02, width: 1.0 };
-    let (attraction, repulsion) = (Kernel::Pull { a, b }, Kernel::Push { a, b });
+    let (attraction, repulsion) = (Kernel::Pull { a, b, core: 6e-4 }, Kernel::Push { a, b, core: 0.05 });
     let umap = Objective { attraction, repulsion, repulsion_weight: 2.5 / POINTS as f32, width: 0.78 };
     [cauchy(Kernel::LogCauchy), cauchy(Kernel::RootCauchy), umap]
 }
@@ -38,16 +38,19 @@ fn pulls(first: usize) -> (Vec<u32>, Vec<f32>) {
 fn plain_cost(objective: Objective, map: &Map, (ids, affinities): &(Vec<u32>, Vec<f32>), at: &[f64]) -> f64 {
     let square =
         |point: usize| map.row(point).iter().zip(at).map(|(&y, x)| (f64::from(y) - x).powi(2)).sum::<f64>();
-    let kernel = |point: usize| match objective.attraction {
-        Kernel::Pull { a, b } => 1.0 / (1.0 + f64::from(a) * (square(point) + 1e-3).powf(b.into())),
+    let kernel = |kernel, point: usize| match kernel {
+        Kernel::Pull { a, b, core } | Kernel::Push { a, b, core } => {
+            1.0 / (1.0 + f64::from(a) * (square(point) + f64::from(core)).powf(b.into()))
+        }
         _ => 1.0 / (1.0 + square(point)),
     };
-    let edges = ids.iter().zip(affinities).map(|(&id, &p)| (f64::from(p), kernel(id as usize)));
+    let edges =
+        ids.iter().zip(affinities).map(|(&id, &p)| (f64::from(p), kernel(objective.attraction, id as usize)));
     let pull = match objective.attraction {
         Kernel::RootCauchy => -2.0 * edges.map(|(p, w)| (p * w).sqrt()).sum::<f64>().ln(),
         _ => edges.map(|(p, w)| -p * w.ln()).sum(),
     };
-    let crowd = (0..map.rows()).map(kernel);
+    let crowd = (0..map.rows()).map(|point| kernel(objective.repulsion, point));
     let push: f64 = match objective.repulsion {
         Kernel::Cauchy => crowd.sum(),
         _ => crowd.map(|w| -(1.0 - w).ln()).sum(),

@@ -29,10 +29,9 @@ impl Tree {
         Ok(Self { dims, nodes, centroids })
     }
 
-    /// Fills `cloud` with cells that look small from near `at` to a kernel that is smooth over `smoothness`.
-    pub fn gather(&self, at: &[f32], smoothness: f32, cloud: &mut Cloud) {
-        // The number of cells grows as the angle to the power of the dimension.
-        let angle = (0.15 * self.dims as f32).clamp(0.3, 0.75);
+    /// Fills `cloud` with cells that span less than `angle` from near `at` for a kernel that is smooth
+    /// over `smoothness`.
+    pub fn gather(&self, at: &[f32], angle: f32, smoothness: f32, cloud: &mut Cloud) {
         cloud.clear();
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
