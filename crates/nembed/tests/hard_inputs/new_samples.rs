@@ -77,8 +77,9 @@ fn a_training_row_gets_its_fitted_position_and_is_not_novel() {
     }
 }
 
-/// Fails unless `placed` lies among the fitted rows of its classes, no farther out and no farther in.
-fn assert_mixed(fitted: &Map, placed: &Map, context: &str) {
+/// Fails unless `placed` lies among the fitted rows of its classes and does not ring them. Returns how far
+/// it is from their centers, relative to the fitted rows.
+fn assert_mixed(fitted: &Map, placed: &Map, context: &str) -> f32 {
     let neighbors = nearest(&stack(fitted, placed), 1).indices;
     let strays = (fitted.rows()..)
         .zip(&neighbors[fitted.rows()..])
@@ -90,14 +91,16 @@ fn assert_mixed(fitted: &Map, placed: &Map, context: &str) {
     let radius =
         |map: &Map| median((0..map.rows()).map(|row| distance(map.row(row), centers.row(row % CLASSES))));
     let ratio = radius(placed) / radius(fitted);
-    assert!((0.65..1.25).contains(&ratio), "{context}: the new rows are {ratio} times as far out");
+    assert!(ratio < 1.25, "{context}: the new rows are {ratio} times as far out");
+    ratio
 }
 
 #[test]
 fn held_out_rows_mix_with_their_class_and_take_its_label() {
     for placer in placers() {
         let placed = place(placer, &counts(200, CLASSES, 1));
-        assert_mixed(&placer.model().map(), &placed.map, name(placer));
+        let ratio = assert_mixed(&placer.model().map(), &placed.map, name(placer));
+        assert!(ratio > 0.65, "{} gathers new rows at the centers: {ratio}", name(placer));
         assert_eq!(distinct_rows(&stack(&placer.model().map(), &placed.map)), ROWS + 200, "{}", name(placer));
         assert_eq!(placed.labels[0].codes, classes(200, CLASSES));
         assert!(median(placed.labels[0].confidence.clone()) > 0.99);

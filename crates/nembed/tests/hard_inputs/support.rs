@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 
 use nembed::neighbors::{Search, search};
-use nembed::quality::{Pairs, label_accuracy};
+use nembed::quality::{PAIR_SAMPLES, Pairs, label_accuracy};
 use nembed::random::Rng;
 use nembed::{
     Common, Data, Dense, Map, Method, Metric, Neighbors, Observer, Psne, SMode, Silent, Tsne, Umap,
@@ -121,7 +121,8 @@ pub fn nearest(points: &Dense, k: usize) -> Neighbors {
 }
 
 pub fn distance_correlation(points: &Dense, map: &Map) -> f64 {
-    let pairs = Pairs::measure(&points.view().into(), Metric::Euclidean, map, 1500, 0, &Silent).unwrap();
+    let pairs =
+        Pairs::measure(&points.view().into(), Metric::Euclidean, map, PAIR_SAMPLES, 0, &Silent).unwrap();
     pairs.correlation().unwrap()
 }
 
