@@ -22,7 +22,7 @@ const WEAK_INTERVAL: usize = 4;
 /// Up to this many points, every edge is fresh at every step.
 const LAZY_POINTS: usize = 2000;
 /// The anchor's first stiffness over λ². It gives λ about the effect that it has in DREAMS.
-const SPRING: f64 = 0.32;
+const SPRING: f64 = 0.36;
 /// The longest move along one axis in one step.
 const LONGEST_STEP: f32 = 5.0;
 /// The size of the copy of the start that is added when the exaggeration ends.

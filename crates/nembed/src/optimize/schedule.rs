@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::error::require;
 
-const ITERATIONS: usize = 450;
-const EXAGGERATED_ITERATIONS: usize = 125;
+const ITERATIONS: usize = 400;
+const EXAGGERATED_ITERATIONS: usize = 100;
 
 /// The course of a t-SNE or p-SNE descent. `None` is chosen automatically.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct Schedule {
     pub iterations: Option<usize>,
     /// The factor on the attraction in the first steps; 1 for none.
     pub exaggeration: f64,
-    /// How many steps are fully exaggerated. The factor then fades over a fifth as many.
+    /// How many steps are fully exaggerated. The factor then fades over a tenth as many.
     pub exaggeration_iterations: Option<usize>,
     /// The step size, in the units of scikit-learn's `learning_rate` for t-SNE and of `eta` for p-SNE.
     /// The automatic one changes with the exaggeration, so a fit leaves it `None`.
@@ -97,7 +97,7 @@ impl Schedule {
             .unwrap_or(EXAGGERATED_ITERATIONS.min(iterations / 3))
             .min(iterations);
         // A large map has far to expand, and its slow modes need a long memory. A small one would overshoot.
-        let automatic_momentum = 1.0 - (1.25 * (points as f64).powf(-0.29)).clamp(0.05, 0.2);
+        let automatic_momentum = 1.0 - (points as f64).powf(-0.29).clamp(0.05, 0.2);
         Plan {
             iterations,
             exaggerated: if self.exaggeration == 1.0 { 0 } else { early },
@@ -121,7 +121,7 @@ pub(super) struct Plan {
 impl Plan {
     /// The first step with no exaggeration left. Letting go at once would tear thin structures.
     pub fn released(&self) -> usize {
-        self.iterations.min(self.exaggerated + self.exaggerated / 5)
+        self.iterations.min(self.exaggerated + self.exaggerated / 10)
     }
 
     pub fn exaggeration(&self, step: usize) -> f64 {

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use nembed::quality::tears;
 use nembed::random::Rng;
-use nembed::{Dense, Method, Start, Umap};
+use nembed::{Dense, Method, Start, Tsne, Umap};
 
 use crate::support::*;
 
@@ -30,6 +30,11 @@ fn only_the_default_start_keeps_the_circle(method: Method, most_tears: usize) {
         let correlation = distance_correlation(&points, &map);
         assert!(correlation < 0.7, "seed {seed}: {correlation} from a random start");
     }
+}
+
+#[test]
+fn tsne() {
+    only_the_default_start_keeps_the_circle(Tsne::default().into(), 0);
 }
 
 #[test]
