@@ -124,7 +124,6 @@ impl Products {
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "indices keep the totals in registers in every build")]
     fn kernel<S: Simd, const OVERLAP: bool>(&self, simd: S, queries: &[Split], sums: &mut [f32]) {
         let width = self.width();
         let zero = splat(simd, 0.0);
@@ -136,6 +135,7 @@ impl Products {
                     let mut totals = *running;
                     for &(slot, value) in &query.frequent[query.bands[band]..query.bands[band + 1]] {
                         let (u, values) = (splat(simd, value), &panel[slot as usize].0);
+                        // Indices, unlike zipped iterators, keep the totals in registers in every build.
                         for part in 0..PANEL / LANES {
                             let v = load(simd, &values[part * LANES..]);
                             totals[part] = if OVERLAP {

@@ -204,7 +204,8 @@ fn adjusted_neighbors_share_a_type_and_mix_depths_that_the_published_divergence_
 
 #[test]
 fn adjusted_keeps_the_order_of_a_gradient_at_any_size_and_depth() {
-    let along = |row: usize, col: usize| if col % 2 == 0 { 50.0 + row as f64 } else { 250.0 - row as f64 };
+    let along =
+        |row: usize, col: usize| if col.is_multiple_of(2) { 50.0 + row as f64 } else { 250.0 - row as f64 };
     let single = Dense::from_fn(200, 1, |row, _| 20.0 + row as f32);
     for points in [
         single,
