@@ -43,9 +43,7 @@ def fashion() -> tuple[Any, Any]:
 
 
 def real(name: str) -> tuple[Any, Any]:
-    labels = np.unique(
-        source(name, "labels.txt").read_text().splitlines(), return_inverse=True
-    ).inverse_indices
+    labels = np.unique(source(name, "labels.txt").read_text().splitlines(), return_inverse=True)[1]
     if name == "cytof_multicenter":
         return np.load(source(name, "X.npz"))["X"].astype(np.float32), labels
     return sp.load_npz(source(name, "counts.npz")).astype(np.float32), labels
