@@ -51,10 +51,13 @@ def test_neighbors_leave_out_the_sample_but_not_its_copy(counts):
 
 
 def test_an_informative_start_is_more_reproducible():
-    X = np.random.default_rng(0).uniform(size=(600, 2)) * [3, 1]
-    informed, random = (nembed.reproducibility(TSNE(init=init), X, [300, 150]) for init in ("pca", "random"))
-    assert list(informed) == [150, 300]
-    assert informed[300] > max(0.85, random[300])
+    strips = np.random.default_rng(0).uniform(size=(3, 600, 2)) * [3, 1]
+    informed, random = (
+        np.mean([nembed.reproducibility(TSNE(init=init), X, [300])[300] for X in strips])
+        for init in ("pca", "random")
+    )
+    assert informed > max(0.85, random)
+    assert list(nembed.reproducibility(UMAP(), strips[0], [150, 50], draws=1)) == [50, 150]
 
 
 def test_compare_is_a_table_with_maps(counts, labels):
