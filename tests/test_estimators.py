@@ -74,6 +74,7 @@ CHANGES = {
     PSNE: {
         "perplexity": 10,
         "s_mode": "weight_exp",
+        "divergence": "kl",
         "gamma": 1e-3,
         "eta": 20,
         "max_iter": 77,
@@ -222,7 +223,7 @@ def test_notices_are_warnings_that_point_at_the_caller(counts):
         (UMAP(precomputed_knn=(np.ones((200, 20)), np.ones((200, 20)))), TypeError, "integers"),
         (PSNE(weight_exp=1.0), ValueError, "s_mode='weight_exp'"),
         (PSNE(s_mode="weight_exp", perplexity=5), ValueError, "s_mode='perplexity'"),
-        (PSNE(divergence="adjusted", epsilon=0.1), ValueError, "divergence='kl'"),
+        (PSNE(epsilon=0.1), ValueError, "divergence='kl'"),
         (PSNE(global_strength=2), ValueError, "global_strength"),
         (PSNE(use_momentum="no"), TypeError, "use_momentum"),
     ],

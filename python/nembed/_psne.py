@@ -24,9 +24,9 @@ class PSNE(Estimator):
     ----------
     n_components : int, default=2
         The map's dimension.
-    divergence : {"auto", "kl", "adjusted"}, default="auto"
+    divergence : {"adjusted", "kl"}, default="adjusted"
         "kl" is the published Poisson divergence. "adjusted" is nembed's, which allows for each sample's
-        depth and each feature's rarity. "auto" is the engine's default.
+        depth and each feature's rarity.
     s_mode : {"perplexity", "weight_exp"}, default="perplexity"
         How divergences become affinities: by a kernel for each sample that meets `perplexity`, or by
         exp(-weight_exp * D) over all pairs, which takes time and memory quadratic in the samples.
@@ -75,7 +75,7 @@ class PSNE(Estimator):
         self,
         n_components: int = 2,
         *,
-        divergence: Literal["auto", "kl", "adjusted"] = "auto",
+        divergence: Literal["adjusted", "kl"] = "adjusted",
         s_mode: Literal["perplexity", "weight_exp"] = "perplexity",
         perplexity: float | Sequence[float] = PERPLEXITY,
         weight_exp: float | None = None,
@@ -147,7 +147,7 @@ class PSNE(Estimator):
 
     def _configure(self, settings: Settings) -> None:
         settings["s_mode"] = self._s_mode()
-        settings["divergence"] = self._divergence(settings["divergence"])
+        settings["divergence"] = self._divergence()
         settings["gamma"] = real("gamma", self.gamma)
         schedule = settings["schedule"]
         for name, (key, kind) in _SCHEDULE.items():
@@ -170,10 +170,9 @@ class PSNE(Estimator):
             raise ValueError("perplexity is used only with s_mode='perplexity'; set that, or leave it out")
         return {"weight_exp": 1.0 if self.weight_exp is None else real("weight_exp", self.weight_exp)}
 
-    def _divergence(self, default: str | Settings) -> str | Settings:
-        name = _settings.choice("divergence", self.divergence, ("auto", "kl", "adjusted"))
+    def _divergence(self) -> str | Settings:
         epsilon = real("epsilon", self.epsilon)
-        if name == "kl" or (name == "auto" and default != "adjusted"):
+        if _settings.choice("divergence", self.divergence, ("adjusted", "kl")) == "kl":
             return {"poisson": {"epsilon": epsilon}}
         if epsilon != EPSILON:
             raise ValueError("epsilon is used only with divergence='kl'; set that, or leave it out")
