@@ -2,7 +2,7 @@
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use nembed::prepare::{Preparation, Preprocess};
+use nembed::prepare::Preparation;
 use nembed::{Error, Metric, Start};
 
 /// The engine's names for settings, where an option's differs by more than its hyphens.
@@ -121,20 +121,9 @@ pub fn short_name(method: &str) -> String {
     method.replace('-', "").to_lowercase()
 }
 
-/// What is done to the values, such as "lognorm + PCA 50".
-pub fn steps(preparation: Preparation) -> String {
-    let transform = match preparation.preprocess {
-        Preprocess::None => None,
-        Preprocess::LogNorm => Some("lognorm".into()),
-        Preprocess::Arcsinh { cofactor } => Some(format!("arcsinh(x / {cofactor})")),
-    };
-    let steps: Vec<_> = transform.into_iter().chain(preparation.pca.map(|n| format!("PCA {n}"))).collect();
-    if steps.is_empty() { "the data as given".into() } else { steps.join(" + ") }
-}
-
 /// The space in which scores are measured.
 pub fn space(preparation: Preparation, metric: Metric) -> String {
-    format!("{}, {metric}", steps(preparation))
+    format!("{preparation}, {metric}")
 }
 
 /// A score to three places, or a dash where the input does not define it.

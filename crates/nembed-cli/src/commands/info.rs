@@ -10,7 +10,7 @@ use nembed_io::{Dataset, ReadOptions};
 use crate::options::Reading;
 use crate::outputs::print;
 use crate::report::Report;
-use crate::{table, wording};
+use crate::table;
 
 /// How many names of each kind the text shows.
 const SHOWN: usize = 6;
@@ -78,7 +78,7 @@ fn text(dataset: &Dataset) -> String {
         ("sum", sum.to_string()),
         ("values", values.into()),
         ("labels", if labels.is_empty() { "none".into() } else { labels.join(", ") }),
-        ("default", format!("t-SNE and UMAP map {}", wording::steps(dataset.content.preparation()))),
+        ("default", format!("t-SNE and UMAP map {}", dataset.content.preparation())),
     ];
     let notes = dataset.notes.iter().map(|note| ("note", note.clone()));
     table::aligned(

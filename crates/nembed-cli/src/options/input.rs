@@ -12,7 +12,6 @@ use nembed_io::{Content, Dataset, Orientation, ReadOptions};
 use super::choice;
 use super::values::Transform;
 use crate::report::Report;
-use crate::wording::steps;
 
 /// The cofactor that is usual in mass cytometry, for input that names no instrument.
 const COFACTOR: f64 = 5.0;
@@ -128,12 +127,10 @@ impl Preparing {
             report.line("prepare", "nothing: the values are used as they are");
         } else if self.is_automatic() {
             let input = if content == Content::RawCounts { "raw counts" } else { "this instrument" };
-            report.line(
-                "prepare",
-                format!("{}, the default for {input}; --preprocess changes it", steps(preparation)),
-            );
+            report
+                .line("prepare", format!("{preparation}, the default for {input}; --preprocess changes it"));
         } else {
-            report.line("prepare", steps(preparation));
+            report.line("prepare", preparation);
         }
         Ok(preparation)
     }

@@ -46,6 +46,20 @@ pub struct Preparation {
     pub keep_copies: bool,
 }
 
+/// The steps in words, such as "lognorm + PCA 50".
+impl std::fmt::Display for Preparation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let transform = match self.preprocess {
+            Preprocess::None => None,
+            Preprocess::LogNorm => Some("lognorm".into()),
+            Preprocess::Arcsinh { cofactor } => Some(format!("arcsinh(x / {cofactor})")),
+        };
+        let steps: Vec<_> =
+            transform.into_iter().chain(self.pca.map(|count| format!("PCA {count}"))).collect();
+        formatter.write_str(&if steps.is_empty() { "the data as given".into() } else { steps.join(" + ") })
+    }
+}
+
 /// Input that is ready for the neighbor search.
 #[derive(Debug, Clone)]
 pub struct Prepared<'a> {

@@ -120,7 +120,7 @@ impl Compare {
                     });
                 }
             }
-            Ok(Comparison { space: format!("{}, {}", describe(preparation), self.metric), contenders })
+            Ok(Comparison { space: format!("{preparation}, {}", self.metric), contenders })
         })
     }
 
@@ -161,7 +161,7 @@ impl Compare {
             methods: from_both_starts(&general)?,
             data: space.points.view().into(),
             preparation,
-            input: describe(preparation),
+            input: preparation.to_string(),
         }];
         if counts {
             groups.push(Group {
@@ -215,15 +215,4 @@ impl Group<'_> {
 fn standard_preparation(data: &Data) -> Preparation {
     let pca = (data.rows().min(data.cols()) > STANDARD_COMPONENTS).then_some(STANDARD_COMPONENTS);
     Preparation { preprocess: Preprocess::LogNorm, pca, keep_copies: false }
-}
-
-fn describe(preparation: Preparation) -> String {
-    let preprocess = match preparation.preprocess {
-        Preprocess::None => None,
-        Preprocess::LogNorm => Some("lognorm".into()),
-        Preprocess::Arcsinh { cofactor } => Some(format!("arcsinh(x / {cofactor})")),
-    };
-    let steps: Vec<String> =
-        preprocess.into_iter().chain(preparation.pca.map(|count| format!("PCA {count}"))).collect();
-    if steps.is_empty() { "the data as given".into() } else { steps.join(" + ") }
 }

@@ -46,8 +46,7 @@ impl Transform {
         let placer =
             Placer::new(load(&self.model).with_context(|| self.model.display().to_string())?, &Silent)?;
         let (model, method) = (placer.model(), placer.model().method());
-        let (samples, features, steps) =
-            (model.samples(), model.features(), wording::steps(method.common().preparation));
+        let (samples, features, steps) = (model.samples(), model.features(), method.common().preparation);
         report.line(
             "model",
             format!("{} of {samples} samples × {features} features, on {steps}", method.name()),
