@@ -6,6 +6,8 @@ use crate::support::*;
 #[test]
 fn new_samples_get_their_kind_and_an_unseen_kind_is_novel() {
     let folder = Folder::new();
+    // Novelty is measured over a whole neighborhood, so each kind has more samples than that.
+    folder.write("cells.csv", &cells(300, 3, 1));
     folder.write("new.csv", &cells(40, 4, 2));
     for method in METHODS {
         let fitted = folder.run(&format!("{method} cells.csv --save-model model")).out;
