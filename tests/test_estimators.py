@@ -112,6 +112,19 @@ def test_other_dimensions(method, counts, dims):
     assert model.transform(counts[:3] + 1).shape == (3, dims)
 
 
+@pytest.mark.parametrize(
+    ("settings", "divergence"), [({}, "adjusted"), ({"epsilon": 0.1}, "kl"), ({"s_mode": "weight_exp"}, "kl")]
+)
+def test_the_published_settings_bring_the_published_divergence(counts, settings, divergence):
+    named = PSNE(divergence=divergence, **settings).fit_transform(counts)
+    assert_array_equal(PSNE(**settings).fit_transform(counts), named)
+
+
+def test_timings_name_the_stages_in_order(method, counts):
+    timings = method().fit(counts).timings_
+    assert list(timings) == ["prepare", "neighbors", "affinities", "start", "optimize"]
+
+
 def test_seeds(method, counts):
     def fit(seed):
         return method(random_state=seed, init="random").fit_transform(counts)
@@ -223,7 +236,7 @@ def test_notices_are_warnings_that_point_at_the_caller(counts):
         (UMAP(precomputed_knn=(np.ones((200, 20)), np.ones((200, 20)))), TypeError, "integers"),
         (PSNE(weight_exp=1.0), ValueError, "s_mode='weight_exp'"),
         (PSNE(s_mode="weight_exp", perplexity=5), ValueError, "s_mode='perplexity'"),
-        (PSNE(epsilon=0.1), ValueError, "divergence='kl'"),
+        (PSNE(divergence="adjusted", epsilon=0.1), ValueError, "divergence='kl'"),
         (PSNE(global_strength=2), ValueError, "global_strength"),
         (PSNE(use_momentum="no"), TypeError, "use_momentum"),
     ],

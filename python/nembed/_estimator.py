@@ -57,6 +57,8 @@ embedding_ : ndarray of float32, samples × components
         How many steps were taken.
     init_ : str
         The start that was really used: "pca", "spectral", "random", "student_t" or "given".
+    timings_ : dict of str to float
+        The seconds that each stage of the fit took. A model file does not hold them.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had names for its columns."""
@@ -96,6 +98,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     embedding_: Floats
     n_iter_: int
     init_: str
+    timings_: dict[str, float]
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
 
@@ -238,7 +241,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             fitted = _core.fit(
                 json.dumps(method), data.values, layout, neighbors, data.feature_names, watcher
             )
-        self._adopt(*fitted)
+        self._adopt(*fitted[:3])
+        self.timings_ = dict(fitted[3])
         return self
 
     def _adopt(self, model: _core.Model, history: str = "[]", graph: "Graph | None" = None) -> Settings:

@@ -24,9 +24,10 @@ class PSNE(Estimator):
     ----------
     n_components : int, default=2
         The map's dimension.
-    divergence : {"adjusted", "kl"}, default="adjusted"
+    divergence : {"auto", "adjusted", "kl"}, default="auto"
         "kl" is the published Poisson divergence. "adjusted" is nembed's, which allows for each sample's
-        depth and each feature's rarity.
+        depth and each feature's rarity. "auto" is "adjusted", unless `epsilon` or s_mode="weight_exp" is
+        set: both belong to "kl".
     s_mode : {"perplexity", "weight_exp"}, default="perplexity"
         How divergences become affinities: by a kernel for each sample that meets `perplexity`, or by
         exp(-weight_exp * D) over all pairs, which takes time and memory quadratic in the samples.
@@ -37,7 +38,8 @@ class PSNE(Estimator):
     epsilon : float, default=0.01
         The smoothing constant of divergence="kl".
     gamma : float, default=0.0
-        The weight of a group lasso on the map's axes, which can bring spare axes to zero.
+        The weight of a group lasso on the map's axes, which brings spare axes to zero. Start from
+        0.5 / samples.
     init : {"pca", "spectral", "random", "student_t"} or array, default="pca"
         The initial layout. An array of samples × components is used as it is.
     eta : float or "auto", default="auto"
@@ -75,7 +77,7 @@ class PSNE(Estimator):
         self,
         n_components: int = 2,
         *,
-        divergence: Literal["adjusted", "kl"] = "adjusted",
+        divergence: Literal["auto", "adjusted", "kl"] = "auto",
         s_mode: Literal["perplexity", "weight_exp"] = "perplexity",
         perplexity: float | Sequence[float] = PERPLEXITY,
         weight_exp: float | None = None,
@@ -172,7 +174,8 @@ class PSNE(Estimator):
 
     def _divergence(self) -> str | Settings:
         epsilon = real("epsilon", self.epsilon)
-        if _settings.choice("divergence", self.divergence, ("adjusted", "kl")) == "kl":
+        name = _settings.choice("divergence", self.divergence, ("auto", "adjusted", "kl"))
+        if name == "kl" or (name == "auto" and (epsilon != EPSILON or self.s_mode == "weight_exp")):
             return {"poisson": {"epsilon": epsilon}}
         if epsilon != EPSILON:
             raise ValueError("epsilon is used only with divergence='kl'; set that, or leave it out")

@@ -36,7 +36,9 @@ pub fn method(settings: &str, layout: Option<PyReadonlyArray2<f32>>) -> PyResult
     Ok(method)
 }
 
-/// Maps `input`. Returns the model, the cost history and, for UMAP, the graph.
+type Timings = Vec<(&'static str, f64)>;
+
+/// Maps `input`. Returns the model, the cost history, for UMAP the graph, and the seconds by stage.
 #[pyfunction]
 pub fn fit<'py>(
     settings: &str,
@@ -45,7 +47,7 @@ pub fn fit<'py>(
     neighbors: Option<(PyReadonlyArray2<u32>, PyReadonlyArray2<f32>)>,
     feature_names: Option<Vec<String>>,
     watcher: &Bound<'py, PyAny>,
-) -> PyResult<(Model, String, Option<Graph<'py>>)> {
+) -> PyResult<(Model, String, Option<Graph<'py>>, Timings)> {
     let method = method(settings, layout)?;
     let data = input.data(method.metric())?;
     let lists = match neighbors {
@@ -56,7 +58,7 @@ pub fn fit<'py>(
         }),
         None => None,
     };
-    let (model, history, kept) = watched(watcher, |observer| {
+    let (model, history, kept, timings) = watched(watcher, |observer| {
         let mut fit = match lists {
             Some(lists) => method.fit_with_neighbors(&data, &lists, observer)?,
             None => method.fit(&data, observer)?,
@@ -66,14 +68,15 @@ pub fn fit<'py>(
         let points = &fit.neighborhood.prepared.copies.point_of_row;
         let kept = matches!(method, Method::Umap(_)).then(move || (graph, points.clone()));
         let history = json!(fit.history).to_string();
+        let timings = fit.timings.iter().map(|(stage, time)| (stage.name(), time.as_secs_f64())).collect();
         let model = nembed::Model::from(fit);
         let model = match feature_names {
             Some(names) => model.with_feature_names(names)?,
             None => model,
         };
-        Ok((model, history, kept))
+        Ok((model, history, kept, timings))
     })?;
-    Ok((model.into(), history, kept.map(|(edges, points)| graph(watcher.py(), edges, points))))
+    Ok((model.into(), history, kept.map(|(edges, points)| graph(watcher.py(), edges, points)), timings))
 }
 
 /// A fitted map. It never changes, so any number of threads may use it.

@@ -227,7 +227,7 @@ mod tests {
         let shared = "x --dims 3 --seed 9 --global-strength 0.2 --search exact --init student-t";
         for (options, settings) in [
             (
-                "psne --divergence kl --epsilon 0.5 --s-mode weight-exp --weight-exp 7 --gamma 0.3 --eta 11 \
+                "psne --epsilon 0.5 --s-mode weight-exp --weight-exp 7 --gamma 0.3 --eta 11 \
                  --max-iter 90 --tol 0.01 --momentum-alpha 0.1 --momentum-alpha-final 0.6 \
                  --momentum-switch-iter 20 --exaggeration-factor 3 --exaggeration-iters 30 --method barnes-hut",
                 "epsilon:0.5 weight_exp:7.0 gamma:0.3 learning_rate:11.0 iterations:90 cost_change:0.01 \

@@ -51,9 +51,9 @@ fn psne_schedule() -> Schedule {
 #[command(next_help_heading = "p-SNE")]
 pub struct PsneOptions {
     /// How counts are compared: adjusted allows for depth and rarity, and kl is the published divergence
+    /// [default: adjusted; kl with --epsilon or --s-mode weight_exp]
     #[arg(long, value_name = "NAME", value_parser = choice::<Divergence>())]
-    #[arg(default_value = Divergence(Psne::default().divergence).word())]
-    divergence: Divergence,
+    divergence: Option<Divergence>,
     #[arg(long, value_name = "X", help = help("The smoothing constant of --divergence kl", &published_epsilon()))]
     epsilon: Option<f64>,
     /// How divergences become affinities: by each sample's perplexity, or by one weight over all pairs
@@ -64,7 +64,7 @@ pub struct PsneOptions {
     #[arg(long, value_name = "W")]
     #[arg(help = help("The W of exp(-W D) in --s-mode weight_exp", &numbers(Psne::published().s_mode)))]
     weight_exp: Option<f64>,
-    /// The weight of the group lasso, which flattens the axes that the map does not need
+    /// The weight of the group lasso, which flattens the axes that the map does not need; try 0.5 / samples
     #[arg(long, value_name = "X", default_value_t = Psne::default().gamma)]
     gamma: f64,
     /// The learning rate
@@ -111,7 +111,12 @@ impl MethodOptions for PsneOptions {
 
     fn method(&self) -> Result<Method> {
         let defaults = Psne::default();
-        let divergence = smoothed(self.divergence.0, self.epsilon, "--divergence kl")?;
+        let implied = match (self.epsilon, self.s_mode) {
+            (None, Mode::Perplexity) => defaults.divergence,
+            _ => Metric::POISSON,
+        };
+        let divergence =
+            smoothed(self.divergence.map_or(implied, |named| named.0), self.epsilon, "--divergence kl")?;
         let s_mode = match (self.s_mode, self.perplexity.clone(), self.weight_exp) {
             (Mode::Perplexity, perplexities, None) => perplexities.map_or(defaults.s_mode, SMode::Perplexity),
             (Mode::WeightExp, None, weight) => weight.map_or(Psne::published().s_mode, SMode::WeightExp),

@@ -13,10 +13,12 @@ pub struct Isolation {
 }
 
 impl Isolation {
-    /// The isolation of `points` points, over all of their `neighbors`.
+    /// The isolation of `points` points, over their `neighbors`. Among few points those would reach into
+    /// other clusters and hide what is novel, so they are cut to a tenth of the points, or ten.
     pub fn new(neighbors: &Neighbors, points: usize) -> Self {
-        let means = (0..points).par_map(|point| finite_mean(neighbors.row(point).1.iter().copied()));
-        Self { neighbors: neighbors.k, means }
+        let k = neighbors.k.min((points / 10).max(10));
+        let means = (0..points).par_map(|point| finite_mean(neighbors.row(point).1[..k].iter().copied()));
+        Self { neighbors: k, means }
     }
 }
 

@@ -76,6 +76,16 @@ impl State {
         (self.strength, if self.strength > 0.0 { length(&self.positions) as f32 } else { 0.0 })
     }
 
+    /// Moves the map's mean to the origin.
+    pub fn center(&mut self) {
+        let (sums, count) = (self.positions.axis_sums(|value| value), self.positions.len() as f64);
+        self.positions
+            .values
+            .iter_mut()
+            .zip(sums.iter().cycle())
+            .for_each(|(value, sum)| *value -= (sum / count) as f32);
+    }
+
     /// The map in the caller's order.
     pub fn map(&self) -> Map {
         self.positions.selected(&self.ranks).to_map()

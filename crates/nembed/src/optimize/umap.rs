@@ -106,6 +106,10 @@ pub fn descend_umap(
         }
     }
     progress.advance(descent.epochs - steps)?;
+    if steps > 0 {
+        // Sampled forces do not sum to zero, so the map drifts.
+        state.center();
+    }
     Ok(Optimized {
         map: state.map(),
         iterations: steps,
