@@ -100,8 +100,9 @@ def our_transform(method: str, data: Any, threads: int) -> Callable[[], Any]:
 
 def open_tsne_transform(data: Any, threads: int) -> Callable[[], Any]:
     """On nembed's map of the training rows, which saves minutes and is the same map for both."""
-    import nembed
     from openTSNE import TSNEEmbedding, affinity
+
+    import nembed
 
     layout = nembed.TSNE(n_jobs=threads).fit_transform(data[:-NEW_ROWS])
     affinities = affinity.MultiscaleMixture(data[:-NEW_ROWS], [30], n_jobs=threads, random_state=42)

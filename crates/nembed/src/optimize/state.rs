@@ -26,6 +26,8 @@ pub(super) struct State {
     /// The anchor's layout at unit length, or zeros.
     pub anchor: Vectors,
     strength: f64,
+    /// Whether the forces do not sum to zero, so that the map has to be centered when it is read.
+    pub drifts: bool,
     /// The caller's number for each point, and its inverse.
     pub order: Vec<u32>,
     pub ranks: Vec<u32>,
@@ -55,6 +57,7 @@ impl State {
             scales,
             anchor: layout,
             strength,
+            drifts: false,
             ranks: order.clone(),
             order,
         })
@@ -76,19 +79,18 @@ impl State {
         (self.strength, if self.strength > 0.0 { length(&self.positions) as f32 } else { 0.0 })
     }
 
-    /// Moves the map's mean to the origin.
-    pub fn center(&mut self) {
-        let (sums, count) = (self.positions.axis_sums(|value| value), self.positions.len() as f64);
-        self.positions
-            .values
-            .iter_mut()
-            .zip(sums.iter().cycle())
-            .for_each(|(value, sum)| *value -= (sum / count) as f32);
-    }
-
     /// The map in the caller's order.
     pub fn map(&self) -> Map {
-        self.positions.selected(&self.ranks).to_map()
+        let mut positions = self.positions.selected(&self.ranks);
+        if self.drifts {
+            let (sums, count) = (positions.axis_sums(|value| value), positions.len() as f64);
+            positions
+                .values
+                .iter_mut()
+                .zip(sums.iter().cycle())
+                .for_each(|(value, sum)| *value -= (sum / count) as f32);
+        }
+        positions.to_map()
     }
 
     /// Shows the map to the observer, if it asked for this step.

@@ -60,6 +60,7 @@ pub fn descend_umap(
     let curve = Curve::new(descent.curve.0, descent.curve.1);
     let progress = Progress::new(observer, Stage::Optimize, descent.epochs);
     let mut state = State::new(start, descent.anchor, 0.0)?;
+    state.drifts = true;
     let degrees: Vec<f32> = (0..graph.rows()).par_map(|row| crate::simd::sum(graph.row(row).1));
     let mean_degree = degrees.iter().map(|&degree| f64::from(degree)).sum::<f64>() / degrees.len() as f64;
     let samples = (descent.negative_sample_rate as f64 * mean_degree).round().clamp(1.0, 512.0) as usize;
@@ -106,10 +107,7 @@ pub fn descend_umap(
         }
     }
     progress.advance(descent.epochs - steps)?;
-    if steps > 0 {
-        // Sampled forces do not sum to zero, so the map drifts.
-        state.center();
-    }
+
     Ok(Optimized {
         map: state.map(),
         iterations: steps,

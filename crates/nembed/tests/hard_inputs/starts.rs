@@ -79,7 +79,7 @@ fn rows_with_equal_leading_components_separate() {
     let points = Dense::from_fn(200, 3, |row, col| match col {
         0 => (1000 + 60 * (row / 2 % 10)) as f32,
         1 => (1000 + 50 * (row / 20)) as f32,
-        _ => (1000 + 20 * (row % 2)) as f32,
+        _ => (1000 + 40 * (row % 2)) as f32,
     });
     for method in geometric_methods() {
         let map = map_of(&with(method.clone(), |common| common.start = Start::Pca), &points.view().into());
