@@ -25,8 +25,10 @@ extras: dict[str, Any] = {}
 def ours(method: str, data: Any, threads: int, **settings: Any) -> Callable[[], Any]:
     import nembed
 
+    estimator = getattr(nembed, method)
+
     def job() -> Any:
-        model = getattr(nembed, method)(**{"n_jobs": threads} | settings).fit(data)
+        model = estimator(**{"n_jobs": threads} | settings).fit(data)
         extras["stages"] = model.timings_
         return model.embedding_
 
@@ -161,9 +163,7 @@ CONTENDERS: dict[str, Contender] = {
 
 
 def peak_megabytes() -> float:
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
 
 
 def main(name: str, data_name: str, threads: str) -> None:

@@ -56,11 +56,11 @@ def score(data: str) -> dict[str, float]:
 
 
 def measure(name: str, data: str, threads: int) -> dict[str, Any]:
-    limits = {f"{library}_NUM_THREADS": str(threads) for library in ("OMP", "OPENBLAS", "NUMBA", "RAYON")}
+    # Each library sizes its own pools to the cores it is given; forcing them all at once slows some peers.
+    cores = sorted(os.sched_getaffinity(0))[:threads]
     command = [sys.executable, str(Path(__file__).with_name("contenders.py")), name, data, str(threads)]
-    output = subprocess.run(
-        command, env=os.environ | limits, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores)), *command]
+    output = subprocess.run(pinned, stdout=subprocess.PIPE, text=True, check=True).stdout
     return dict(json.loads(output.splitlines()[-1]))
 
 
@@ -131,7 +131,7 @@ def draw(results: Results, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")

@@ -16,8 +16,10 @@ fn points(rows: usize, cols: usize, clusters: usize) -> Matrix<'static> {
 }
 
 fn measure<T>(criterion: &mut Criterion, name: &str, units: usize, mut kernel: impl FnMut() -> T) {
-    let mut group = criterion.benchmark_group(name);
-    group.throughput(Throughput::Elements(units as u64)).bench_function("", |timer| timer.iter(&mut kernel));
+    let mut group = criterion.benchmark_group("kernels");
+    group
+        .throughput(Throughput::Elements(units as u64))
+        .bench_function(name, |timer| timer.iter(&mut kernel));
 }
 
 fn benchmarks() -> Result<()> {

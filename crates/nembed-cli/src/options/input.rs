@@ -29,7 +29,8 @@ pub struct Reading {
     /// One matrix of several: an h5ad's layer, raw or obsm key, a 10x genome or feature type, an npz's array
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
-    /// Keep only these features: names or positions from 1 between commas, or a file with a name per line
+    /// Keep only these features: names or positions from 1 between commas, or a file with a name per line. A
+    /// file with one line per column names the features of a bare matrix
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     features: Vec<String>,
     /// Leave out a column (repeatable)
