@@ -5,6 +5,7 @@ use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use nembed::prepare::is_counts;
 use nembed::{Csr, Data, Matrix};
 
 use crate::column::{append_columns, numbered, unused_name};
@@ -205,14 +206,6 @@ fn refine(mut dataset: Dataset, about: &Description, options: &ReadOptions) -> R
         data => data,
     };
     Ok(dataset)
-}
-
-pub(crate) fn is_counts(data: &Data) -> bool {
-    let is_count = |value: f64| value >= 0.0 && value == value as u64 as f64;
-    match data {
-        Data::Single(matrix) => matrix.values().iter().all(|&value| is_count(value.into())),
-        Data::Double(dense) => dense.values().iter().all(|&value| is_count(value)),
-    }
 }
 
 /// Drops a table's empty columns and finds its labels that are numbers, which takes all of their values.

@@ -5,4 +5,4 @@ mod rarefy;
 mod thinning;
 
 pub(crate) use profile::{Profiles, Standing};
-pub use thinning::{deviance_explained, is_counts, split};
+pub use thinning::{deviance_explained, split};

@@ -5,7 +5,6 @@
 
 use crate::neighbors::{Index, Search};
 use crate::parallel::Parallel;
-pub use crate::prepare::is_counts;
 use crate::random::{Rng, hash};
 use crate::{Csr, Data, Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage};
 
@@ -151,7 +150,7 @@ mod tests {
     fn only_counts_can_be_split() {
         for bad in [0.5, -1.0, f32::NAN, f32::INFINITY] {
             let data = Dense::new(2, 2, vec![1.0, 0.0, bad, 2.0]).unwrap().into();
-            assert!(!is_counts(&data));
+            assert!(!crate::prepare::is_counts(&data));
             assert!(matches!(split(&data, 0), Err(Error::Value { sample: 1, feature: 0, .. })));
         }
     }

@@ -63,15 +63,14 @@ impl State {
         })
     }
 
-    /// Makes neighbors in the map neighbors in memory. Returns each point's previous number.
-    pub fn renumber(&mut self) -> Vec<u32> {
+    /// Makes neighbors in the map neighbors in memory.
+    pub fn renumber(&mut self) {
         let previous = spatial_order(&self.positions);
         for vectors in [&mut self.positions, &mut self.velocities, &mut self.scales, &mut self.anchor] {
             *vectors = vectors.selected(&previous);
         }
         self.order = previous.iter().map(|&point| self.order[point as usize]).collect();
         self.ranks = inverse(&self.order);
-        previous
     }
 
     /// λ, and the α that scales [`State::anchor`] to the map.

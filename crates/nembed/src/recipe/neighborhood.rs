@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::neighbors::{Search, search};
 use crate::prepare::Prepared;
-use crate::{Error, Neighbors, Observer, Result};
+use crate::{Error, Matrix, Metric, Neighbors, Observer, Result};
 
 /// Prepared points and their neighbors: the part of a fit that several fits can share.
 #[derive(Debug, Clone)]
@@ -24,10 +24,7 @@ impl<'a> Neighborhood<'a> {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let neighbors = match k.min(prepared.points.rows().saturating_sub(1)) {
-            0 => Neighbors { k: 0, indices: Vec::new(), distances: Vec::new() },
-            k => search(&prepared.points, k, prepared.metric, effort, seed, observer)?,
-        };
+        let neighbors = nearest(&prepared.points, k, prepared.metric, effort, seed, observer)?;
         Ok(Self { prepared, neighbors: Cow::Owned(neighbors) })
     }
 
@@ -71,15 +68,27 @@ impl<'a> Neighborhood<'a> {
             offsets.push(indices.len() as u64);
         }
         let graph = crate::Csr::keeping_zeros(points, offsets, indices, distances)?.into();
-        let neighbors = match k.min(points - 1) {
-            0 => Neighbors { k: 0, indices: Vec::new(), distances: Vec::new() },
-            k => search(&graph, k, crate::Metric::Precomputed, Search::Exact, seed, observer)?,
-        };
+        let neighbors = nearest(&graph, k, Metric::Precomputed, Search::Exact, seed, observer)?;
         Ok(Self { prepared, neighbors: Cow::Owned(neighbors) })
     }
 
     /// The same points and neighbors, borrowed.
     pub fn view(&self) -> Neighborhood<'_> {
         Neighborhood { prepared: self.prepared.view(), neighbors: Cow::Borrowed(&self.neighbors) }
+    }
+}
+
+/// As [`search`], with `k` lowered to the number of other points, which may be none.
+fn nearest(
+    points: &Matrix,
+    k: usize,
+    metric: Metric,
+    effort: Search,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Neighbors> {
+    match k.min(points.rows().saturating_sub(1)) {
+        0 => Ok(Neighbors { k: 0, indices: Vec::new(), distances: Vec::new() }),
+        k => search(points, k, metric, effort, seed, observer),
     }
 }
