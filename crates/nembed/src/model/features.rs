@@ -6,6 +6,8 @@ use crate::{Csr, Data, Dense, Error, Matrix, Observer, Result};
 
 /// Missing features are read as zeros only if they hold at most this share of the training counts.
 const MOST_MISSING: f64 = 0.1;
+/// Missing features are read as gaps only up to this share of the features, as for the gaps of a whole table.
+const MOST_GAPS: f64 = 0.25;
 /// How many names a message lists.
 const LISTED: usize = 5;
 
@@ -16,6 +18,8 @@ pub struct FeatureMatch {
     targets: Vec<Option<u32>>,
     features: usize,
     missing: Vec<String>,
+    /// The features that the input lacks and that become gaps. Any other that it lacks is zero.
+    gaps: Vec<u32>,
 }
 
 impl Model {
@@ -23,12 +27,12 @@ impl Model {
     /// by position.
     ///
     /// Other columns are left out. A model of counts reads missing features as zeros, with a notice, if they hold
-    /// little of its data. Otherwise a missing feature is an error, unless the model's mask leaves it unused.
+    /// little of its data. A model of a table with mostly missing features reads a few as gaps, since such tables
+    /// list only what was detected. Otherwise a missing feature is an error, unless the model's mask leaves it unused.
     pub fn match_features(&self, given: &Features, observer: &dyn Observer) -> Result<FeatureMatch> {
         let names = given.names();
         let Some(features) = &self.annotations().features else {
-            let targets = (0..names.len() as u32).map(Some).collect();
-            return Ok(FeatureMatch { targets, features: names.len(), missing: Vec::new() });
+            return Ok(self.match_positions(names.len()));
         };
         let (known, mut targets, mut absent) = (features.names(), vec![None; names.len()], Vec::new());
         for (feature, column) in (0..).zip(features.find_in(given)) {
@@ -43,6 +47,7 @@ impl Model {
         }
         let missing: Vec<String> = absent.iter().map(|&feature| known[feature as usize].clone()).collect();
 
+        let mut gaps = Vec::new();
         if !missing.is_empty() {
             let (count, total) = (missing.len(), known.len());
             let lack =
@@ -58,6 +63,10 @@ impl Model {
                         "{lack}, which hold {percent:.0}% of its data; {remedy}"
                     )));
                 }
+                None if !self.left_out().is_empty() && count as f64 <= MOST_GAPS * total as f64 => {
+                    observer.notice(&format!("{lack}; they count as missing values"));
+                    gaps = absent;
+                }
                 None => return Err(Error::Input(format!("{lack}; {remedy}"))),
             }
         }
@@ -69,7 +78,21 @@ impl Model {
                 "left out {count} of the new samples' features that the model lacks ({names})"
             ));
         }
-        Ok(FeatureMatch { targets, features: known.len(), missing })
+        Ok(FeatureMatch { targets, features: known.len(), missing, gaps })
+    }
+
+    /// Takes so many `columns` in their order. If they are as many as the model's table had, those that it left out
+    /// are left out again.
+    pub fn match_positions(&self, columns: usize) -> FeatureMatch {
+        let left_out = Some(self.left_out()).filter(|left_out| columns == self.features() + left_out.len());
+        let left_out = left_out.unwrap_or_default();
+        let target = |col: u32| left_out.binary_search(&col).err().map(|before| col - before as u32);
+        let targets = (0..columns as u32).map(target).collect();
+        FeatureMatch { targets, features: columns - left_out.len(), missing: Vec::new(), gaps: Vec::new() }
+    }
+
+    fn left_out(&self) -> &[u32] {
+        self.space().table().map_or(&[], |table| &table.left_out)
     }
 
     /// The share of the training data in `features`, if the data are of a kind in which absent means zero.
@@ -86,6 +109,16 @@ impl FeatureMatch {
     /// The model's features that the input lacks.
     pub fn missing(&self) -> &[String] {
         &self.missing
+    }
+
+    /// Whether [`FeatureMatch::apply`] gives NaN for those, which [`crate::space::Table::fill`] then replaces.
+    pub fn leaves_gaps(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
+    /// The input's column that holds one of the model's features.
+    pub fn column_of(&self, feature: usize) -> Option<usize> {
+        self.targets.iter().position(|&target| target == Some(feature as u32))
     }
 
     /// `data` with the model's features in the model's order; borrowed if it already has them so.
@@ -109,6 +142,8 @@ impl FeatureMatch {
                             values.push(value);
                         }
                     }
+                    indices.extend(&self.gaps);
+                    values.resize(indices.len(), f32::NAN);
                     offsets.push(indices.len() as u64);
                 }
                 Csr::keeping_zeros(self.features, offsets, indices, values)?.into()
@@ -116,14 +151,19 @@ impl FeatureMatch {
         })
     }
 
-    fn arrange<T: Copy + Default + PartialEq + Send + Sync>(&self, dense: &Dense<T>) -> Dense<'static, T> {
+    fn arrange<T>(&self, dense: &Dense<T>) -> Dense<'static, T>
+    where
+        T: Copy + Default + PartialEq + From<f32> + Send + Sync,
+    {
         let mut sources = vec![None; self.features];
         for (col, target) in self.targets.iter().enumerate() {
             if let Some(feature) = *target {
                 sources[feature as usize] = Some(col);
             }
         }
-        let value = |row, feature: usize| sources[feature].map_or(T::default(), |col| dense.row(row)[col]);
+        let mut absent = vec![T::default(); self.features];
+        self.gaps.iter().for_each(|&feature| absent[feature as usize] = f32::NAN.into());
+        let value = |row, feature: usize| sources[feature].map_or(absent[feature], |col| dense.row(row)[col]);
         Dense::from_fn(dense.rows(), self.features, value)
     }
 }

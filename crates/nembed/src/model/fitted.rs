@@ -11,7 +11,7 @@ use crate::layout::place::FrozenLoss;
 use crate::objective::Loss;
 use crate::samples::{Annotations, Copies, Features, Labels, require_one_each};
 use crate::search::{Isolation, Search};
-use crate::space::Space;
+use crate::space::{Space, Table};
 use crate::{Common, Fit, Map, Method, Metric, Points, Result, Start};
 
 /// Everything that placing new samples needs, the training points included.
@@ -103,6 +103,13 @@ impl Model {
     pub fn with_features(mut self, features: Features) -> Result<Self> {
         require_one_each(features.names().len(), "names", self.features(), "features")?;
         self.annotations_mut().features = Some(features);
+        Ok(self)
+    }
+
+    /// Makes the table that the input came from part of the space, so that new rows are treated alike.
+    pub fn with_table(mut self, table: Table) -> Result<Self> {
+        table.check(self.features())?;
+        self.training.set_table(Some(table));
         Ok(self)
     }
 

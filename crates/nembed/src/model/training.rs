@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::data::stowed::Stowed;
 use crate::samples::{Annotations, Copies};
-use crate::space::Space;
+use crate::space::{Space, Table};
 use crate::{Map, Matrix, Points};
 
 /// Its clones share the values.
@@ -89,6 +89,11 @@ impl Training {
     /// The batches and the target must stay as they are.
     pub fn annotations_mut(&mut self) -> &mut Annotations {
         Arc::make_mut(&mut self.outline.annotations)
+    }
+
+    /// It is for [`Training::space`], and [`Training::points`] may lack it.
+    pub fn set_table(&mut self, table: Option<Table>) {
+        Arc::make_mut(&mut self.outline.space).table = table;
     }
 
     fn keep(&self, matrix: Matrix<'static>) {

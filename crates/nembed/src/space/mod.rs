@@ -13,6 +13,7 @@ mod preparation;
 mod reading;
 mod shifts;
 mod standardize;
+mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod transform;
@@ -26,6 +27,7 @@ use self::distances::Distances;
 pub use self::metric::Metric;
 use self::pipeline::Pipeline;
 pub use self::preparation::{Preparation, Preprocess};
+pub use self::table::Table;
 use crate::error::ensure;
 use crate::samples::{Annotations, Copies, ValueKind};
 use crate::{Data, Error, Matrix, Observer, Result};
@@ -36,6 +38,8 @@ pub struct Space {
     pub(crate) values: ValueKind,
     /// Of counts, the depth that 1% of the training samples fell short of. Else 0.
     pub(crate) shallow_depth: f64,
+    /// How the input's cells became features, if it was a table.
+    pub(crate) table: Option<Table>,
     pub(crate) input: Input,
     /// The adjusted divergence, if that is the metric.
     pub(crate) profiles: Option<Profiles>,
@@ -102,7 +106,11 @@ impl Space {
             (Input::Distances(_), Matrix::Dense(distances)) => distances.gather_square(kept).into(),
             (_, rows) => rows.gather(kept),
         };
-        Ok((Self { values, shallow_depth, input, profiles: None, correction: None }, points, copies))
+        Ok((
+            Self { values, shallow_depth, table: None, input, profiles: None, correction: None },
+            points,
+            copies,
+        ))
     }
 
     /// The space of `points` that need no check and no preprocessing.
@@ -114,7 +122,14 @@ impl Space {
             Metric::Precomputed => Input::Distances(Distances::plain(rows, 1.0)),
             _ => Input::Features(Pipeline::identity(points, metric)),
         };
-        Ok(Self { values: ValueKind::Unknown, shallow_depth: 0.0, input, profiles: None, correction: None })
+        Ok(Self {
+            values: ValueKind::Unknown,
+            shallow_depth: 0.0,
+            table: None,
+            input,
+            profiles: None,
+            correction: None,
+        })
     }
 
     /// The space of the distances between so many samples, as they are.
@@ -123,6 +138,7 @@ impl Space {
             values: ValueKind::Distances,
             input: Input::Distances(Distances::plain(samples, 1.0)),
             shallow_depth: 0.0,
+            table: None,
             profiles: None,
             correction: None,
         }
@@ -199,6 +215,11 @@ impl Space {
         self.values
     }
 
+    /// How the input's cells became features, if it was a table.
+    pub fn table(&self) -> Option<&Table> {
+        self.table.as_ref()
+    }
+
     /// How points are compared.
     pub fn metric(&self) -> Metric {
         self.pipeline().map_or(Metric::Precomputed, |pipeline| pipeline.metric)
@@ -273,6 +294,7 @@ impl Space {
     pub(crate) fn check(&self, points: &Matrix, copies: &Copies) -> Result<()> {
         let points = &self.measured(points)?;
         self.check_input(points, copies)?;
+        self.table.iter().try_for_each(|table| table.check(self.features()))?;
         ensure(self.shallow_depth >= 0.0, "it has a negative depth")?;
         let is_learned = self.profiles.as_ref().map(|profiles| profiles.is_sound(points.cols()));
         ensure(

@@ -1,6 +1,7 @@
 //! The model file, whose layout `docs/reference/model-file.md` describes. Reading trusts nothing in it.
 
 mod arrays;
+mod input_note;
 mod schema;
 mod version_1;
 mod version_2;

@@ -36,6 +36,8 @@ pub(super) struct Space {
     pub metric: String,
     pub metric_parameter: Option<f64>,
     pub divergence: Option<Divergence>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<crate::space::Table>,
 }
 
 /// The numbers of the adjusted divergence that are not arrays.

@@ -82,8 +82,14 @@ pub(super) fn read(mut reader: Reader) -> Result<Model> {
             pca: (pca.count() > 0).then_some(pca),
         }),
     };
-    let mut space =
-        Space { values: ValueKind::Unknown, shallow_depth: 0.0, input, profiles: None, correction: None };
+    let mut space = Space {
+        values: ValueKind::Unknown,
+        shallow_depth: 0.0,
+        table: None,
+        input,
+        profiles: None,
+        correction: None,
+    };
     let copies = Copies::from_points(reader.array()?)?;
     let (count, seed) = (copies.first_row.len(), method.common().seed);
     let positions = Dense::new(count, method.common().dims, reader.array::<f32>()?)?;

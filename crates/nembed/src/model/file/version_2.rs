@@ -89,6 +89,7 @@ pub(super) fn read(mut reader: Reader) -> Result<Model> {
         reader.json()?;
     let arrays = &mut reader.into_named()?;
     let (mut space, copies) = (read_space(space, arrays)?, Copies::from_points(arrays.take("point_of_row"))?);
+    space.table = space.table.or_else(|| super::input_note::table(&notes, feature_names.as_deref()));
     if let Some(batches) = &batches {
         let (values, cols) = (arrays.take("batches.correction"), space.shiftable_columns());
         let read = || Correction::from_values(&values, cols, batches.classes.len());
@@ -172,6 +173,7 @@ fn describe(space: &Space, are_points_sparse: bool) -> schema::Space {
         sparse,
         metric: space.metric().name().into(),
         metric_parameter: space.metric().parameter(),
+        table: space.table.clone(),
         divergence: space.profiles.as_ref().map(|profiles| schema::Divergence {
             count_unit: profiles.scale.unit,
             common_depth: profiles.scale.depth,
@@ -225,6 +227,7 @@ fn read_space(space: schema::Space, arrays: &mut Named) -> Result<Space> {
         metric,
         metric_parameter,
         divergence,
+        table,
     } = space;
     let input = match Metric::from_parts(&metric, metric_parameter)? {
         Metric::Precomputed => {
@@ -258,7 +261,7 @@ fn read_space(space: schema::Space, arrays: &mut Named) -> Result<Space> {
     };
     let width = if let Input::Features(pipeline) = &input { pipeline.width() } else { features };
     let profiles = divergence.map(|numbers| read_profiles(numbers, width, arrays)).transpose()?;
-    Ok(Space { values: values.into(), shallow_depth, input, profiles, correction: None })
+    Ok(Space { values: values.into(), shallow_depth, table, input, profiles, correction: None })
 }
 
 fn read_gulfs(width: usize, arrays: &mut Named) -> Result<Option<Gulfs>> {

@@ -56,6 +56,7 @@ impl Model {
                 record: self.record.clone(),
                 notes: self.notes.clone(),
             };
+            model.training.set_table(self.space().table.clone());
             if newcomers.rows() > 0 {
                 model.arrange(&newcomers, observer)?;
             }
