@@ -59,7 +59,7 @@ def markers(rng):
     return np.arcsinh(np.where(is_positive, rng.lognormal(5, 0.5, (ROWS, 30)), rng.random((ROWS, 30))) / 5)
 
 
-def with_wild_value(rng):
+def with_outlier(rng):
     values = blobs(rng, 8) + 10
     values[7, 3] = 1e9
     return values
@@ -101,7 +101,7 @@ KINDS = {
     "markers": (markers, AS_GIVEN),
     "circle": (lambda rng: circle(rng, 3), AS_GIVEN),
     "circle among noise": (lambda rng: circle(rng, 10), AS_GIVEN),
-    "one wild value": (with_wild_value, AS_GIVEN),
+    "one outlier": (with_outlier, AS_GIVEN),
 }
 
 

@@ -149,6 +149,12 @@ pub fn sum(values: &[f32]) -> f32 {
     parts.iter().chain(rest).sum()
 }
 
+/// The largest |value|, or 0 if there is none. Magnitudes order as their bits do, and a maximum of integers vectorizes.
+#[inline(always)]
+pub fn largest_magnitude(values: &[f32]) -> f32 {
+    f32::from_bits(values.iter().fold(0, |largest, value| value.abs().to_bits().max(largest)))
+}
+
 /// 2ˣ to a relative error of 3e-7, for x up to 127; 2⁻¹²⁶ below −126.
 #[inline(always)]
 pub fn exp2<S: Simd>(simd: S, x: f32x8<S>) -> f32x8<S> {

@@ -8,7 +8,7 @@ use super::rounded::Rounded;
 use super::symmetric::{self, TASK_ROWS};
 use crate::error::ensure;
 use crate::parallel::Parallel;
-use crate::simd::{prefetch, prefetch_line, vectorized};
+use crate::simd::{largest_magnitude, prefetch, prefetch_line, vectorized};
 use crate::{Csr, Dense, Error, Neighbors, Observer, Progress, Result, Stage};
 
 /// From so many neighbors in all, the affinities of t-SNE and p-SNE are rounded as the forces would round them.
@@ -221,10 +221,7 @@ impl Graph {
     }
 
     fn heaviest(&self) -> f32 {
-        // No weight is negative, so their bits order as they do, which vectorizes.
-        let largest =
-            self.by_parts(|weights| weights.iter().fold(0, |largest, weight| weight.to_bits().max(largest)));
-        f32::from_bits(largest.into_iter().max().unwrap_or(0))
+        largest_magnitude(&self.by_parts(largest_magnitude))
     }
 
     fn offsets(&self) -> &[u64] {

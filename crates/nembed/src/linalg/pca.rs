@@ -8,7 +8,7 @@ use super::small::{self, Small};
 use super::view::{NARROW, Row, RowTransform, View};
 use crate::parallel::Parallel;
 use crate::random::Rng;
-use crate::simd::{LANES, Simd, SimdBase, SimdFloat, splat, vectorized};
+use crate::simd::{LANES, Simd, SimdBase, SimdFloat, largest_magnitude, splat, vectorized};
 use crate::{Dense, Error, Matrix, Observer, Progress, Result, Stage, memory};
 
 /// The relative change of a variance in one pass below which it has settled, per component asked for: a few
@@ -187,8 +187,7 @@ impl<'a> Scatter<'a> {
                         values
                     }
                 };
-                let largest = values.iter().fold(0, |largest, value| value.abs().to_bits().max(largest));
-                sums[cols + 1] += f64::from(f32::from_bits(largest));
+                sums[cols + 1] += f64::from(largest_magnitude(values));
             });
             progress.check().map(|()| sums)
         })?;

@@ -10,7 +10,7 @@ use crate::simd::{LANES, Simd, SimdBase, SimdMask, load, splat, vectorized};
 use crate::{Dense, Map, Matrix, Metric, Neighbors, Observer, Result, memory};
 
 /// `map` times the power of two that brings its largest coordinate to about 2⁴⁰, and that factor. Squares then do
-/// not overflow, nor vanish for the rest of a map that has one wild point.
+/// not overflow, nor vanish for the rest of a map that has one outlier.
 pub fn rescaled(map: &Dense) -> (Map, f64) {
     let largest = map.values().iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
     let factor = (40.0 - f64::from(largest).log2().round()).exp2();

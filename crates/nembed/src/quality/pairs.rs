@@ -10,7 +10,7 @@ use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::search::{Geometry, Index, Search};
 use crate::simd::{LANES, vectorized};
-use crate::space::wild::beyond_gap;
+use crate::space::outliers::beyond_gap;
 use crate::{Dense, Observer, Points, Progress, Result, Stage};
 
 /// How many points the distance correlations use, as in Becht et al. and in Kobak and Linderman.
@@ -46,7 +46,7 @@ pub struct DistanceBin {
 impl Pairs {
     /// Streams every pair among `samples` of the `points`, in both directions.
     ///
-    /// Infinite distances are passed over, and so are wild samples and distances, which would decide a correlation
+    /// Infinite distances are passed over, and so are outlying samples and distances, which would decide a correlation
     /// alone. A neighbor graph has no pairs: it holds near ones alone.
     pub fn measure(
         points: &Points,
@@ -69,19 +69,26 @@ impl Pairs {
         let index = Index::new(&chosen, Search::Auto, seed, &quiet)?;
         // Where the sample is in `chosen`. A matrix of distances is read in place, not cut down.
         let ids = if chosen.count() == count { (0..count as u32).collect() } else { sample.clone() };
-        let (wild, longest) = wild(&index, &ids, seed, &quiet)?;
-        if let Some(&place) = wild.first() {
+        let (outliers, longest) = find_outliers(&index, &ids, seed, &quiet)?;
+        if let Some(&place) = outliers.first() {
             let row = points.copies.first_row[sample[place as usize] as usize];
-            let others =
-                if wild.len() > 1 { format!(", with {} more", wild.len() - 1) } else { String::new() };
+            let others = if outliers.len() > 1 {
+                format!(", with {} more", outliers.len() - 1)
+            } else {
+                String::new()
+            };
             observer.notice(&format!(
                 "sample {row} (counted from 0) is far from all the rest, so distance correlations leave it out{others}"
             ));
         }
-        let tame = |all: Vec<u32>| -> Vec<u32> {
-            (0..).zip(all).filter(|(place, _)| wild.binary_search(place).is_err()).map(|(_, id)| id).collect()
+        let inliers = |all: Vec<u32>| -> Vec<u32> {
+            (0..)
+                .zip(all)
+                .filter(|(place, _)| outliers.binary_search(place).is_err())
+                .map(|(_, id)| id)
+                .collect()
         };
-        let (ids, sample, count) = (tame(ids), tame(sample), count - wild.len());
+        let (ids, sample, count) = (inliers(ids), inliers(sample), count - outliers.len());
         let longest = if matches!(points.geometry(), Geometry::Distances(_)) { longest } else { f32::MAX };
         let canvas = Canvas::new(&map.gather(&sample));
         let (stride, batch) = ((count * count).div_ceil(STORED_PAIRS), batch_rows(chosen.count()));
@@ -165,8 +172,8 @@ impl Pairs {
     }
 }
 
-/// The places among `ids` of the wild points, and a distance that no two of the others have by any metric.
-fn wild(index: &Index, ids: &[u32], seed: u64, observer: &dyn Observer) -> Result<(Vec<u32>, f32)> {
+/// The places among `ids` of the outliers, and a distance that no two of the others have by any metric.
+fn find_outliers(index: &Index, ids: &[u32], seed: u64, observer: &dyn Observer) -> Result<(Vec<u32>, f32)> {
     const WITNESSES: usize = 15;
     const DETOUR: f32 = 10.0;
     let witnesses = Rng::new(seed, u64::from_le_bytes(*b"witness ")).sample(ids.len(), WITNESSES);
@@ -178,10 +185,10 @@ fn wild(index: &Index, ids: &[u32], seed: u64, observer: &dyn Observer) -> Resul
         quantile(distances.filter(|distance| distance.is_finite()).collect(), 0.5)
     };
     let mut reaches: Vec<f32> = ids.iter().map(reach).collect();
-    let wild = beyond_gap(&reaches);
-    wild.iter().for_each(|&place| reaches[place as usize] = 0.0);
+    let outliers = beyond_gap(&reaches);
+    outliers.iter().for_each(|&place| reaches[place as usize] = 0.0);
     let longest = DETOUR * reaches.into_iter().fold(0.0, f32::max);
-    Ok((wild, if longest.is_normal() { longest } else { f32::MAX }))
+    Ok((outliers, if longest.is_normal() { longest } else { f32::MAX }))
 }
 
 /// Each value's rank; equal values share the mean of theirs. Single precision holds halves up to 2²³.

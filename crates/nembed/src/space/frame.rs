@@ -1,9 +1,9 @@
 //! The offset and the scale that let single precision hold the differences between samples.
 //!
 //! Both come from order statistics of a few rows, so they depend on the values alone, not on their
-//! format, and one wild sample does not move them.
+//! format, and one outlier does not move them.
 
-use super::gulfs::Gulfs;
+use super::far_groups::FarGroups;
 use super::transform::Transform;
 use crate::{Data, Error, Observer, Result};
 
@@ -35,11 +35,11 @@ pub(crate) struct Frame {
     /// A power of two, which rounds nothing.
     pub scale: f64,
     /// In place of the offsets, where no one offset suits all samples.
-    pub gulfs: Option<Gulfs>,
+    pub far_groups: Option<FarGroups>,
 }
 
 impl Frame {
-    pub const IDENTITY: Self = Self { offsets: Vec::new(), scale: 1.0, gulfs: None };
+    pub const IDENTITY: Self = Self { offsets: Vec::new(), scale: 1.0, far_groups: None };
 
     /// The frame for `data` after `transform`. No magnitude in `data` exceeds `largest`.
     pub(super) fn choose(
@@ -52,10 +52,10 @@ impl Frame {
         let rows = sample(data);
         let mut frame = Self { offsets: offsets(data, transform, freedom, &rows), ..Self::IDENTITY };
         if freedom == Freedom::Offsets {
-            frame.gulfs = Gulfs::find(data, transform, &frame.offsets, observer);
+            frame.far_groups = FarGroups::find(data, transform, &frame.offsets, observer);
         }
         // The most that is added to a magnitude.
-        let shift = match frame.gulfs {
+        let shift = match frame.far_groups {
             Some(_) => {
                 frame.offsets.clear();
                 3.0 * transform.bound(largest)
@@ -101,8 +101,8 @@ impl Frame {
         row: usize,
         mut visit: impl FnMut(usize, f64),
     ) {
-        if let Some(gulfs) = &self.gulfs {
-            let values = gulfs.narrow(data, transform, row).into_iter().enumerate();
+        if let Some(far_groups) = &self.far_groups {
+            let values = far_groups.narrow(data, transform, row).into_iter().enumerate();
             return values.for_each(|(col, value)| visit(col, value * self.scale));
         }
         let mut offsets = self.offsets.iter().map(|&(col, offset)| (col as usize, offset)).peekable();

@@ -5,9 +5,10 @@ pub(crate) mod batches;
 mod check;
 mod depth;
 pub(crate) mod distances;
+pub(crate) mod far_groups;
 pub(crate) mod frame;
-pub(crate) mod gulfs;
 mod metric;
+pub(crate) mod outliers;
 pub(crate) mod pipeline;
 mod preparation;
 mod reading;
@@ -18,7 +19,6 @@ mod table;
 mod tests;
 pub(crate) mod transform;
 mod undo;
-pub(crate) mod wild;
 
 use self::adjusted::Profiles;
 use self::batches::Correction;
@@ -256,17 +256,17 @@ impl Space {
         }
     }
 
-    /// The distance between two rows of `data`, if the points' own is too short across a gulf.
+    /// The distance between two rows of `data`, if the points' own is too short between far groups.
     pub(crate) fn unnarrowed_distance(&self, data: &Data) -> Option<impl Fn(usize, usize) -> f64 + Sync> {
         let Pipeline { transform, frame, metric, pca, features, .. } = self.pipeline()?;
         let distance = move |first: usize, second: usize| {
-            let [first, second] = [first, second].map(|row| gulfs::full_row(data, transform, row));
+            let [first, second] = [first, second].map(|row| far_groups::full_row(data, transform, row));
             match metric {
                 Metric::Manhattan => first.iter().zip(&second).map(|(a, b)| (a - b).abs()).sum(),
-                _ => gulfs::distance(&first, &second),
+                _ => far_groups::distance(&first, &second),
             }
         };
-        (frame.gulfs.is_some() && pca.is_none() && data.cols() == *features).then_some(distance)
+        (frame.far_groups.is_some() && pca.is_none() && data.cols() == *features).then_some(distance)
     }
 
     /// How many columns so many `points` have.

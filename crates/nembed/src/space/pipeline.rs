@@ -5,7 +5,7 @@ use super::frame::{Frame, Freedom, LIMIT};
 use super::metric::Metric;
 use super::preparation::{Preparation, Preprocess};
 use super::transform::{Function, Transform};
-use super::{standardize, wild};
+use super::{outliers, standardize};
 use crate::data::Occupied;
 use crate::linalg::Pca;
 use crate::parallel::Parallel;
@@ -81,7 +81,7 @@ impl Pipeline {
             true => Frame::choose(&data, &transform, freedom, survey.largest, observer)?,
             false => Frame { offsets: means, ..Frame::IDENTITY },
         };
-        let sparse = (thin && frame.gulfs.is_none()) || metric.is_divergence();
+        let sparse = (thin && frame.far_groups.is_none()) || metric.is_divergence();
         let mut pipeline = Self { features, metric, transform, frame, sparse, pca: None };
         let matrix = pipeline.convert(data, survey, observer)?;
         let Some(wanted) = pca else { return Ok((pipeline, matrix)) };
@@ -92,8 +92,8 @@ impl Pipeline {
                 "PCA keeps {components} components, not {wanted}: the input is {rows} samples × {width} features"
             ));
         }
-        // A wild row would take an axis for itself, and its size would drown the others in rounding.
-        pipeline.pca = Some(Pca::fit_rows(&matrix, &wild::tame_rows(&matrix), components, seed, observer)?);
+        // An outlier would take an axis for itself, and its size would drown the others in rounding.
+        pipeline.pca = Some(Pca::fit_rows(&matrix, &outliers::inliers(&matrix), components, seed, observer)?);
         let points = pipeline.project(matrix, observer)?;
         Ok((pipeline, points))
     }
@@ -146,18 +146,18 @@ impl Pipeline {
             Some(pca) => pca.mean.iter().enumerate().for_each(|(col, &mean)| add(col, mean)),
             None => (0..points.rows()).for_each(|row| points.for_each_nonzero(row, &mut add)),
         }
-        (self.frame.offsets.is_empty() && self.frame.gulfs.is_none()).then_some(totals)
+        (self.frame.offsets.is_empty() && self.frame.far_groups.is_none()).then_some(totals)
     }
 
     /// Whether a pipeline that was read from outside can be applied, and could have made `points`.
     pub(super) fn could_make(&self, points: &Matrix) -> bool {
-        let (Frame { offsets, scale, gulfs }, scales, width) =
+        let (Frame { offsets, scale, far_groups }, scales, width) =
             (&self.frame, &self.transform.scales, self.width());
         let is_factor = |scale: &f64| (f64::MIN_POSITIVE..f64::INFINITY).contains(scale);
         let frame = offsets.is_sorted_by(|a, b| a.0 < b.0)
             && offsets.iter().all(|&(col, offset)| (col as usize) < width && offset.is_finite())
-            && gulfs.as_ref().is_none_or(|gulfs| {
-                gulfs.is_sound(width) && !self.sparse && !self.metric.needs_non_negative()
+            && far_groups.as_ref().is_none_or(|far_groups| {
+                far_groups.is_sound(width) && !self.sparse && !self.metric.needs_non_negative()
             })
             && [0, width].contains(&scales.len())
             && scales.iter().chain([scale]).all(is_factor);

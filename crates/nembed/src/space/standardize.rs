@@ -1,9 +1,9 @@
-//! Each feature's mean and standard deviation, unmoved by a few wild values.
+//! Each feature's mean and standard deviation, unmoved by a few outliers.
 
 use super::transform::Transform;
 use crate::Data;
 
-/// Values more than this many deviations out are wild, if the rest are `NARROWER` times less spread without them.
+/// Values more than this many deviations out are outliers, if the rest are `NARROWER` times less spread without them.
 const FAR: f64 = 5.0;
 const NARROWER: f64 = 10.0;
 

@@ -183,7 +183,7 @@ fn only_whole_numbers_that_are_not_negative_are_counts() {
 }
 
 #[test]
-fn standardizing_gives_each_feature_one_spread_whatever_a_wild_value_does() {
+fn standardizing_gives_each_feature_one_spread_whatever_an_outlier_does() {
     let mut rng = Rng::new(0, 0);
     let mut table = Dense::from_fn(400, 4, |row, col| {
         [1e4 * rng.normal(), 7.0 + 1e-3 * rng.normal(), 3.0, f64::from(row == 9)][col]

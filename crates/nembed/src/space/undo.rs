@@ -1,6 +1,6 @@
 //! From a point back to features.
 
-use super::gulfs::{Gulfs, distance};
+use super::far_groups::{FarGroups, distance};
 use super::pipeline::Pipeline;
 use super::transform::Function;
 
@@ -19,8 +19,8 @@ impl Pipeline {
         };
         columns.truncate(self.width());
         columns.iter_mut().for_each(|value| *value /= self.frame.scale);
-        match &self.frame.gulfs {
-            Some(gulfs) => widen(gulfs, &mut columns),
+        match &self.frame.far_groups {
+            Some(far_groups) => widen(far_groups, &mut columns),
             None => self.frame.offsets.iter().for_each(|&(col, offset)| columns[col as usize] += offset),
         }
         columns.iter_mut().zip(&self.transform.scales).for_each(|(value, scale)| *value /= scale);
@@ -39,7 +39,7 @@ impl Pipeline {
 }
 
 /// Moves a row from beside its group's narrowed center back beside the true one.
-fn widen(Gulfs { centers, factor, .. }: &Gulfs, values: &mut [f64]) {
+fn widen(FarGroups { centers, factor, .. }: &FarGroups, values: &mut [f64]) {
     let narrowed = |group: usize| {
         let pairs = centers.row(group).iter().zip(centers.row(0));
         Vec::from_iter(pairs.map(|(center, first)| factor * (center - first)))

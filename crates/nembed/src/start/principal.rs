@@ -44,7 +44,7 @@ fn without_far(rows: &[u32], distances: &[f32]) -> Vec<u32> {
 /// distances to that sample. `None` if most distances are infinite.
 fn of_distances(distances: &Dense, dims: usize, rng: &mut Rng) -> Result<Option<Map>> {
     const LANDMARKS: usize = 200;
-    const WILD: f32 = 4.0 * FAR;
+    const OUTLIER: f32 = 4.0 * FAR;
     let rows = distances.rows();
     let from = |row: u32, to: &[u32]| -> Vec<f32> {
         to.iter()
@@ -58,14 +58,14 @@ fn of_distances(distances: &Dense, dims: usize, rng: &mut Rng) -> Result<Option<
     }
     let landmarks = without_far(&sample, &medians);
     let count = landmarks.len();
-    // No metric has a distance this long between two landmarks, so one wild entry is taken as missing.
-    let wild = WILD * quantile(medians, BULK);
+    // No metric has a distance this long between two landmarks, so one such entry is taken as missing.
+    let longest = OUTLIER * quantile(medians, BULK);
     let to_landmarks = |row: u32| {
         let mut direct = from(row, &landmarks);
-        if wild > 0.0 && landmarks.binary_search(&row).is_ok() {
+        if longest > 0.0 && landmarks.binary_search(&row).is_ok() {
             direct
                 .iter_mut()
-                .filter(|distance| **distance > wild)
+                .filter(|distance| **distance > longest)
                 .for_each(|distance| *distance = f32::INFINITY);
         }
         direct

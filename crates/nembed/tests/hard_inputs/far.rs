@@ -1,4 +1,4 @@
-//! Wild samples, groups that lie far apart, and crowds of copies.
+//! Outliers, groups that lie far apart, and crowds of copies.
 
 use nembed::quality::{self, Settings, label_accuracy};
 use nembed::random::Rng;
@@ -20,17 +20,20 @@ fn blobs(rows: usize, cols: usize, seed: u64) -> Dense<'static> {
 }
 
 #[test]
-fn a_wild_value_or_row_takes_no_principal_component() {
-    for (cols, wild, whole_row) in
+fn an_outlying_value_or_row_takes_no_principal_component() {
+    for (cols, outlier, whole_row) in
         [(12, 999.0, false), (12, 1e12, true), (300, 1e6, false), (300, 1e18, true)]
     {
         let clean = blobs(200, cols, 0);
-        let extra = Dense::from_fn(1, cols, |_, col| if whole_row || col == 5 { wild } else { 0.0 });
+        let extra = Dense::from_fn(1, cols, |_, col| if whole_row || col == 5 { outlier } else { 0.0 });
         let (data, clean) = (stack(&clean, &extra).into(), clean.into());
         let (found, expected) = (prepared(&data, Some(2)), prepared(&clean, Some(2)));
         let unit = found.space().distance_unit() as f32;
         let mut pairs = found.matrix().values().iter().zip(expected.matrix().values());
-        assert!(pairs.all(|(found, expected)| (found * unit - expected).abs() < 0.01), "{cols} with {wild}");
+        assert!(
+            pairs.all(|(found, expected)| (found * unit - expected).abs() < 0.01),
+            "{cols} with {outlier}"
+        );
     }
 }
 
@@ -44,7 +47,7 @@ fn a_rare_far_class_keeps_its_principal_component() {
 }
 
 #[test]
-fn a_wild_sample_or_distance_leaves_the_scores_of_the_rest() {
+fn an_outlying_sample_or_distance_leaves_the_scores_of_the_rest() {
     let clean = blobs(300, 12, 0);
     let map = map_of(&Tsne::default().into(), &clean.view().into());
     let score = |data: Dense, map: &Dense, metric| {
@@ -58,10 +61,10 @@ fn a_wild_sample_or_distance_leaves_the_scores_of_the_rest() {
     };
     let expected = score(clean.view(), &map, Metric::Euclidean);
     let is_expected = |found: [f64; 3]| found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.01);
-    for (wild, place) in [(99.0, 0.0), (99_999.0, 0.0), (1e20, 1e25)] {
-        let data = stack(&clean, &Dense::from_fn(1, 12, |_, col| if col == 5 { wild } else { 0.0 }));
+    for (outlier, place) in [(99.0, 0.0), (99_999.0, 0.0), (1e20, 1e25)] {
+        let data = stack(&clean, &Dense::from_fn(1, 12, |_, col| if col == 5 { outlier } else { 0.0 }));
         let found = score(data, &stack(&map, &Dense::from_fn(1, 2, |_, _| place)), Metric::Euclidean);
-        assert!(is_expected(found), "{wild}: {found:?} for {expected:?}");
+        assert!(is_expected(found), "{outlier}: {found:?} for {expected:?}");
     }
     let entry = |a: usize, b: usize| {
         if a + b == 9 && a * b == 20 { 1e9 } else { distance(clean.row(a), clean.row(b)) }

@@ -32,7 +32,7 @@ fn a_start_of_any_size_gives_as_good_a_map_as_the_default() {
             ("tiny", |_, _, value| 1e-30 * value),
             ("off center", |_, _, value| 1e5 + value),
             ("flat", |_, axis, value| if axis == 0 { value } else { 3.0 }),
-            ("wide with a wild point", |row, _, value| if row == 0 { 1e12 } else { 300.0 * value }),
+            ("wide with an outlier", |row, _, value| if row == 0 { 1e12 } else { 300.0 * value }),
         ];
         for (name, change) in changes {
             let given = from(

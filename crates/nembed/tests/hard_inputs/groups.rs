@@ -170,7 +170,7 @@ fn a_corrected_model_is_saved_whole_and_knows_its_samples() {
 }
 
 #[test]
-fn a_wild_row_does_not_spoil_the_correction() {
+fn an_outlier_does_not_spoil_the_correction() {
     let mut data = blobs(600, 3, 1);
     data.values_mut().chunks_mut(10).skip(300).for_each(|row| row[9] += 4.0);
     data.values_mut()[3] = 1e9;

@@ -77,7 +77,7 @@ pub(super) fn read(mut reader: Reader) -> Result<Model> {
             features,
             metric,
             transform: Transform::new(transform.into(), Vec::new(), Vec::new(), features)?,
-            frame: Frame { offsets: frame.offsets, scale: frame.scale, gulfs: None },
+            frame: Frame { offsets: frame.offsets, scale: frame.scale, far_groups: None },
             sparse,
             pca: (pca.count() > 0).then_some(pca),
         }),

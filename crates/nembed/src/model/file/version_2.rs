@@ -12,8 +12,8 @@ use crate::search::Isolation;
 use crate::space::adjusted::{Profiles, Scale};
 use crate::space::batches::Correction;
 use crate::space::distances::Distances;
+use crate::space::far_groups::FarGroups;
 use crate::space::frame::Frame;
-use crate::space::gulfs::Gulfs;
 use crate::space::pipeline::Pipeline;
 use crate::space::transform::{Function, Transform};
 use crate::space::{Input, Space};
@@ -193,7 +193,7 @@ fn write_space(space: &Space, writer: &mut Writer) {
         let (columns, offsets): (Vec<u32>, Vec<f64>) = frame.offsets.iter().copied().unzip();
         writer.named("offsets.columns", &columns);
         writer.named("offsets.values", &offsets);
-        if let Some(Gulfs { centers, factor, radius }) = &frame.gulfs {
+        if let Some(FarGroups { centers, factor, radius }) = &frame.far_groups {
             writer.named("gulfs.centers", centers.values());
             writer.named("gulfs.narrowing", &[*factor, *radius]);
         }
@@ -242,8 +242,8 @@ fn read_space(space: schema::Space, arrays: &mut Named) -> Result<Space> {
             let (columns, offsets) =
                 (arrays.take::<u32>("offsets.columns"), arrays.take::<f64>("offsets.values"));
             ensure(columns.len() == offsets.len(), "its offsets do not match their columns")?;
-            let gulfs = read_gulfs(transform.width(features), arrays)?;
-            let frame = Frame { offsets: columns.into_iter().zip(offsets).collect(), scale, gulfs };
+            let far_groups = read_far_groups(transform.width(features), arrays)?;
+            let frame = Frame { offsets: columns.into_iter().zip(offsets).collect(), scale, far_groups };
             let pca = Pca {
                 mean: arrays.take("pca.mean"),
                 components: arrays.take("pca.axes"),
@@ -264,16 +264,16 @@ fn read_space(space: schema::Space, arrays: &mut Named) -> Result<Space> {
     Ok(Space { values: values.into(), shallow_depth, table, input, profiles, correction: None })
 }
 
-fn read_gulfs(width: usize, arrays: &mut Named) -> Result<Option<Gulfs>> {
+fn read_far_groups(width: usize, arrays: &mut Named) -> Result<Option<FarGroups>> {
     let centers = arrays.take::<f64>("gulfs.centers");
     match arrays.take::<f64>("gulfs.narrowing")[..] {
-        [factor, radius] => Ok(Some(Gulfs {
+        [factor, radius] => Ok(Some(FarGroups {
             centers: Dense::new(centers.len() / width.max(1), width, centers)?,
             factor,
             radius,
         })),
         ref numbers => {
-            ensure(numbers.is_empty() && centers.is_empty(), "its gulfs are incomplete").map(|()| None)
+            ensure(numbers.is_empty() && centers.is_empty(), "its far groups are incomplete").map(|()| None)
         }
     }
 }

@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::data::Occupied;
 use crate::parallel::Parallel;
+use crate::simd::largest_magnitude;
 use crate::space::Space;
 use crate::space::adjusted::{Normalization, Profiles};
 use crate::{Csr, Dense, Metric, Observer, Progress, Result, memory};
@@ -88,12 +89,8 @@ impl<'s> Form<'s> {
             format!("a search among {count} samples of {cols} features"),
             "drop unused features",
         )?;
-        let largest = points
-            .values()
-            .chunks(1 << 16)
-            .par_map(|values| values.iter().fold(0, |bits, value| value.abs().to_bits().max(bits)));
-        let largest = largest.into_iter().max().filter(|&bits| bits > 0);
-        let unit = largest.map_or(1.0, |bits| (-f64::from(f32::from_bits(bits)).log2().ceil()).exp2());
+        let largest = largest_magnitude(&points.values().chunks(1 << 16).par_map(largest_magnitude));
+        let unit = if largest == 0.0 { 1.0 } else { (-f64::from(largest).log2().ceil()).exp2() };
         let logs = match metric {
             Metric::Poisson { epsilon } => {
                 (0..1024).map(|count| (f64::from(count) / epsilon).ln_1p()).collect()

@@ -287,8 +287,8 @@ fn adjusted_is_one_function_for_points_and_new_rows() {
 #[test]
 fn degenerate_counts_get_finite_neighbors() {
     let identity = Dense::from_fn(200, 200, |row, col| f32::from(row == col));
-    let wild = Dense::from_fn(20, 3, |row, col| [0.0, 1e-40, 0.3, 3e38][(row + col * row / 3) % 4]);
-    for points in [Dense::zeros(5, 3), Dense::from_fn(9, 4, |_, _| 2.0), counts(2, 1), identity, wild] {
+    let extreme = Dense::from_fn(20, 3, |row, col| [0.0, 1e-40, 0.3, 3e38][(row + col * row / 3) % 4]);
+    for points in [Dense::zeros(5, 3), Dense::from_fn(9, 4, |_, _| 2.0), counts(2, 1), identity, extreme] {
         for metric in PLAIN.into_iter().chain([Metric::Adjusted]) {
             for effort in [Search::Exact, Search::Approximate] {
                 let found = index(&points, metric, effort).neighbors(points.rows() - 1, &Silent).unwrap();

@@ -6,6 +6,7 @@ use crate::Csr;
 use crate::data::Occupied;
 use crate::linalg::quantile;
 use crate::parallel::Parallel;
+use crate::simd::largest_magnitude;
 
 /// The variance of a log count that no depth removes, as in a negative binomial with θ near 30. Without it, a few genes with
 /// huge counts would outweigh all others.
@@ -91,8 +92,7 @@ impl Scale {
         entries: &mut Vec<(u32, f64)>,
     ) {
         let per_unit = self.unit.recip();
-        let largest = counts.iter().fold(0, |largest, count| count.abs().to_bits().max(largest));
-        let largest = f64::from(f32::from_bits(largest)) * per_unit;
+        let largest = f64::from(largest_magnitude(counts)) * per_unit;
         let rarefied = Rarefied::new(self.depth / self.depth_of(counts), largest);
         // The usual case has a loop of its own, which calls nothing and so keeps its values in registers.
         let (start, weights, mut has_others) = (entries.len(), &self.weights[..], self.unit != 1.0);

@@ -27,7 +27,7 @@ use crate::{Dense, Progress, Result, memory};
 const LEARNED_ROWS: usize = 30_000;
 const LEARNED_ROWS_OF_BATCH: usize = 1000;
 /// A row this many times as far from the middle as nine in ten are would drag a mean away, and is not learned from.
-const WILD: f32 = 10.0;
+const OUTLIER: f32 = 10.0;
 /// Rows per task.
 const BLOCK: usize = 256;
 
@@ -163,7 +163,7 @@ impl Correction {
     }
 }
 
-/// At most `quota` members of each batch, without the wild rows.
+/// At most `quota` members of each batch, without the outliers.
 fn choose(rows: &Dense, members: &[Vec<u32>], quota: usize, seed: u64) -> Vec<Vec<u32>> {
     let mut rng = Rng::new(seed, u64::from_le_bytes(*b"batches "));
     let sample = |members: &Vec<u32>| {
@@ -174,7 +174,7 @@ fn choose(rows: &Dense, members: &[Vec<u32>], quota: usize, seed: u64) -> Vec<Ve
     let median = |col: usize| quantile(all.iter().map(|&row| rows.row(row as usize)[col]).collect(), 0.5);
     let middle = (0..rows.cols()).par_map(median);
     let distance = |row: &u32| square_between(rows.row(*row as usize), &middle).sqrt() as f32;
-    let limit = WILD * quantile(all.iter().map(distance).collect(), 0.9);
+    let limit = OUTLIER * quantile(all.iter().map(distance).collect(), 0.9);
     chosen.iter_mut().for_each(|chosen| chosen.retain(|row| limit == 0.0 || distance(row) <= limit));
     chosen
 }

@@ -11,8 +11,8 @@ use crate::{Data, Dense, Observer};
 /// How many rows are compared with each other: random ones, and those farthest out, which may be a small group.
 const SAMPLE: usize = 64;
 const FARTHEST: usize = 8;
-/// A gulf is this many times as wide as the groups that it parts.
-const GULF: f64 = 1024.0;
+/// The gap between far groups is at least this many times as wide as they are.
+const GAP: f64 = 1024.0;
 /// Two rows are blurred if rounding them to single precision moves them by this share of their distance.
 const BLUR: f64 = 1e-4;
 /// Differences under this share of a row's length are the rounding of double precision.
@@ -25,16 +25,16 @@ const SPAN: f64 = 16_384.0;
 
 /// x ↦ `factor` · (c − the first center) + (x − c), where c is the center nearest to x.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Gulfs {
+pub(crate) struct FarGroups {
     /// One row of each group, the largest group's first.
     pub centers: Dense<'static, f64>,
     pub factor: f64,
-    /// The part of x − c beyond this length shrinks by the factor too, as the gulf that it lies in does.
+    /// The part of x − c beyond this length shrinks by the factor too, as the gap that it lies in does.
     pub radius: f64,
 }
 
-impl Gulfs {
-    /// The gulfs in `data` after `transform`, if taking out `offsets` is not enough.
+impl FarGroups {
+    /// The far groups in `data` after `transform`, if taking out `offsets` is not enough.
     pub(super) fn find(
         data: &Data,
         transform: &Transform,
@@ -76,7 +76,7 @@ impl Gulfs {
         (factor > 0.0 && factor < 1.0).then_some(Self { centers, factor, radius: spacing * widest / 4.0 })
     }
 
-    /// One row of `data` after `transform`, with the gulfs narrowed.
+    /// One row of `data` after `transform`, with the gaps between the groups narrowed.
     pub(super) fn narrow(&self, data: &Data, transform: &Transform, row: usize) -> Vec<f64> {
         let (mut values, groups) = (full_row(data, transform, row), 0..self.centers.rows());
         let from =
@@ -94,7 +94,7 @@ impl Gulfs {
         values
     }
 
-    /// Whether gulfs that were read from outside can be narrowed in rows of this `width`.
+    /// Whether groups that were read from outside fit rows of this `width`.
     pub(super) fn is_sound(&self, width: usize) -> bool {
         (self.centers.rows() > 0 && self.centers.cols() == width)
             && self.centers.values().iter().all(|value| value.abs() <= LARGEST)
@@ -113,7 +113,7 @@ pub(super) fn full_row(data: &Data, transform: &Transform, row: usize) -> Vec<f6
     values
 }
 
-/// A distance that lies in a gulf between blurred groups, if a sample of the rows shows one.
+/// A distance that lies in the gap between blurred groups, if a sample of the rows shows one.
 fn reach(data: &Data, transform: &Transform, offsets: &[(u32, f64)]) -> Option<f64> {
     let mut origin = vec![0.0; transform.width(data.cols())];
     offsets.iter().for_each(|&(col, offset)| origin[col as usize] = offset);
@@ -136,8 +136,8 @@ fn reach(data: &Data, transform: &Transform, offsets: &[(u32, f64)]) -> Option<f
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     // One or two close pairs are near copies, not groups.
     let third_blurred = pairs.iter().enumerate().filter(|(_, pair)| pair.1).nth(2)?.0;
-    let gulf = pairs[third_blurred..].windows(2).find(|pair| pair[1].0 > GULF * pair[0].0)?;
-    Some(gulf[0].0.sqrt() * gulf[1].0.sqrt())
+    let gap = pairs[third_blurred..].windows(2).find(|pair| pair[1].0 > GAP * pair[0].0)?;
+    Some(gap[0].0.sqrt() * gap[1].0.sqrt())
 }
 
 pub(super) fn distance(a: &[f64], b: &[f64]) -> f64 {

@@ -4,9 +4,9 @@ use crate::Matrix;
 use crate::linalg::{RowTransform, View};
 use crate::parallel::Parallel;
 
-/// Wild samples are at least this many times as far out as every other.
+/// Outliers are at least this many times as far out as every other.
 const GAP: f32 = 2.0;
-/// At most one sample in this many is wild, or a single one.
+/// At most one sample in this many is an outlier, or a single one.
 const ONE_IN: usize = 100;
 /// Among fewer samples than this, such a gap comes about by chance.
 const FEWEST: usize = 20;
@@ -25,8 +25,8 @@ pub(crate) fn beyond_gap(reaches: &[f32]) -> Vec<u32> {
     (0..).zip(reaches).filter(|&(_, &reach)| reach > limit).map(|(place, _)| place).collect()
 }
 
-/// The rows of `matrix` without the wild ones. Several that lie together are a rare class, and stay.
-pub(super) fn tame_rows(matrix: &Matrix) -> Vec<u32> {
+/// The rows of `matrix` without the outliers. Several that lie together are a rare class, and stay.
+pub(super) fn inliers(matrix: &Matrix) -> Vec<u32> {
     const CLASS: usize = 5;
     const COMPARED: usize = 200;
     let (view, mut rows) =
