@@ -224,7 +224,7 @@ def test_the_manuals_three_folders(command, tmp_path):
     )
     summary = "".join(command(*shlex.split(line)[1:]).stderr for line in example.splitlines())
     assert re.search(r"corrected 3 batches \(file\); mixing was 0\.[01]\d and is now (0\.[89]|1\.0)", summary)
-    assert "islands: 0-3" in summary
+    assert "all are islands" in summary
     table, markers = pd.read_csv(tmp_path / "map.csv"), pd.read_csv(tmp_path / "markers.csv")
     assert adjusted_rand_score(table.cluster, anndata.concat(donors).obs.cell_type) > 0.99
     assert alike(table.iloc[:, 1:3], table.file).mean() < 0.45

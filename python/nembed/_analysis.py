@@ -13,9 +13,8 @@ from ._labels import Labels
 from ._watch import Watcher
 
 
-def named_scores(scores: list[tuple[str, float | None]], labeled: bool) -> dict[str, float]:
-    wanted = [score for score in scores if labeled or score[0] != "label_accuracy"]
-    return {name: np.nan if score is None else score for name, score in wanted}
+def named_scores(scores: list[tuple[str, float | None]]) -> dict[str, float]:
+    return {name: np.nan if score is None else score for name, score in scores}
 
 
 def neighbors(
@@ -73,7 +72,7 @@ def quality(
     X : array, sparse matrix, DataFrame or AnnData, samples × features
     Y : array or DataFrame, samples × components, or a key of an AnnData's `obsm`
     labels : list, array or Series, or a column of an AnnData's `obs`, optional
-        Each sample's class. None and NaN mean no label.
+        Each sample's class or measurement. None, NaN and the class -1 mean no label.
     metric, preprocess, cofactor, pca
         The space in which X is measured, as in `TSNE`. Distances in Y are Euclidean.
     k : int, default=10
@@ -91,7 +90,8 @@ def quality(
         `trustworthiness`: whether neighbors in the map are near in X; about 0.5 by chance.
         `continuity`: whether neighbors in X are near in the map; about 0.5 by chance.
         `distance_correlation`, `distance_rank_correlation`: Pearson's r and Spearman's ρ of all distances.
-        `label_accuracy`, with labels: how often the vote of a sample's neighbors in the map gives its label.
+        `label_accuracy`, with classes: how often the vote of a sample's neighbors in the map gives its label.
+        `label_r2`, with measurements: the share of their variance that the neighbors' mean predicts.
         A score that the input does not define, such as a correlation of equal distances, is NaN.
     """
     settings = _settings.space(
@@ -99,10 +99,10 @@ def quality(
     )
     data = _input.read(X, settings)
     embedding = _input.coordinates(Y, X, data.index, "Y")
-    codes = None if labels is None else _labels.encode(_input.labels(labels, X, data.index))[1]
+    column = None if labels is None else _labels.column(_input.labels(labels, X, data.index))
     with Watcher(n_jobs=n_jobs, data=data) as watcher:
-        scores = _core.quality(data, embedding, codes, settings, _settings.integer("k", k, 1), watcher)
-    return named_scores(scores, labels is not None)
+        scores = _core.quality(data, embedding, column, settings, _settings.integer("k", k, 1), watcher)
+    return named_scores(scores)
 
 
 class Marker(NamedTuple):
@@ -135,7 +135,7 @@ def explain(
     ----------
     X : array, sparse matrix, DataFrame or AnnData, samples × features
     groups : list, array or Series, or a column of an AnnData's `obs`
-        Each sample's group. For a Boolean mask, read the result at `True`.
+        Each sample's group; None, NaN and -1 mean none. For a Boolean mask, read the result at `True`.
     top : int or None, default=10
         How many features to list for each group; None for all.
     feature_names : list of str, optional
@@ -151,7 +151,7 @@ def explain(
         raise ValueError(f"there are {len(names)} feature names for {data.columns} features")
     count = data.columns if top is None else _settings.integer("top", top, 1)
     with Watcher(n_jobs=n_jobs, data=data) as watcher:
-        explanation = json.loads(_core.explain(data, codes, count, watcher))
+        explanation = json.loads(_core.explain(data, list(map(str, classes)), codes, count, watcher))
     return {
         classes[group["label"]]: [Marker(names[own.pop("feature")], **own) for own in group["markers"]]
         for group in explanation["groups"]

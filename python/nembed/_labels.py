@@ -1,6 +1,7 @@
 """Labels of any kind as classes and codes."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from ._arrays import MISSING, Ids, plain
 
 Labels: TypeAlias = Any
-"""One value for each sample: a list, an array or a Series. None and NaN mean no label."""
+"""One value for each sample: a list, an array or a Series. None, NaN and the class -1 mean no label."""
 Column: TypeAlias = NDArray[np.float64] | tuple[list[str], Ids, bool]
 """Numbers, or classes with each sample's code and whether the order of the classes is the user's own."""
 
@@ -69,4 +70,12 @@ def column(labels: Labels) -> Column:
         if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.abs(array).max(initial=0) < 2**53):
             return plain(array, np.float64)
     classes, codes = encode(labels)
+    # Numbers with None among them come as objects.
+    if not categorical and all(_is_number(value) for value in classes):
+        numbers: NDArray[np.float64] = np.array([*classes, np.nan], dtype=np.float64)
+        return numbers[np.minimum(codes, len(classes))]
     return list(map(str, classes)), codes, categorical
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < 2**53

@@ -13,8 +13,6 @@ from ._labels import Labels
 from ._settings import Settings
 from ._watch import Watcher
 
-_ONLY_WHERE_DEFINED = ("reproducibility", "deviance_explained")
-
 
 def _subsamples(sizes: Iterable[int] | None, draws: int) -> str:
     listed = None if sizes is None else [_settings.integer("a subsample size", size) for size in sizes]
@@ -110,7 +108,7 @@ def compare(
     ----------
     X : array, sparse matrix, DataFrame or AnnData, samples × features
     labels : list, array or Series, or a column of an AnnData's `obs`, optional
-        Each sample's class, for `label_accuracy`.
+        Each sample's class or measurement, for `label_accuracy` or `label_r2`.
     metric, preprocess, cofactor, pca
         The space of t-SNE, UMAP and the scores, as in `TSNE`. None is "auto" here, so counts get the
         standard pipeline: lognorm and PCA 50.
@@ -132,18 +130,17 @@ def compare(
     )
     counts = None if counts is None else _settings.flag("counts", counts)
     data = _input.read(X, settings) if counts is False or hasattr(X, "iloc") else _input.table(X, True)
-    codes = None if labels is None else _labels.encode(_input.labels(labels, X, data.index))[1]
+    column = None if labels is None else _labels.column(_input.labels(labels, X, data.index))
     comparison, plan = Comparison(), _subsamples(sizes, draws)
     with Watcher("compare", n_jobs, verbose, data) as watcher:
-        comparison.space, space, contenders = _core.compare(data, codes, settings, counts, plan, watcher)
+        comparison.space, space, contenders = _core.compare(data, column, settings, counts, plan, watcher)
     options, selected = json.loads(space)
     comparison.maps, comparison.curves, comparison._titles = [], [], []
     comparison._settings = Settings("tsne", options, selected=selected)
     for text, scores, embedding in contenders:
         about = json.loads(text)
-        scores = [own for own in scores if own[1] is not None or own[0] not in _ONLY_WHERE_DEFINED]
         names = {name: about[name] for name in ("method", "start", "input")}
-        comparison.append(names | named_scores(scores, labels is not None))
+        comparison.append(names | named_scores(scores))
         comparison.maps.append(embedding)
         comparison._titles.append(about["title"])
         comparison.curves.append({point["size"]: point["mean"] for point in about["reproducibility"]})

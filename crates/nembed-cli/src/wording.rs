@@ -112,3 +112,9 @@ pub use nembed_front::words::{short_name, start_name};
 pub fn score(value: impl Into<Option<f64>>) -> String {
     value.into().map_or("-".into(), |value| format!("{value:.3}"))
 }
+
+/// A score's name as words. A column's name in brackets stays as it is.
+pub fn score_title(name: &str) -> String {
+    let (score, column) = name.split_at(name.find(' ').unwrap_or(name.len()));
+    score.replace('_', " ").replace("r2", "R²") + column
+}

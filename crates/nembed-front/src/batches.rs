@@ -13,7 +13,7 @@ const APART: f64 = 0.5;
 pub fn of(columns: &[Column]) -> Result<Option<Labels>> {
     let classes = |column: &Column| {
         let problem = || format!("takes names or whole numbers, and {:?} holds measurements", column.name);
-        labels::classes(column).ok_or_else(|| Error::setting("batch", problem()))
+        labels::distinct(column).ok_or_else(|| Error::setting("batch", problem()))
     };
     let mut columns = columns.iter().map(classes);
     let Some(first) = columns.next() else { return Ok(None) };

@@ -28,21 +28,26 @@ pub fn describe(clusters: &Clusters, resolution: Option<f64>) -> String {
     let [largest, .., smallest] = sizes[..] else {
         return format!("found 1 cluster: there is no split {rule}");
     };
-    let kinds =
-        [(true, "islands"), (false, "slices of a continuum")].into_iter().filter_map(|(kind, name)| {
-            let numbers = Vec::from_iter((0..sizes.len()).filter(|&number| is_island[number] == kind));
-            (!numbers.is_empty()).then(|| format!("; {name}: {}", ranges(&numbers)))
-        });
-    let (count, kinds) = (sizes.len(), kinds.collect::<String>());
+    let (islands, slices): (Vec<usize>, Vec<usize>) = (0..sizes.len()).partition(|&number| is_island[number]);
+    let kind = |numbers: &[usize], one: &str, several: &str| match numbers {
+        [] => String::new(),
+        [only] => format!("; cluster {only} is {one}"),
+        _ if numbers.len() == sizes.len() => format!("; all are {several}"),
+        _ => format!("; clusters {} are {several}", ranges(numbers)),
+    };
     format!(
-        "found {count} {rule}, with {smallest} to {largest} samples each; modularity {modularity:.3}{kinds}"
+        "found {} clusters {rule}, with {smallest} to {largest} samples each (modularity {modularity:.3}){}{}",
+        sizes.len(),
+        kind(&islands, "an island, with a gap to every other", "islands, with a gap to every other"),
+        kind(&slices, "a slice of a continuum", "slices of a continuum"),
     )
 }
 
-/// Rising numbers, such as "0-3, 7".
+/// Rising numbers, such as "0 to 3, 7".
 fn ranges(numbers: &[usize]) -> String {
     let range = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}-{last}"),
+        [first, second] => format!("{first}, {second}"),
+        [first, .., last] => format!("{first} to {last}"),
         _ => run[0].to_string(),
     };
     numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(", ")

@@ -1,12 +1,14 @@
-//! The settings of scores and of comparisons, and the names of their results.
+//! Scoring a map and comparing the methods, each as a whole job with named results.
 
-use nembed::quality::{self, Scores};
+use nembed::quality::{self, NEIGHBORS, Scores};
 use nembed::samples::is_counts;
 use nembed::space::Preparation;
-use nembed::study::{Compare, Comparison, Contender, Subsamples};
-use nembed::{Method, Metric, Observer, Result};
+use nembed::study::{Compare, Comparison, Subsamples};
+use nembed::{Dense, Method, Metric, Observer, Result};
 
+use crate::agreement::{self, Agreement};
 use crate::input::Input;
+use crate::labels::Scored;
 use crate::preparation::{Kind, Preparing, Reason};
 use crate::request::Request;
 
@@ -16,20 +18,62 @@ pub const SPACE_OPTIONS: [&str; 7] =
 /// Those that a comparison takes besides, for every map.
 pub const MAP_OPTIONS: [&str; 3] = ["n_components", "global_strength", "search"];
 
-/// Scores in the space of `method`, over neighborhoods of this size.
-pub fn scoring(method: &Method, neighbors: usize) -> quality::Settings {
-    let common = method.common();
-    quality::Settings {
-        metric: method.metric(),
-        preparation: common.preparation.clone(),
-        neighbors,
-        seed: common.seed,
-    }
+/// Scores under the names that they have in JSON, in CSV, on a page and in Python. `None` is undefined for this input.
+pub type Named = Vec<(String, Option<f64>)>;
+
+/// Every score of `map` in the space of `method`, and its agreement with `labels`, over so many `neighbors`.
+pub fn score(
+    method: &Method,
+    input: &Input,
+    map: &Dense,
+    labels: &[Scored],
+    neighbors: usize,
+    observer: &dyn Observer,
+) -> Result<(Scores, Vec<Agreement>)> {
+    check_lengths(labels, input)?;
+    let (preparation, seed) = (method.common().preparation.clone(), method.common().seed);
+    let settings = quality::Settings { metric: method.metric(), preparation, neighbors, seed };
+    let scores = quality::score(&input.data, map, None, &settings, observer)?;
+    Ok((scores, agreement::score(&[map], labels, neighbors, seed, observer)?.concat()))
+}
+
+/// Maps `input` by each method from each start. Returns the maps, and all the scores of each.
+pub fn compare(
+    request: &Request,
+    counts: Option<bool>,
+    subsamples: Subsamples,
+    input: &Input,
+    labels: &[Scored],
+    observer: &dyn Observer,
+) -> Result<(Comparison, Vec<Named>)> {
+    check_lengths(labels, input)?;
+    let comparison = study(request, counts, subsamples, input, observer)?.run(&input.data, None, observer)?;
+    let maps = Vec::from_iter(comparison.contenders.iter().map(|contender| &contender.map));
+    let agreements = agreement::score(&maps, labels, NEIGHBORS, request.method.common().seed, observer)?;
+    let results = comparison.contenders.iter().zip(agreements).map(|(contender, agreements)| {
+        let own = [
+            ("reproducibility", contender.reproducibility.last().map(|largest| largest.mean)),
+            ("deviance_explained", contender.deviance_explained),
+        ];
+        let measured =
+            own.into_iter().filter(|own| own.1.is_some()).map(|(name, score)| (name.into(), score));
+        named_scores(&contender.scores, &agreements).into_iter().chain(measured).collect()
+    });
+    let results = results.collect();
+    Ok((comparison, results))
+}
+
+fn check_lengths(labels: &[Scored], input: &Input) -> Result<()> {
+    let rows = input.data.rows();
+    let wrong = labels.iter().map(|scored| scored.column.values.len()).find(|&count| count != rows);
+    wrong.map_or(Ok(()), |count| {
+        Err(nembed::Error::Input(format!("there are {count} labels for {rows} samples; give one for each")))
+    })
 }
 
 /// The comparison of `input` in the space of `request`. Unless `counts` says, the values tell whether p-SNE
 /// takes part.
-pub fn study(
+fn study(
     request: &Request,
     counts: Option<bool>,
     subsamples: Subsamples,
@@ -66,24 +110,15 @@ pub fn space(request: &Request, comparison: &Comparison) -> Method {
     method
 }
 
-/// Each score under the name that it has in JSON, in CSV, on a page and in Python.
-pub fn named_scores(scores: &Scores) -> Vec<(&'static str, Option<f64>)> {
-    vec![
+/// `scores` and `agreements` by name.
+pub fn named_scores(scores: &Scores, agreements: &[Agreement]) -> Named {
+    let own = [
         ("neighbor_recall", Some(scores.neighbor_recall)),
         ("trustworthiness", scores.trustworthiness),
         ("continuity", Some(scores.continuity)),
         ("false_gaps", Some(scores.false_gaps)),
         ("distance_correlation", scores.distance_correlation),
         ("distance_rank_correlation", scores.distance_rank_correlation),
-        ("label_accuracy", scores.label_accuracy),
-    ]
-}
-
-/// Every score of `contender`, by name.
-pub fn named_results(contender: &Contender) -> Vec<(&'static str, Option<f64>)> {
-    let own = [
-        ("reproducibility", contender.reproducibility.last().map(|largest| largest.mean)),
-        ("deviance_explained", contender.deviance_explained),
     ];
-    named_scores(&contender.scores).into_iter().chain(own).collect()
+    own.into_iter().map(|(name, score)| (name.into(), score)).chain(agreement::named(agreements)).collect()
 }

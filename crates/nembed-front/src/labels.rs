@@ -1,14 +1,24 @@
-//! What a column of labels is: classes, numbers or angles, and which column leads.
+//! What a column of labels is: classes, numbers or angles, which samples have no label, and which column leads.
+//!
+//! One rule holds for every type of column. A sample has no label if its value is absent or blank, if it is a word such
+//! as `NA` in a column of numbers, or if its class is [`unassigned`].
 
 use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
-use nembed::samples::Labels;
+use nembed::samples::{Labels, UNLABELED, unassigned};
+use nembed::{Error, Result};
 use nembed_io::{Column, Dataset, Format, Values};
 use nembed_plot::Column as Colors;
 
+use crate::words::listed;
+
 /// Whole numbers are codes of classes up to this many distinct values.
 const MOST_CODES: usize = 50;
+/// So few whole numbers are codes even if each sample has its own.
+pub(crate) const FEW_CODES: usize = 12;
+/// Each score costs a neighbor search, and a file of labels may have dozens of columns.
+const MOST_SCORED: usize = 6;
 /// A column that nobody asked for colors a picture only if its legend has at most this many entries.
 const MOST_CLASSES_UNASKED: usize = 60;
 
@@ -42,22 +52,58 @@ pub fn typed(column: &Column, declared: Option<Kind>) -> Colors {
     }
 }
 
-/// The classes of `column`; `None` if it holds measurements.
+/// The classes of `column`, without one that stands for no label; `None` if it holds measurements.
 pub fn classes(column: &Column) -> Option<Labels> {
+    distinct(column).map(without_unassigned)
+}
+
+/// Every distinct value of `column` as a class, −1 too, as batches need it; `None` if it holds measurements.
+pub fn distinct(column: &Column) -> Option<Labels> {
     let has_fractions = |numbers: &[f64]| numbers.iter().any(|number| number.fract().abs() > 0.0);
     (!matches!(&column.values, Values::Numbers(numbers) if has_fractions(numbers))).then(|| encode(column))
 }
 
+/// `labels` with the same list of classes, but with no sample in a class that stands for no label.
+pub fn assigned(labels: Labels) -> Labels {
+    let kept = without_unassigned(occurring(labels.clone(), &absent(&labels.classes)));
+    let code = |(own, kept): (u32, u32)| if kept == UNLABELED { UNLABELED } else { own };
+    Labels { codes: labels.codes.into_iter().zip(kept.codes).map(code).collect(), ..labels }
+}
+
+pub(crate) fn without_unassigned(labels: Labels) -> Labels {
+    let dropped = unassigned(&labels.classes);
+    occurring(labels, &dropped)
+}
+
+/// Whether each of `classes` is blank, or is a word for a missing value among numbers or truth values.
+fn absent(classes: &[String]) -> Vec<bool> {
+    let values = Values::from_text(classes.iter().map(|class| class.trim().into()).collect());
+    (0..classes.len()).map(|place| values.is_missing(place)).collect()
+}
+
+/// `labels` with only the classes that have samples and are not `dropped`.
+fn occurring(Labels { name, classes, codes }: Labels, dropped: &[bool]) -> Labels {
+    let mut places = vec![UNLABELED; classes.len()];
+    for &code in &codes {
+        places.get_mut(code as usize).into_iter().for_each(|place| *place = 0);
+    }
+    let mut kept = Vec::new();
+    for (code, (class, place)) in classes.into_iter().zip(&mut places).enumerate() {
+        let is_kept = *place != UNLABELED && dropped.get(code) != Some(&true);
+        *place = if is_kept { kept.len() as u32 } else { UNLABELED };
+        kept.extend(is_kept.then_some(class));
+    }
+    let codes = codes.into_iter().map(|code| places.get(code as usize).copied().unwrap_or(UNLABELED));
+    Labels { name, classes: kept, codes: codes.collect() }
+}
+
 /// The classes that occur: categories in their own order, and all others in natural order.
-fn encode(column: &Column) -> Labels {
+pub(crate) fn encode(column: &Column) -> Labels {
     let (classes, codes) = if let Values::Categories(categories) = &column.values {
-        let mut used: Vec<u32> =
-            HashSet::<&u32>::from_iter(categories.codes().iter().flatten()).into_iter().copied().collect();
-        used.sort_unstable();
-        let place = |code: &Option<u32>| used.binary_search(code.as_ref()?).ok().map(|place| place as u32);
-        let codes =
-            categories.codes().iter().map(|code| place(code).unwrap_or(nembed::samples::UNLABELED)).collect();
-        (used.iter().map(|&code| categories.levels()[code as usize].clone()).collect(), codes)
+        (
+            categories.levels().to_vec(),
+            categories.codes().iter().map(|code| code.unwrap_or(UNLABELED)).collect(),
+        )
     } else if let nembed_plot::Values::Classes { names, codes } =
         Colors::classes("", &column.values.to_text()).values
     {
@@ -65,7 +111,8 @@ fn encode(column: &Column) -> Labels {
     } else {
         Default::default()
     };
-    Labels { name: column.name.clone(), classes, codes }
+    let dropped = absent(&classes);
+    occurring(Labels { name: column.name.clone(), classes, codes }, &dropped)
 }
 
 /// Few distinct whole numbers are codes, unless most samples have one of their own, as with a short series of
@@ -76,7 +123,7 @@ fn are_codes(numbers: &[f64]) -> bool {
         seen.insert(*number as i64);
         number.fract() == 0.0 && seen.len() <= MOST_CODES
     });
-    few_and_whole && (seen.len() <= 12 || 2 * seen.len() <= numbers.len())
+    few_and_whole && (seen.len() <= FEW_CODES || 2 * seen.len() <= numbers.len())
 }
 
 /// Documents, titles and ids are nearly all different, and either many or whole sentences. A long list of them may
@@ -126,6 +173,27 @@ pub fn to_predict(dataset: &Dataset) -> Vec<Labels> {
     Columns { all: &others, chosen: 0 }.main_classes()
 }
 
+/// The one column of the `file` that was given to `option`. Of several, nobody can tell which were meant.
+pub fn only_column(option: &'static str, file: &str, columns: Vec<Column>) -> Result<Column> {
+    <[Column; 1]>::try_from(columns).map(|[column]| column).map_err(|columns| {
+        let (count, names) = (columns.len(), listed(columns.iter().map(|column| &column.name)));
+        let problem = format!(
+            "takes a file with one column of labels, and {file} has {count} ({names}); save the one that you mean, \
+             with the samples' names, as a file of its own"
+        );
+        Error::setting(option, problem)
+    })
+}
+
+/// A column by which a map is scored.
+#[derive(Debug, Clone, Copy)]
+pub struct Scored<'a> {
+    /// Its values.
+    pub column: &'a Column,
+    /// What the user said that they are.
+    pub declared: Option<Kind>,
+}
+
 /// The label columns of an input.
 #[derive(Debug, Clone, Copy)]
 pub struct Columns<'a> {
@@ -156,9 +224,16 @@ impl<'a> Columns<'a> {
         self.all.iter().skip(first).take(self.chosen.max(1)).filter_map(classes).collect()
     }
 
-    /// The classes whose accuracy a summary or a page gives: the first that were asked for.
-    pub fn scored(self) -> Option<Labels> {
-        self.all.iter().take(self.chosen).find_map(classes)
+    /// The columns by which a summary or a page scores a map: the first that were asked for.
+    pub fn scored(self) -> Vec<Scored<'a>> {
+        let columns = self.all.iter().take(self.chosen).filter(|column| !are_texts(&column.values));
+        columns.take(MOST_SCORED).map(|column| Scored { column, declared: None }).collect()
+    }
+
+    /// The same, or the leading column if none was asked for.
+    pub fn scored_or_leading(self) -> Vec<Scored<'a>> {
+        let first = self.leading().unwrap_or(self.all.len());
+        Self { all: &self.all[first..], chosen: self.chosen.max(1) }.scored()
     }
 
     /// The first column that was asked for, or else the first that divides the samples into a few classes.
@@ -166,7 +241,7 @@ impl<'a> Columns<'a> {
         let divides = |is_text: bool| {
             self.all.iter().position(|column| {
                 matches!(column.values, Values::Text(_) | Values::Categories(_)) == is_text
-                    && classes(column)
+                    && distinct(column)
                         .is_some_and(|labels| (2..=MOST_CLASSES_UNASKED).contains(&labels.classes.len()))
             })
         };

@@ -3,11 +3,13 @@
 //! [`options::apply`] turns options into a [`Request`], which an [`Input`] settles into a [`Plan`] for the
 //! engine. Messages write an option between backticks, for [`options::Dialect`] to spell.
 
+pub mod agreement;
 pub mod batches;
 mod choice;
 pub mod clusters;
 pub mod compare;
 pub mod counts;
+pub mod dominance;
 pub mod figures;
 mod input;
 pub mod join;

@@ -1,13 +1,14 @@
 //! What an interactive page shows beside its maps.
 
 use nembed::quality::{self, QuickScores};
-use nembed::samples::Labels;
 use nembed::space::{Preparation, Preprocess};
 use nembed::{Data, Dense, Matrix, Method, Metric, Neighborhood, Observer, Points, Result, Silent};
 use nembed_io::Content;
 use nembed_plot::{Page, View};
 
+use crate::agreement::{self, Agreement};
 use crate::input::Input;
+use crate::labels::Scored;
 use crate::preparation::Kind;
 use crate::{supervision, words};
 
@@ -33,20 +34,15 @@ impl<'a> Truth<'a> {
         Ok(Self { input, method, neighborhood })
     }
 
-    /// The quick scores of `map`, with the accuracy of any `labels`.
-    pub fn scores(&self, map: &Dense, labels: Option<&Labels>, observer: &dyn Observer) -> Result<Scores> {
+    /// The quick scores of `map`, and its agreement with `labels`.
+    pub fn scores(&self, map: &Dense, labels: &[Scored], observer: &dyn Observer) -> Result<Scores> {
         let (space, common) = (self.neighborhood.points().space(), self.method.common());
         let quick = quality::quick_scores(&self.neighborhood, map, common.seed, observer)?;
-        let accuracy = |labels: &Labels| {
-            let accuracy =
-                quality::label_accuracy(map, &labels.codes, quality::NEIGHBORS, common.seed, &Silent)?;
-            Ok(accuracy.map(|accuracy| (labels.name.clone(), accuracy)))
-        };
         let used = Preparation { pca: space.components(), ..common.preparation.clone() };
         Ok(Scores {
             quick,
             space: words::space(&used, quick.metric),
-            labels: labels.map_or(Ok(None), accuracy)?,
+            labels: agreement::score(&[map], labels, quality::NEIGHBORS, common.seed, &Silent)?.concat(),
             caveat: supervision::caveat(self.neighborhood.points()),
         })
     }
@@ -85,9 +81,9 @@ pub struct Scores {
     pub quick: QuickScores,
     /// Their space, in words.
     pub space: String,
-    /// The name of the labels that were asked for, and their accuracy.
-    pub labels: Option<(String, f64)>,
-    /// Why that accuracy proves nothing, if labels shaped the map.
+    /// Those by the labels that were asked for.
+    pub labels: Vec<Agreement>,
+    /// Why the agreement with labels proves nothing, if labels shaped the map.
     pub caveat: Option<String>,
 }
 
@@ -99,13 +95,25 @@ impl Scores {
             ("neighbor_recall", Some(self.quick.neighbor_recall)),
             ("false_gaps", Some(self.quick.false_gaps)),
             ("distance_correlation", self.quick.distance_correlation),
-            ("label_accuracy", self.labels.as_ref().map(|labels| labels.1)),
         ]);
+        view.scores.extend(defined(agreement::named(&self.labels)));
+    }
+
+    /// The lines of a summary, each after its topic.
+    pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let QuickScores { neighbor_recall: local, distance_correlation: global, false_gaps, .. } = self.quick;
+        let global = global.map_or("undefined".into(), |global| format!("{global:.3}"));
+        let both = format!(
+            "neighbor recall {local:.3} (local) and distance correlation {global} (global), best at 1"
+        );
+        let labels = self.labels.iter().map(|agreement| ("labels", agreement.describe()));
+        let scores = format!("{both}; false gaps {false_gaps:.3} (best at 0); space: {}", self.space);
+        labels.chain(self.caveat.clone().map(|caveat| ("note", caveat))).chain([("scores", scores)]).collect()
     }
 }
 
 /// The scores that have a value, as a [`View`] takes them.
-pub fn defined<'a>(scores: impl IntoIterator<Item = (&'a str, Option<f64>)>) -> Vec<(String, f64)> {
+pub fn defined(scores: impl IntoIterator<Item = (impl Into<String>, Option<f64>)>) -> Vec<(String, f64)> {
     scores.into_iter().filter_map(|(name, score)| Some((name.into(), score?))).collect()
 }
 

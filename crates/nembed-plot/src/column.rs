@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use nembed::samples::UNLABELED;
+use nembed::samples::{UNLABELED, unassigned};
 use nembed::{Error, Result};
 
 use crate::map::check_length;
@@ -23,7 +23,7 @@ pub struct Column {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Values {
-    /// Classes, shown with a legend. Among numbered classes, −1 holds the unassigned samples and is gray.
+    /// Classes, shown with a legend. A class that holds the [unassigned](Column::unassigned) samples is gray.
     Classes {
         /// The classes, in the legend's order.
         names: Vec<String>,
@@ -100,10 +100,12 @@ impl Column {
         Some(sizes)
     }
 
-    /// The class −1 among numbered classes, in which a clustering puts the samples that belong to no cluster.
+    /// The class −1, if it holds the samples that belong to no class. [`unassigned`] has the rule.
     pub fn unassigned(&self) -> Option<u32> {
-        let names = self.class_names().filter(|names| are_numbered(names))?;
-        names.iter().position(|name| name == "-1").map(|code| code as u32)
+        unassigned(self.class_names()?)
+            .into_iter()
+            .position(|is_unassigned| is_unassigned)
+            .map(|code| code as u32)
     }
 
     /// Whether a map can be colored by the labels.

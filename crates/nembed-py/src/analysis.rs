@@ -4,19 +4,22 @@ use nembed::search::Index;
 use nembed::space::Preparation;
 use nembed::{Metric, Points, Samples, study};
 use nembed_front::Request;
-use nembed_front::compare::{self as front, named_results, named_scores, scoring};
+use nembed_front::compare::{self as front, Named, named_scores};
+use nembed_front::labels::{self, Scored};
+use nembed_io::Column;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::arrays::{Table, dense, table};
 use crate::error::parse;
-use crate::input::Source;
+use crate::input::{Labels, Source};
 use crate::settings::{Settings, options_of};
 use crate::watch::watched;
 
-/// Each score that is asked for, by name; `None` where the input does not define it.
-type Named = Vec<(&'static str, Option<f64>)>;
+fn scored(labels: &Option<Column>) -> Vec<Scored<'_>> {
+    labels.iter().map(|column| Scored { column, declared: None }).collect()
+}
 
 /// The `k` neighbors of every row in the space of `settings`, with distances in the input's units.
 #[pyfunction]
@@ -43,17 +46,18 @@ pub fn neighbors<'py>(
 pub fn quality(
     source: Source,
     map: PyReadonlyArray2<f32>,
-    labels: Option<PyReadonlyArray1<u32>>,
+    labels: Option<Labels>,
     settings: Settings,
     k: usize,
     watcher: &Bound<PyAny>,
 ) -> PyResult<Named> {
     let request = settings.request()?;
     let (input, map) = (source.input(request.method.metric())?, dense(&map)?);
-    let labels = labels.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+    let labels = labels.map(|labels| labels.column("labels")).transpose()?;
     watched(watcher, |observer| {
-        let settings = scoring(&request.plan(&input, observer)?.method, k);
-        Ok(named_scores(&nembed::quality::score(&input.data, &map, labels, &settings, observer)?))
+        let method = request.plan(&input, observer)?.method;
+        let (scores, agreements) = front::score(&method, &input, &map, &scored(&labels), k, observer)?;
+        Ok(named_scores(&scores, &agreements))
     })
 }
 
@@ -81,7 +85,7 @@ type Compared<'py> = (String, String, Vec<(String, Named, Table<'py>)>);
 #[pyfunction]
 pub fn compare<'py>(
     source: Source<'py>,
-    labels: Option<PyReadonlyArray1<u32>>,
+    labels: Option<Labels>,
     settings: Settings<'py>,
     counts: Option<bool>,
     subsamples: &str,
@@ -89,13 +93,13 @@ pub fn compare<'py>(
 ) -> PyResult<Compared<'py>> {
     let (request, subsamples) = (settings.request()?, parse(subsamples)?);
     let input = source.input(request.method.metric())?;
-    let labels = labels.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-    let comparison = watched(watcher, |observer| {
-        front::study(&request, counts, subsamples, &input, observer)?.run(&input.data, labels, observer)
+    let labels = labels.map(|labels| labels.column("labels")).transpose()?;
+    let (comparison, results) = watched(watcher, |observer| {
+        front::compare(&request, counts, subsamples, &input, &scored(&labels), observer)
     })?;
     let space = Request::of(&front::space(&request, &comparison));
     let options = json!([options_of(&space), space.method.common().preparation.mask.as_deref()]).to_string();
-    let rows = comparison.contenders.into_iter().map(|contender| {
+    let rows = comparison.contenders.into_iter().zip(results).map(|(contender, scores)| {
         let about = json!({
             "method": contender.method,
             "start": contender.start,
@@ -103,7 +107,7 @@ pub fn compare<'py>(
             "input": contender.input,
             "reproducibility": contender.reproducibility,
         });
-        Ok((about.to_string(), named_results(&contender), table(watcher.py(), contender.map)?))
+        Ok((about.to_string(), scores, table(watcher.py(), contender.map)?))
     });
     Ok((comparison.space, options, rows.collect::<PyResult<_>>()?))
 }
@@ -111,11 +115,15 @@ pub fn compare<'py>(
 #[pyfunction]
 pub fn explain(
     source: Source,
-    groups: PyReadonlyArray1<u32>,
+    classes: Vec<String>,
+    codes: PyReadonlyArray1<u32>,
     top: usize,
     watcher: &Bound<PyAny>,
 ) -> PyResult<String> {
-    let (data, groups) = (source.input(Metric::Euclidean)?.data, groups.as_slice()?);
+    let data = source.input(Metric::Euclidean)?.data;
+    let groups =
+        &labels::assigned(nembed::samples::Labels { name: String::new(), classes, codes: codes.to_vec()? })
+            .codes;
     let explanation = watched(watcher, |observer| nembed::explain::explain(&data, groups, top, observer))?;
     Ok(json!(explanation).to_string())
 }

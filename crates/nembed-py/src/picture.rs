@@ -163,7 +163,7 @@ pub fn draw<'py>(
         let Some((input, method)) = space else { return page.render(format) };
         let (truth, scored) = (Truth::search(input, method, observer)?, labels.scored());
         for view in page.views.iter_mut().filter(|view| view.scores.is_empty()) {
-            truth.scores(&view.map, scored.as_ref(), observer)?.show(view);
+            truth.scores(&view.map, &scored, observer)?.show(view);
         }
         truth.html(page, observer).map(String::into_bytes)
     })?;

@@ -8,7 +8,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use nembed::{Method, Model, Silent, Start};
 use nembed_front::labels::{Columns, to_predict};
-use nembed_front::page::{Scores, Truth};
+use nembed_front::page::Truth;
 use nembed_front::{Input, batches, clusters, supervision, words};
 use nembed_io::{Column, Dataset, ReadOptions, write_map};
 use nembed_plot::{Page, View};
@@ -21,7 +21,7 @@ use crate::options::{
 use crate::outputs::{Paths, Writer};
 use crate::report::{Report, seconds};
 use crate::training::Training;
-use crate::wording::{self, Names};
+use crate::wording::Names;
 
 #[derive(Debug, Args)]
 pub struct Fit<M: Subject> {
@@ -123,7 +123,7 @@ impl<M: Subject> Fit<M> {
         found.iter().for_each(|found| self.clustering.write_markers(&mut writer, found, &dataset, report));
         let truth = Truth { input: &input, method: &fit.method, neighborhood: fit.neighborhood.view() };
         let scores = (drawing.has_page() || !report.is_quiet)
-            .then(|| truth.scores(&fit.map, labels.scored().as_ref(), report));
+            .then(|| truth.scores(&fit.map, &labels.scored(), report));
         let html = |page: Page| {
             let mut view = View::of_fit(words::title(heading, fit.start), &fit);
             view.settings.clone_from(&report.invocation.command_line);
@@ -140,7 +140,11 @@ impl<M: Subject> Fit<M> {
         }
         writer.finish()?;
         report.line("time", describe_time(&fit, reading_time, report.elapsed()));
-        scores.transpose()?.inspect(|scores| summarize(scores, report));
+        scores
+            .transpose()?
+            .iter()
+            .flat_map(|scores| scores.lines())
+            .for_each(|(topic, line)| report.line(topic, line));
         Ok(())
     }
 
@@ -185,17 +189,4 @@ fn describe_time(fit: &nembed::Fit, reading: Duration, total: Duration) -> Strin
     let slow = std::iter::once(("read", reading)).chain(stages).filter(|stage| stage.1 >= total / 20);
     let parts: Vec<_> = slow.map(|(name, time)| format!("{name} {}", seconds(time))).collect();
     if parts.is_empty() { seconds(total) } else { format!("{} ({})", seconds(total), parts.join(", ")) }
-}
-
-fn summarize(scores: &Scores, report: &Report) {
-    if let Some((name, accuracy)) = &scores.labels {
-        report.line("labels", format!("label accuracy {accuracy:.3} ({name})"));
-    }
-    scores.caveat.iter().for_each(|caveat| report.line("note", caveat));
-    let (local, global) = (scores.quick.neighbor_recall, wording::score(scores.quick.distance_correlation));
-    let both = format!("neighbor recall {local:.3} (local), distance correlation {global} (global)");
-    report.line(
-        "scores",
-        format!("{both}, false gaps {:.3}; space: {}", scores.quick.false_gaps, scores.space),
-    );
 }

@@ -81,7 +81,7 @@ impl Plot {
             let Some((input, method)) = space else { return Ok(page.html()?) };
             let locate = |error| Names::of(samples).locate(error);
             let truth = Truth::search(input, method, report).map_err(locate)?;
-            truth.scores(&map, labels.scored().as_ref(), report)?.show(&mut page.views[0]);
+            truth.scores(&map, &labels.scored(), report)?.show(&mut page.views[0]);
             truth.html(page, report).map_err(locate)
         };
         let mut writer = Writer::new(report).limited_to(paths.access());

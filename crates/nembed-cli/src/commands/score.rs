@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use nembed::{Observer, quality};
-use nembed_front::compare::{named_scores, scoring};
+use nembed::quality;
+use nembed_front::agreement::ACCURACY;
+use nembed_front::compare::{named_scores, score};
 use nembed_front::labels::Columns;
 use nembed_front::{Input, words};
 
@@ -46,40 +47,41 @@ impl Score {
         let dataset = self.reading.read(std::slice::from_ref(&self.input), &options, report)?;
         let dataset = self.choosing.apply(dataset, &options, request.method.common().seed, report)?;
         let map = maps::read_for(&dataset, &self.map, self.map_layer.clone(), report)?;
-        let method = report.plan(&request, &Input::of(&dataset))?.method;
-        let labels = Columns::of(&dataset).main_classes().into_iter().next();
-        if labels.is_none() && dataset.chosen_labels > 0 {
-            report.notice("the labels are measurements, not classes, so there is no label accuracy");
+        let (input, labels) = (Input::of(&dataset), Columns::of(&dataset).scored_or_leading());
+        let method = report.plan(&request, &input)?.method;
+        if labels.is_empty() && dataset.chosen_labels > 0 {
+            report.line(
+                "note",
+                "the labels are texts that differ for nearly every sample, so they get no score",
+            );
         }
-        let settings = scoring(&method, self.neighbors);
-        let codes = labels.as_ref().map(|labels| &labels.codes[..]);
-        let scores = quality::score(&dataset.data, &map, codes, &settings, report)
+        let (scores, agreements) = score(&method, &input, &map, &labels, self.neighbors, report)
             .map_err(|error| Names::of(&dataset).locate(error))?;
 
         let (space, neighbors) =
             (words::space(&method.common().preparation, method.metric()), scores.settings.neighbors);
-        let named =
-            named_scores(&scores).into_iter().filter(|score| score.0 != "label_accuracy" || labels.is_some());
+        let named = named_scores(&scores, &agreements).into_iter();
+        let labels = agreements.iter().find(|own| own.measure == ACCURACY).or(agreements.first());
         let text = if self.json {
             let mut json = serde_json::json!({
                 "space": space,
                 "neighbors": neighbors,
                 "samples": map.rows(),
                 "scored_samples": scores.scored_samples,
-                "labels": labels.as_ref().map(|labels| &labels.name),
+                "labels": labels.map(|labels| &labels.column),
             });
-            named.for_each(|(name, score)| json[name] = score.into());
+            named.for_each(|(name, score)| json[name.as_str()] = score.into());
             format!("{json:#}\n")
         } else {
-            let sampled = format!("{neighbors} neighbors of {} samples", scores.scored_samples);
-            let facts = [("space", Some(space)), ("neighborhoods", Some(sampled))];
-            let facts =
-                facts.into_iter().chain([("labels", labels.as_ref().map(|labels| labels.name.clone()))]);
-            let rows = named.map(|(name, score)| vec![name.replace('_', " "), wording::score(score)]);
-            table::aligned(
-                &Vec::from_iter(rows.chain(facts.filter_map(|(name, fact)| Some(vec![name.into(), fact?])))),
-                2,
-            )
+            let rows = named.map(|(name, score)| vec![wording::score_title(&name), wording::score(score)]);
+            let sampled = format!("{neighbors} neighbors each, of {} samples", scores.scored_samples);
+            let columns = words::listed(agreements.iter().map(|own| &own.column));
+            let facts = [("space", space), ("neighborhoods", sampled), ("labels", columns)];
+            let facts = facts
+                .into_iter()
+                .filter(|fact| !fact.1.is_empty())
+                .map(|(name, fact)| vec![name.into(), fact]);
+            table::aligned(&Vec::from_iter(rows.chain(facts)), 2)
         };
         report.aside(|| print(&text))
     }

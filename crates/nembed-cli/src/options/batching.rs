@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use nembed::samples::Labels;
 use nembed_front::batches;
+use nembed_front::labels::only_column;
 use nembed_io::{Column, Dataset, ReadOptions};
 
 use super::reading::is_file;
@@ -70,27 +71,25 @@ impl Batching {
         }
         let mut names = Vec::new();
         for name in &self.batch {
-            let columns = if is_table(name) {
-                join_file(Path::new(name), dataset)?
+            let mut column = if is_table(name) {
+                only_column("batch", name, join_file(Path::new(name), dataset)?)?
             } else if name == FILE && dataset.labels.iter().all(|column| column.name != FILE) {
-                vec![Column::text(FILE, vec![name_of(&inputs[0]); dataset.data.rows()])]
+                Column::text(FILE, vec![name_of(&inputs[0]); dataset.data.rows()])
             } else {
                 names.push(name.clone());
                 continue;
             };
-            for mut column in columns {
-                if column.name == "label" {
-                    column.name = "batch".into();
-                }
-                let is_same = |known: &&Column| known.values.to_text() == column.values.to_text();
-                if let Some(known) = dataset.labels.iter().find(is_same) {
-                    names.push(known.name.clone());
-                    continue;
-                }
-                column.name = crate::input::unused_name(&column.name, &dataset.labels);
-                names.push(column.name.clone());
-                dataset.labels.push(column);
+            if column.name == "label" {
+                column.name = "batch".into();
             }
+            let is_same = |known: &&Column| known.values.to_text() == column.values.to_text();
+            if let Some(known) = dataset.labels.iter().find(is_same) {
+                names.push(known.name.clone());
+                continue;
+            }
+            column.name = crate::input::unused_name(&column.name, &dataset.labels);
+            names.push(column.name.clone());
+            dataset.labels.push(column);
         }
         Ok(names)
     }

@@ -9,11 +9,12 @@ mod variants;
 
 use std::sync::LazyLock;
 
-use nembed::{Error, Result};
+use nembed::{Error, Method, Result};
 
 use self::parameter::Given;
 pub use self::parameter::Parameter;
 pub use self::value::{Kind, Value};
+pub use self::variants::check_target;
 use crate::request::Request;
 
 static TABLE: LazyLock<Vec<Parameter>> = LazyLock::new(table::all);
@@ -23,8 +24,33 @@ pub fn parameters(request: &Request) -> Vec<&'static Parameter> {
     TABLE.iter().filter(|parameter| parameter.value(request).is_some()).collect()
 }
 
-/// `request` with the `given` options, checked as far as it can be without the input.
-pub fn apply(mut request: Request, given: &[(String, Value)]) -> Result<Request> {
+/// `defaults` with the `given` options, checked as far as they can be without the input.
+///
+/// An option that would have no effect is refused, unless it has its default value, which an estimator cannot leave out.
+pub fn apply(defaults: Request, given: &[(String, Value)]) -> Result<Request> {
+    let (request, accepted) = set(defaults.clone(), given)?;
+    // The published p-SNE takes whatever its package takes.
+    if matches!(&request.method, Method::Psne(psne) if psne.published) {
+        return Ok(request);
+    }
+    for parameter in parameters(&request) {
+        let is_changed =
+            |(name, value): &(&str, Value)| *name == parameter.name && *value != parameter.default(&defaults);
+        if accepted.0.iter().any(is_changed)
+            && let Some(reason) = parameter.idle_reason(&request, &accepted)
+        {
+            return Err(Error::setting(parameter.name, format!("has no effect {reason}")));
+        }
+    }
+    Ok(request)
+}
+
+/// As [`apply`], for options that were stored with a map. Earlier versions stored those without an effect too.
+pub fn restore(defaults: Request, stored: &[(String, Value)]) -> Result<Request> {
+    Ok(set(defaults, stored)?.0)
+}
+
+fn set(mut request: Request, given: &[(String, Value)]) -> Result<(Request, Given)> {
     let parameters = parameters(&request);
     let mut accepted = Given::default();
     for (name, value) in given {
@@ -42,7 +68,7 @@ pub fn apply(mut request: Request, given: &[(String, Value)]) -> Result<Request>
         }
     }
     match request.method.check(0) {
-        Ok(()) => Ok(request),
+        Ok(()) => Ok((request, accepted)),
         Err(Error::Setting { name, problem }) => {
             let own = parameters.iter().find(|parameter| parameter.engine_name == name);
             Err(Error::setting(own.map_or(name, |parameter| parameter.name), problem))
@@ -51,10 +77,11 @@ pub fn apply(mut request: Request, given: &[(String, Value)]) -> Result<Request>
     }
 }
 
-/// The options that give `request`, but for those that it leaves to nembed.
+/// The options that give `request`, but for those that it leaves to nembed or that have no effect on it.
 pub fn values(request: &Request) -> Vec<(&'static str, Value)> {
     let value = |parameter: &Parameter| Some((parameter.name, parameter.value(request)?));
-    TABLE.iter().filter_map(value).filter(|pair| pair.1 != Value::Auto).collect()
+    let acting = TABLE.iter().filter(|parameter| parameter.idle_reason(request, &Given::default()).is_none());
+    acting.filter_map(value).filter(|pair| pair.1 != Value::Auto).collect()
 }
 
 /// How a front end writes an option.
@@ -81,6 +108,10 @@ impl Dialect {
     }
 
     fn option(self, piece: &str) -> Option<String> {
+        // The labels of a supervised map are input, so the table does not have them.
+        if piece == "supervise" {
+            return Some(if self == Self::Command { "--supervise" } else { "y" }.into());
+        }
         let (name, value) = piece.split_once('=').map_or((piece, None), |(name, value)| (name, Some(value)));
         let long = TABLE.iter().find(|parameter| parameter.name == name)?.long();
         Some(match (self, value) {

@@ -51,6 +51,7 @@ impl Given {
 }
 
 type Getter = Box<dyn Fn(&mut Request) -> Option<Value> + Send + Sync>;
+type Condition = Box<dyn Fn(&mut Request, &Given) -> bool + Send + Sync>;
 type Setter = Box<dyn Fn(&mut Request, &Value, &Given) -> Result<()> + Send + Sync>;
 
 /// An option of the command and a parameter in Python.
@@ -71,6 +72,8 @@ pub struct Parameter {
     pub is_of_metric: bool,
     /// What the engine's errors call the setting.
     pub(super) engine_name: &'static str,
+    /// When it has an effect, and the rest of the sentence that says why it has none otherwise.
+    condition: Option<(Condition, &'static str)>,
     get: Getter,
     pub(super) set: Setter,
 }
@@ -108,6 +111,7 @@ impl Parameter {
             otherwise: None,
             is_of_metric: false,
             engine_name: name,
+            condition: None,
             get: Box::new(move |request| P::of(request).map(&get)),
             set: Box::new(set),
         }
@@ -127,6 +131,19 @@ impl Parameter {
 
     pub(super) fn of_metric(self) -> Self {
         Self { is_of_metric: true, ..self }
+    }
+
+    /// The option has an effect only if `holds`. `unless` ends the sentence "It has no effect…".
+    pub(super) fn acts_if<P: Part>(self, holds: fn(&P, &Given) -> bool, unless: &'static str) -> Self {
+        let condition =
+            move |request: &mut Request, given: &Given| P::of(request).is_none_or(|part| holds(part, given));
+        Self { condition: Some((Box::new(condition), unless)), ..self }
+    }
+
+    /// Why the option has no effect on `request`, if it has none.
+    pub(super) fn idle_reason(&self, request: &Request, given: &Given) -> Option<&'static str> {
+        let (holds, unless) = self.condition.as_ref()?;
+        (!holds(&mut request.clone(), given)).then_some(unless)
     }
 
     /// Its name on a command line, without the leading hyphens.

@@ -1,6 +1,7 @@
 //! The options of the table that depend on each other.
 
 use nembed::layout::Schedule;
+use nembed::objective::Curve;
 use nembed::{Error, Method, Metric, Psne, Result, SMode, Tsne, Umap};
 
 use super::parameter::{Given, Parameter};
@@ -95,6 +96,26 @@ pub(super) fn set_in_mode(psne: &mut Psne, name: &'static str, s_mode: SMode) ->
 pub(super) fn set_curve(umap: &mut Umap, _: f64, given: &Given) -> Result<()> {
     umap.curve = given.get("a").zip(given.get("b"));
     umap.curve.map(drop).ok_or_else(|| Error::setting("a", "and `b` must be given together"))
+}
+
+/// Whether the kernel follows from `min_dist`. A fit fills in `a` and `b` with the ones that do.
+pub(super) fn has_fitted_curve(umap: &Umap, _: &Given) -> bool {
+    let fitted = Curve::fitted(umap.min_dist, umap.spread).ok().map(|curve| curve.parameters());
+    umap.curve
+        .zip(fitted)
+        .is_none_or(|((a, b), fitted)| (a / fitted.0 - 1.0).abs().max((b / fitted.1 - 1.0).abs()) < 1e-3)
+}
+
+/// `parameter`, which belongs to p-SNE's momentum.
+pub(super) fn of_momentum(parameter: Parameter) -> Parameter {
+    let is_used = |_: &Psne, given: &Given| given.get("use_momentum") != Some(false);
+    parameter.acts_if(is_used, "when `use_momentum` is off; leave out one of them")
+}
+
+/// `parameter`, which belongs to p-SNE's early exaggeration.
+pub(super) fn of_early_exaggeration(parameter: Parameter) -> Parameter {
+    let is_used = |_: &Psne, given: &Given| given.get("use_early_exaggeration") != Some(false);
+    parameter.acts_if(is_used, "when `use_early_exaggeration` is off; leave out one of them")
 }
 
 fn only_with(name: &'static str, other: &str) -> Error {

@@ -5,11 +5,15 @@
 //!
 //! [`Part`]: super::parameter::Part
 
-use nembed::layout::Schedule;
+use nembed::layout::{Repulsion, Schedule};
+use nembed::search::Search;
 use nembed::{Common, Method, Metric, Psne, SMode, Tsne, Umap};
 
 use super::parameter::Parameter;
-use super::rules::{Divergence, Mode, epsilon, set_curve, set_epsilon, set_in_mode, set_s_mode, switch};
+use super::rules::{
+    Divergence, Mode, epsilon, has_fitted_curve, of_early_exaggeration, of_momentum, set_curve, set_epsilon,
+    set_in_mode, set_s_mode, switch,
+};
 use super::value::Typed;
 use super::variants;
 use crate::preparation::{COFACTOR, Preparing};
@@ -163,6 +167,12 @@ fn neighbors() -> Vec<Parameter> {
             |common: &mut Common| &mut common.search,
             "How neighbors are found. auto uses the exact search unless the approximate one is clearly \
              faster.",
+        )
+        .acts_if(
+            |method: &Method, _| {
+                method.metric() != Metric::Precomputed || method.common().search != Search::Approximate
+            },
+            "with `metric=precomputed`, whose distances need no search; leave it out",
         ),
     ]
 }
@@ -210,37 +220,37 @@ fn psne_layout() -> Vec<Parameter> {
             |psne: &mut Psne| &mut psne.schedule.stop.cost_change,
             "Stop when the cost changes by less than this. It applies once the warm-up has ended.",
         ),
-        Parameter::field(
+        of_momentum(Parameter::field(
             "momentum_alpha",
             |psne: &mut Psne| &mut psne.schedule.momentum,
             "The initial momentum.",
         )
-        .engine_name("momentum"),
-        Parameter::field(
+        .engine_name("momentum")),
+        of_momentum(Parameter::field(
             "momentum_alpha_final",
             |psne: &mut Psne| &mut psne.schedule.final_momentum,
             "The final momentum.",
         )
-        .engine_name("final momentum"),
-        Parameter::field(
+        .engine_name("final momentum")),
+        of_momentum(Parameter::field(
             "momentum_switch_iter",
             |psne: &mut Psne| &mut psne.schedule.momentum_switch,
             "The iteration at which the final momentum takes over.",
-        ),
+        )),
         switch("use_momentum", "Whether the optimizer uses momentum.", |schedule| {
             (schedule.momentum, schedule.final_momentum) = (0.0, Some(0.0));
         }),
-        Parameter::field(
+        of_early_exaggeration(Parameter::field(
             "exaggeration_factor",
             |psne: &mut Psne| &mut psne.schedule.early_exaggeration,
             EXAGGERATION,
         )
-        .engine_name("early exaggeration"),
-        Parameter::field(
+        .engine_name("early exaggeration")),
+        of_early_exaggeration(Parameter::field(
             "exaggeration_iters",
             |psne: &mut Psne| &mut psne.schedule.exaggeration_iterations,
             EXAGGERATED_STEPS,
-        ),
+        )),
         switch("use_early_exaggeration", "Whether early exaggeration is used.", |schedule| {
             schedule.early_exaggeration = 1.0;
         }),
@@ -296,6 +306,10 @@ fn tsne_layout() -> Vec<Parameter> {
             "angle",
             |tsne: &mut Tsne| &mut tsne.angle,
             "The Barnes-Hut angle. Lower is more exact.",
+        )
+        .acts_if(
+            |tsne: &Tsne, _| matches!(tsne.repulsion, Repulsion::Auto | Repulsion::BarnesHut),
+            "without `method=barnes_hut`; set that, or leave it out",
         ),
     ]
 }
@@ -308,7 +322,8 @@ fn umap_layout() -> Vec<Parameter> {
             |umap: &mut Umap| &mut umap.min_dist,
             "The effective minimum distance between points in the map. A lower value packs clusters more \
              tightly.",
-        ),
+        )
+        .acts_if(has_fitted_curve, "once `a` and `b` are set; leave out it, or those two"),
         Parameter::field("spread", |umap: &mut Umap| &mut umap.spread, "The scale of the map's kernel."),
         Parameter::rule(
             "a",

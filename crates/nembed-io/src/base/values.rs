@@ -29,6 +29,7 @@ pub struct Categories {
     levels: Vec<String>,
     codes: Vec<Option<u32>>,
     ordered: bool,
+    colors: Vec<(String, String)>,
 }
 
 impl Categories {
@@ -37,7 +38,14 @@ impl Categories {
         if let Some(code) = codes.iter().flatten().find(|&&code| code as usize >= levels.len()) {
             bail!("a column has the code {code} but only {} categories", levels.len());
         }
-        Ok(Self { levels, codes, ordered })
+        Ok(Self { levels, codes, ordered, colors: Vec::new() })
+    }
+
+    /// The same classes with a color for each level in turn, as AnnData keeps them in `uns`. Like scanpy, it does
+    /// without a list that is too short, which is left over from other levels.
+    pub fn with_colors(self, colors: &[String]) -> Self {
+        let colors = if colors.len() < self.levels.len() { &[] } else { colors };
+        Self { colors: self.levels.iter().cloned().zip(colors.iter().cloned()).collect(), ..self }
     }
 
     /// The classes of `text`. Those that `levels` lacks follow it, in the order in which they first come.
@@ -52,7 +60,7 @@ impl Categories {
             })
         };
         let codes = text.into_iter().map(code).collect();
-        Self { levels, codes, ordered }
+        Self { levels, codes, ordered, colors: Vec::new() }
     }
 
     /// The names of the classes, in the file's order. Some may have no sample.
@@ -65,6 +73,11 @@ impl Categories {
         &self.codes
     }
 
+    /// The levels that have a color of their own, each with that color as its source wrote it.
+    pub fn colors(&self) -> &[(String, String)] {
+        &self.colors
+    }
+
     /// Whether the levels are ranks.
     pub fn is_ordered(&self) -> bool {
         self.ordered
@@ -74,7 +87,11 @@ impl Categories {
         Some(&self.levels[at(&self.codes, row)? as usize])
     }
 
-    fn append(&mut self, more: Self) {
+    fn append(&mut self, mut more: Self) {
+        if self.colors != more.colors {
+            more.colors.retain(|(level, _)| self.colors.iter().all(|known| known.0 != *level));
+            self.colors.append(&mut more.colors);
+        }
         if self.levels == more.levels {
             return self.codes.extend(more.codes);
         }
@@ -177,10 +194,11 @@ impl Values {
             Self::Integers(integers) => Self::Integers(pick(integers, rows, None)),
             Self::Unsigned(integers) => Self::Unsigned(pick(integers, rows, None)),
             Self::Booleans(truths) => Self::Booleans(pick(truths, rows, None)),
-            Self::Categories(Categories { levels, codes, ordered }) => Self::Categories(Categories {
+            Self::Categories(Categories { levels, codes, ordered, colors }) => Self::Categories(Categories {
                 levels: levels.clone(),
                 codes: pick(codes, rows, None),
                 ordered: *ordered,
+                colors: colors.clone(),
             }),
         }
     }

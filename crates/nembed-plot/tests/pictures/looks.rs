@@ -42,10 +42,14 @@ fn a_split_has_a_row_for_each_color_and_leaves_the_other_samples_in_gray() {
 }
 
 #[test]
-fn minus_one_is_gray_among_clusters_only() {
+fn minus_one_is_gray_unless_the_classes_are_signed() {
     let map = ladder(3);
-    for (labels, is_gray) in [(["-1", "0", "1"], true), (["-1", "-2", "1"], false), (["-1", "a", "b"], false)]
-    {
+    for (labels, is_gray) in [
+        (["-1", "0", "1"], true),
+        (["-1", "-2", "1"], false),
+        (["-1", "1", "1"], false),
+        (["-1.0", "a", "b"], true),
+    ] {
         let svg = svg(vec![Panel::map("", &map, Some(&Column::classes("", &labels)))]);
         assert_eq!(dots(&svg)[0].2 == GRAY, is_gray, "{labels:?}");
     }

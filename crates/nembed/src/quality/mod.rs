@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use self::check::NEIGHBORS;
 pub(crate) use self::check::check_labels;
 use self::check::{Quiet, check_map, check_neighbors};
-pub use self::labels::label_accuracy;
+pub use self::labels::{are_unordered, label_accuracy, label_r2};
 pub use self::local::{LocalScores, local_scores, recall_by_sample};
 pub use self::pairs::{DistanceBin, PAIR_SAMPLES, Pairs};
 pub use self::shape::{axis_agreement, tears};

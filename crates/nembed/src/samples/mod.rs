@@ -10,7 +10,7 @@ pub use self::copies::Copies;
 pub(crate) use self::copies::RowTable;
 pub use self::features::Features;
 pub use self::kind::{ValueKind, is_counts};
-pub use self::labels::{Labels, UNLABELED};
+pub use self::labels::{Labels, UNLABELED, unassigned};
 pub use self::target::Target;
 use crate::{Data, Error, Result};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::labels::{Labels, UNLABELED};
+use super::labels::{Labels, UNLABELED, are_signed, unassigned};
 use crate::{Dense, Error, Result};
 
 /// The classes or numbers that a supervised map is to keep together.
@@ -15,10 +15,11 @@ pub struct Target {
 }
 
 impl Target {
-    /// Classes. The class "-1" is unlabeled, as in umap-learn.
+    /// Classes. The class "-1" is unlabeled where [`unassigned`] says so.
     pub fn classes(labels: &Labels) -> Self {
-        let number = |code: u32| match labels.classes.get(code as usize) {
-            Some(class) if class != "-1" => code.into(),
+        let unassigned = unassigned(&labels.classes);
+        let number = |code: u32| match unassigned.get(code as usize) {
+            Some(false) => code.into(),
             _ => f64::NAN,
         };
         let values = Dense::from_fn(labels.codes.len(), 1, |row, _| number(labels.codes[row]));
@@ -50,12 +51,13 @@ impl Target {
     }
 
     /// Whether the values look like classes: a single column of whole numbers.
-    pub(crate) fn is_discrete(&self) -> bool {
+    pub fn is_discrete(&self) -> bool {
         self.values.cols() == 1 && !self.values.values().iter().any(|value| value.fract().abs() > 0.0)
     }
 
     /// For each sample a code that only equal rows share, counted in order of first appearance, or [`UNLABELED`].
-    pub(crate) fn codes(&self, minus_one_is_unlabeled: bool) -> Vec<u32> {
+    pub(crate) fn codes(&self, are_classes: bool) -> Vec<u32> {
+        let minus_one_is_unlabeled = are_classes && !are_signed(self.values.values());
         let mut seen = HashMap::<Vec<u64>, u32>::new();
         let mut code = |row: &[f64]| {
             if row.iter().any(|value| value.is_nan()) || (minus_one_is_unlabeled && row == [-1.0]) {

@@ -16,8 +16,8 @@ pub fn methods(comparison: &Comparison) -> usize {
 }
 
 /// The contenders for a grid with a column per method: the random starts, and below them the informative ones.
-pub fn in_grid(comparison: &Comparison) -> impl Iterator<Item = &Contender> {
-    (0..2).flat_map(|row| comparison.contenders.iter().skip(row).step_by(2))
+pub fn in_grid<T>(contenders: &[T]) -> impl Iterator<Item = &T> {
+    (0..2).flat_map(|row| contenders.iter().skip(row).step_by(2))
 }
 
 pub fn maps<'a>(comparison: &'a Comparison, color: Option<&'a Column>) -> Figure<'a> {
@@ -27,7 +27,7 @@ pub fn maps<'a>(comparison: &'a Comparison, color: Option<&'a Column>) -> Figure
         Panel::map(title(contender), &contender.map, color)
             .note(format!("distance correlation {global} · recall {local}"))
     };
-    Figure::grid(methods(comparison), in_grid(comparison).map(panel).collect())
+    Figure::grid(methods(comparison), in_grid(&comparison.contenders).map(panel).collect())
 }
 
 pub fn distances(comparison: &Comparison) -> Figure<'static> {
@@ -44,7 +44,7 @@ pub fn distances(comparison: &Comparison) -> Figure<'static> {
         let note = format!("distance correlation {}", score(contender.scores.distance_correlation));
         Panel::boxes(title(contender), plot).note(note)
     };
-    Figure::grid(methods(comparison), in_grid(comparison).map(panel).collect())
+    Figure::grid(methods(comparison), in_grid(&comparison.contenders).map(panel).collect())
 }
 
 pub fn reproducibility(comparison: &Comparison) -> Figure<'static> {

@@ -10,6 +10,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use nembed::study::{Comparison, Contender, Subsamples};
 use nembed::{Method, Metric, Silent, Start};
+use nembed_front::compare::Named;
 use nembed_front::labels::Columns;
 use nembed_front::page::{self, Truth};
 use nembed_front::{Input, compare};
@@ -44,8 +45,7 @@ pub struct Compare {
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     counts: Option<bool>,
     /// The subsample sizes for reproducibility, separated by commas [default: 100, 200, 500 and so on, up to
-    /// a quarter
-    /// of the samples]
+    /// a quarter of the samples]
     #[arg(long, value_name = "N", value_delimiter = ',')]
     sizes: Option<Vec<usize>>,
     /// How many subsamples of each size are drawn
@@ -74,16 +74,16 @@ impl Compare {
         take_counts(&mut options, request.takes_counts() || may_be_counts);
         let dataset = self.reading.read(&self.inputs, &options, report)?;
         let dataset = self.choosing.apply(dataset, &options, request.method.common().seed, report)?;
-        let (input, classes) = (Input::of(&dataset), Columns::of(&dataset).main_classes());
+        let (input, labels) = (Input::of(&dataset), Columns::of(&dataset).scored_or_leading());
         let subsamples = Subsamples { sizes: self.sizes.clone(), draws: self.draws };
-        let study = compare::study(&request, self.counts, subsamples, &input, report)?;
-        let comparison = (study.run(&dataset.data, classes.first().map(|labels| &labels.codes[..]), report))
-            .map_err(|error| Names::of(&dataset).locate(error))?;
+        let (comparison, results) =
+            compare::compare(&request, self.counts, subsamples, &input, &labels, report)
+                .map_err(|error| Names::of(&dataset).locate(error))?;
 
         let mut writer = Writer::in_folder(report, &self.out)?.limited_to(paths.access());
-        let text = tables::text(&comparison);
+        let text = tables::text(&comparison, &results);
         writer.bytes(TEXT, || Ok(text.clone().into()));
-        writer.table(TABLE, &tables::scores(&comparison));
+        writer.table(TABLE, &tables::scores(&comparison, &results));
         writer.table(CURVES, &tables::curves(&comparison));
         for Contender { method, start, map, .. } in &comparison.contenders {
             let write = |path: &_| write_map(Some(path), &wording::short_name(method), map, &dataset, &[]);
@@ -99,26 +99,27 @@ impl Compare {
             writer.bytes(file, || Ok(figure.render(self.format)?));
         }
         let method = compare::space(&request, &comparison);
-        writer.bytes(PAGE, || self.page(&comparison, &method, &input, &columns, report));
+        writer.bytes(PAGE, || self.page((&comparison, &results), &method, &input, &columns, report));
         writer.standard_output(|| print(&text));
         writer.finish().map(|()| report.time())
     }
 
     fn page(
         &self,
-        comparison: &Comparison,
+        (comparison, results): (&Comparison, &[Named]),
         method: &Method,
         input: &Input,
         columns: &[Column],
         report: &Report,
     ) -> Result<Vec<u8>> {
-        let views = figures::in_grid(comparison).map(|contender| {
-            let mut view = View::new(figures::title(contender), &contender.map);
-            (view.scores, view.space) =
-                (page::defined(compare::named_results(contender)), comparison.space.clone());
-            view.settings = report.invocation.command_line.clone() + " --out study";
-            view
-        });
+        let views = figures::in_grid(&comparison.contenders).zip(figures::in_grid(results)).map(
+            |(contender, scores)| {
+                let mut view = View::new(figures::title(contender), &contender.map);
+                (view.scores, view.space) = (page::defined(scores.clone()), comparison.space.clone());
+                view.settings = report.invocation.command_line.clone() + " --out study";
+                view
+            },
+        );
         let (title, views_per_row) = (maps::title(&self.inputs), Some(figures::methods(comparison)));
         let page = Page { title, views: views.collect(), views_per_row, columns, ..Page::default() };
         Ok(Truth::search(input, method, &Silent)?.html(page, &Silent)?.into())

@@ -1,33 +1,36 @@
 //! A comparison as text and as CSV.
 
 use nembed::study::{Comparison, Contender};
-use nembed_front::compare::named_results as named;
+use nembed_front::agreement::{ACCURACY, R2};
+use nembed_front::compare::Named;
 use nembed_io::Column;
 
 use crate::{table, wording};
 
-/// The scores of the text, with their headings.
-const SHOWN: [(&str, [&str; 2]); 6] = [
-    ("distance_correlation", ["distance", "correlation"]),
-    ("reproducibility", ["", "reproducibility"]),
-    ("neighbor_recall", ["neighbor", "recall"]),
-    ("false_gaps", ["false", "gaps"]),
-    ("label_accuracy", ["label", "accuracy"]),
-    ("deviance_explained", ["deviance", "explained"]),
+/// The scores of the text, in its order.
+const SHOWN: [&str; 7] = [
+    "distance_correlation",
+    "reproducibility",
+    "neighbor_recall",
+    "false_gaps",
+    ACCURACY,
+    R2,
+    "deviance_explained",
 ];
 
-/// The score called `name` of each contender, if any has it.
-fn values(comparison: &Comparison, name: &str) -> Option<Vec<Option<f64>>> {
-    let value = |contender| named(contender).into_iter().find(|score| score.0 == name)?.1;
-    Some(comparison.contenders.iter().map(value).collect::<Vec<_>>())
-        .filter(|all| all.iter().any(Option::is_some))
+/// Each score that any contender has, with the value of each.
+fn by_score(results: &[Named]) -> Vec<(&str, Vec<Option<f64>>)> {
+    let value = |scores: &Named, name: &str| scores.iter().find(|score| score.0 == name)?.1;
+    let names = results.iter().take(1).flatten().map(|score| score.0.as_str());
+    let all = names.map(|name| (name, Vec::from_iter(results.iter().map(|scores| value(scores, name)))));
+    all.filter(|(_, values)| values.iter().any(Option::is_some)).collect()
 }
 
 fn input(contender: &Contender) -> String {
     contender.input.clone() + if contender.is_standard_pipeline { " (standard pipeline)" } else { "" }
 }
 
-pub fn text(comparison: &Comparison) -> String {
+pub fn text(comparison: &Comparison, results: &[Named]) -> String {
     let contenders = &comparison.contenders;
     let mut rows = vec![vec![String::new(); 3], ["method", "start", "input"].map(String::from).into()];
     rows.extend(
@@ -35,8 +38,13 @@ pub fn text(comparison: &Comparison) -> String {
             .iter()
             .map(|row| vec![row.method.into(), wording::start_name(row.start).into(), input(row)]),
     );
-    for (name, heading) in SHOWN {
-        let Some(values) = values(comparison, name) else { continue };
+    let mut scores = by_score(results);
+    let place = |name: &str| SHOWN.iter().position(|shown| name.starts_with(shown));
+    scores.retain(|score| place(score.0).is_some());
+    scores.sort_by_key(|score| place(score.0));
+    for (name, values) in scores {
+        let title = wording::score_title(name);
+        let heading: [&str; 2] = title.split_once(' ').unwrap_or(("", &title)).into();
         // Counting noise is most of the deviance, so maps differ in its fourth place.
         let places = if name == "deviance_explained" { 4 } else { 3 };
         let cells =
@@ -46,7 +54,8 @@ pub fn text(comparison: &Comparison) -> String {
             .for_each(|(row, cell)| row.push(cell));
     }
     let mut text = table::aligned(&rows, 3);
-    text += &format!("\nSpace of the distance correlation and the recall: {}.\n", comparison.space);
+    text += "\nHigher is better, except for false gaps.\n";
+    text += &format!("Space of the distance correlation and the recall: {}.\n", comparison.space);
     if let Some(largest) = contenders[0].reproducibility.last() {
         let (size, draws) = (largest.size, largest.draws.len());
         let draws = if draws == 1 { "one draw".into() } else { format!("mean of {draws} draws") };
@@ -67,13 +76,12 @@ fn names<'a>(rows: impl Iterator<Item = &'a Contender> + Clone) -> Vec<Column> {
     ]
 }
 
-pub fn scores(comparison: &Comparison) -> Vec<Column> {
+pub fn scores(comparison: &Comparison, results: &[Named]) -> Vec<Column> {
     let contenders = &comparison.contenders;
     let mut columns = names(contenders.iter());
     columns.push(Column::text("input", contenders.iter().map(input).collect()));
-    columns.extend(named(&contenders[0]).into_iter().filter_map(|(name, _)| {
-        let values = values(comparison, name)?.into_iter().map(|value| value.unwrap_or(f64::NAN));
-        Some(Column::numbers(name, values.collect()))
+    columns.extend(by_score(results).into_iter().map(|(name, values)| {
+        Column::numbers(name, values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
     }));
     columns.push(Column::text("space", vec![comparison.space.clone(); contenders.len()]));
     columns

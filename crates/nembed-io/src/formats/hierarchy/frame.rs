@@ -23,6 +23,8 @@ struct Field {
     array: Option<Box<dyn Array>>,
     /// What the values stand for, if they are codes, and whether those are ranks.
     categories: Option<(Vec<String>, bool)>,
+    /// The color of each of those classes, if the file has any.
+    colors: Vec<String>,
     /// Which values are missing.
     mask: Option<Box<dyn Array>>,
     window_start: usize,
@@ -35,6 +37,7 @@ impl Field {
             rows: values.len(),
             array: None,
             categories: None,
+            colors: Vec::new(),
             mask: None,
             window_start: 0,
             window: values,
@@ -57,6 +60,7 @@ impl Field {
         if let Some(list) = lists.iter().find(|list| file.is_array(list)) {
             let is_ordered = file.is_true(&path, "ordered") || file.is_true(list, "ordered");
             field.categories = Some((file.array(list)?.text()?, is_ordered));
+            field.colors = stored_colors(file, frame, name);
         } else if values == Some(part("codes")) {
             bail!("the column {path} lacks its categories");
         }
@@ -89,8 +93,17 @@ impl Field {
             let level = |code: Option<u32>| levels.get(code? as usize).cloned();
             return Ok(Values::Text(codes.map(|code| level(code).unwrap_or_default()).collect()));
         }
-        Ok(Values::Categories(Categories::new(levels.clone(), codes.collect(), *is_ordered)?))
+        Ok(Values::Categories(
+            Categories::new(levels.clone(), codes.collect(), *is_ordered)?.with_colors(&self.colors),
+        ))
     }
+}
+
+/// The colors that scanpy keeps for the classes of the column `name`, in the `uns` beside its `frame`.
+fn stored_colors(file: &dyn Store, frame: &str, name: &str) -> Vec<String> {
+    let list =
+        frame.strip_suffix("obs").and_then(|root| file.array(&format!("{root}uns/{name}_colors")).ok());
+    list.and_then(|list| list.text().ok()).unwrap_or_default()
 }
 
 impl Frame {
@@ -101,7 +114,8 @@ impl Frame {
             for member in file.array(path)?.members()?.into_iter().filter(|member| member.width == 1) {
                 let list = file.array(&format!("uns/{}_categories", member.name)).ok();
                 let categories = list.map(|list| list.text()).transpose()?.map(|levels| (levels, false));
-                columns.push((member.name, Field { categories, ..Field::loaded(member.values) }));
+                let colors = stored_colors(file, path, &member.name);
+                columns.push((member.name, Field { categories, colors, ..Field::loaded(member.values) }));
             }
             let index = (!columns.is_empty()).then(|| columns.remove(0).1);
             return Ok(Self { index, columns });
