@@ -22,6 +22,29 @@ def frame(file, preprocess=False):
     return pd.DataFrame(file.as_array(preprocess=preprocess), columns=file.pnn_labels)
 
 
+def amplified(file):
+    """The values with the amplifiers undone that flowCore undoes, which are those of integers."""
+    values = file.as_array(preprocess=False)
+    for number, channel in file.channels.items():
+        decades, zero = channel["pne"]
+        if decades > 0 and file.data_type == "I":
+            values[:, number - 1] = zero * 10 ** (decades * values[:, number - 1] / channel["pnr"])
+    return values
+
+
+def as_flowcore_reads(file):
+    """The values by the rules of flowCore's `read.FCS`. It fails where that would stop."""
+    assert file.version in ["2.0", "3.0", "3.1"]
+    assert not any("\0" in key + value for key, value in file.text.items())
+    if file.text.get("transformation") == "custom":
+        assert all(f"flowcore_p{n}r{end}" in file.text for n in file.channels for end in ["min", "max"])
+    if "transformation" in file.text:
+        return file.as_array(preprocess=False)
+    assert not np.isnan(file.events).any()
+    assert (file.as_array(preprocess=False) <= file.pnr_values).all()
+    return amplified(file)
+
+
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
 def test_a_real_file_keeps_its_values_and_their_meaning(sample, tmp_path):
     offsets = (
@@ -33,9 +56,14 @@ def test_a_real_file_keeps_its_values_and_their_meaning(sample, tmp_path):
     assert len(events) == min(200, old.event_count)
     assert new.pns_labels[: old.channel_count] == [stain.strip() for stain in old.pns_labels]
     assert new.text.get("spill") == old.text.get("spill")
-    for preprocess in [False, True] if old.text.get("timestep", "1")[0] != "x" else [False]:
-        found = new.as_array(preprocess=preprocess)[:, : old.channel_count]
-        np.testing.assert_array_equal(found, old.as_array(preprocess=preprocess)[events])
+    if old.text.get("timestep", "1")[0] == "x":
+        del old.text["timestep"]
+    linear = [number - 1 for number, channel in old.channels.items() if channel["pne"][0] == 0]
+    np.testing.assert_array_equal(frame(new).to_numpy()[:, linear], frame(old).to_numpy()[events][:, linear])
+    np.testing.assert_allclose(new.as_array()[:, : old.channel_count], old.as_array()[events], rtol=1e-7)
+    np.testing.assert_allclose(
+        as_flowcore_reads(new)[:, : old.channel_count], amplified(old)[events], rtol=1e-7
+    )
 
 
 def test_equal_events_from_files_of_different_sizes(tmp_path):

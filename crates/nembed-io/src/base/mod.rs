@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub(crate) mod atomic;
 pub(crate) mod atomic_folder;
+pub(crate) mod channels;
 pub(crate) mod column;
 pub(crate) mod dataset;
 pub(crate) mod decode;

@@ -137,14 +137,26 @@ fn clocks_counters_and_results_are_not_markers() {
         "FSC.A",
         "PE.H",
     ];
-    let markers =
-        ["TIM-3", "ID2", "PC5-A", "MHC class II", "PE.A", "Live/Dead"].map(|name| name.replace('/', " "));
+    let markers = ["TIM-3", "ID2", "PC5-A", "MHC class II", "PE.A", "DAPI-A"].map(String::from);
     let all: Vec<_> = others.into_iter().chain(markers.iter().map(String::as_str)).collect();
     assert_eq!(names(&load(float_fcs(&all, "", &vec![100.0; all.len()]))), markers);
 
     let types = "$P1TYPE/Time/$P2TYPE/Index/$P3TYPE/Classification/$P4TYPE/Raw_Fluorescence/$P5TYPE/Side Scatter/\
                  $P6TYPE/Unmixed Fluorescence/$P7FEATURE/Eccentricity/";
     assert_eq!(names(&load(float_fcs(&["A", "B", "C", "D", "E", "F", "G"], types, &[100.0; 7]))), ["F"]);
+}
+
+#[test]
+fn controls_are_no_markers_on_any_instrument_unless_there_is_nothing_else() {
+    let kept = |channels: &[&str]| names(&load(float_fcs(channels, "", &vec![70.0; channels.len()])));
+    assert_eq!(
+        kept(&["CD3", "DNA1", "DNA2", "Cisplatin", "Beads", "BC1", "Residual", "Ki67"]),
+        ["CD3", "Ki67"]
+    );
+    assert_eq!(kept(&["V1-A=Live Dead", "V2-A=DAPI", "Zombie NIR-A", "DAPI-A=CD45"]), ["CD45"]);
+    assert_eq!(kept(&["Ir191Di", "Pt195Di", "Ce140Di", "Nd142Di", "Er170Di"]), ["Nd142Di", "Er170Di"]);
+    assert_eq!(kept(&["Nd142Di=142Nd_AR", "Er170Di=ID2", "Ir191Di=Cell-ID", "Nd150Di"]), ["142Nd_AR", "ID2"]);
+    assert_eq!(kept(&["FSC-A", "FL2-A=DNA"]), ["DNA"]);
 }
 
 #[test]

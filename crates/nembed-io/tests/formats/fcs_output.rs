@@ -58,12 +58,12 @@ proptest! {
 }
 
 #[test]
-fn amplified_and_wide_integers_stay_exact() {
+fn an_amplifier_is_undone_and_wide_integers_stay_exact() {
     let keywords = "$BYTEORD/1,2,3,4/$DATATYPE/I/$PAR/2/$P1N/FL1/$P1B/16/$P1R/1024/$P1E/4,1/\
                     $P2N/Time/$P2B/32/$P2R/4294967296/$P2E/0,0/";
     let (folder, dataset) = (Folder::new(), load(fcs(keywords, &[0, 2, 255, 255, 255, 255])));
     let (path, _) = write(&folder, &dataset, &[]);
-    assert_eq!(rows(&as_stored(&path))[0][..2], [512.0, 4294967295.0]);
+    assert_eq!(rows(&as_stored(&path))[0][..2], [100.0, 4294967295.0]);
     assert_eq!(rows(&read(&[path], &Default::default()).unwrap()), [[100.0]]);
 }
 
@@ -124,7 +124,7 @@ fn the_keywords_are_those_that_the_standard_asks_for() {
 
     let amplified = "$BYTEORD/1,2,3,4/$DATATYPE/I/$PAR/1/$P1N/FL1/$P1B/16/$P1R/1024/$P1E/4,0/";
     let (version, keywords, _) = written(&[fcs(amplified, &[0, 2])]);
-    assert_eq!((&*version, &*keywords["$P1E"], keywords.get("$ORIGINALITY")), ("FCS3.0", "4,1", None));
+    assert_eq!((&*version, &*keywords["$P1E"], &*keywords["$P1R"]), ("FCS3.1", "0,0", "10000"));
 }
 
 #[test]
@@ -138,6 +138,102 @@ fn a_channel_s_keywords_follow_it_and_no_other() {
         ["$P1V", "$P2V", "$P2CALIBRATION", "$P3G"].map(|keyword| keywords.get(keyword).map(String::as_str)),
         [Some("400"), None, Some("2,MESF"), None]
     );
+}
+
+#[test]
+fn a_marker_keeps_one_channel_wherever_and_however_it_was_stained() {
+    let folder = Folder::new();
+    let spill = "SPILL/2,B1-A,B2-A,1,0.5,0,1/";
+    let paths = [
+        folder.file(
+            "a.fcs",
+            float_fcs(&["B1-A=FoxP3 FITC", "B2-A=Ki67 PE", "R1-A=CD8"], spill, &[100.0, 250.0, 30.0]),
+        ),
+        folder.file(
+            "b.fcs",
+            float_fcs(&["B1-A=KI-67 FITC", "B2-A=PE Foxp3", "R1-A=CD19"], spill, &[200.0, 200.0, 40.0]),
+        ),
+    ];
+    let dataset = read(&paths, &options(|options| options.features = strings(["B1-A", "B2-A"]))).unwrap();
+    assert_eq!(rows(&dataset), [[100.0, 200.0]; 2]);
+    let (path, notes) = write(&folder, &dataset, &[]);
+    assert!(notes.contains("different detectors") && notes.contains("lack CD8, CD19"), "{notes}");
+    let stored = as_stored(&path);
+    assert_eq!(stored.feature_aliases.as_ref().unwrap()[2..6], ["R1-A", "R1_2-A", "Comp-B1-A", "Comp-B2-A"]);
+    assert_eq!(stored.feature_names.as_ref().unwrap()[2..6], ["CD8", "CD19", "FoxP3 FITC", "Ki67 PE"]);
+    let values = rows(&stored);
+    assert_eq!([&values[0][2..6], &values[1][2..6]], [[30.0, 0.0, 100.0, 200.0], [0.0, 40.0, 100.0, 200.0]]);
+    assert_eq!(read(&[path], &Default::default()).unwrap().data, dataset.data);
+
+    let paths = ["CD45RA", "CD45RO"]
+        .map(|stain| folder.file(stain, float_fcs(&[&format!("A={stain}")], "", &[70.0])));
+    assert_says(read(&paths, &Default::default()), &["CD45RO on the detector"]);
+}
+
+#[test]
+fn flowcore_finds_every_range_and_cuts_off_no_value() {
+    let ranges = |first: u32, second: u32| {
+        format!(
+            "transformation/custom/flowCore_$P{first}Rmin/-1/flowCore_$P{first}Rmax/8/flowCore_$P{second}Rmin/0/flowCore_$P{second}Rmax/9/"
+        )
+    };
+    let (_, keywords, events) = written(&[
+        float_fcs(&["A", "B"], &ranges(1, 2), &[1.5, 2.5]),
+        float_fcs(&["B", "A"], &ranges(2, 1), &[2.5, 1.5]),
+    ]);
+    let range = |number: usize| ["min", "max"].map(|end| &*keywords[&format!("flowCore_$P{number}R{end}")]);
+    assert_eq!([range(1), range(2), range(events[0].len() - 1)], [["-1", "8"], ["0", "9"], ["0", "2"]]);
+
+    let (_, keywords, _) = written(&[float_fcs(&["A"], "$P1R/1024/", &[5000.5])]);
+    assert_eq!((&*keywords["$P1R"], keywords.get("transformation")), ("5001", None));
+}
+
+#[test]
+fn any_few_events_are_read_back_as_the_whole_file_was() {
+    let folder = Folder::new();
+    let dim: Vec<_> =
+        (0..40).flat_map(|event| [1.5 + event as f32 % 7.0, 2.25 + event as f32 % 5.0]).collect();
+    let amplified =
+        "$BYTEORD/1,2,3,4/$DATATYPE/I/$PAR/2/$P1N/FL2-H/$P1B/8/$P1R/256/$P1E/4,1/$P2N/FL2-A/$P2B/8/$P2R/256/";
+    for (input, chosen) in [
+        // The dim events of a raw file look transformed, and a few of a transformed one do not.
+        (float_fcs(&["A=CD3", "B=CD4"], "", &[&dim[..], &[9000.0, 7000.0]].concat()), 0..40),
+        (float_fcs(&["A=CD3", "B=CD4"], "SPILL/2,A,B,1,0.5,0,1/", &dim), 0..3),
+        (fcs(amplified, &[64, 9, 128, 7]), 0..2),
+    ] {
+        let whole = read(&[folder.file("in.fcs", input)], &Default::default()).unwrap();
+        let dataset = whole.select_samples(&Vec::from_iter(chosen)).unwrap();
+        let again = read(&[write(&folder, &dataset, &[]).0], &Default::default()).unwrap();
+        assert_eq!(
+            (again.content, again.feature_names, again.data),
+            (whole.content, whole.feature_names, dataset.data)
+        );
+    }
+}
+
+#[test]
+fn the_record_of_an_output_lapses_when_another_tool_changes_the_values() {
+    let values: Vec<_> = (0..60).map(|value| 1.5 + value as f32 % 7.0).collect();
+    let record = "NEMBED_FIRST_EVENT/0badf00d/NEMBED_MARKERS/1/NEMBED_INSTRUMENT/flow cytometry/";
+    let dataset = load(float_fcs(&["A=CD3", "B=CD4"], record, &values));
+    assert_eq!((dataset.content, dataset.data.cols()), (nembed_io::Content::Transformed, 2));
+}
+
+#[test]
+fn two_outputs_that_code_their_classes_differently_do_not_share_a_channel() {
+    let folder = Folder::new();
+    let paths = [["T", "B"], ["B", "T"]].map(|kinds| {
+        let input = folder.file("in.fcs", float_fcs(&["A=CD3"], "", &[70.0, 80.0]));
+        let (path, _) = write(
+            &folder,
+            &read(&[input], &Default::default()).unwrap(),
+            &[Column::text("kind", strings(kinds))],
+        );
+        folder.file(&format!("{}.fcs", kinds[0]), std::fs::read(path).unwrap())
+    });
+    let (path, _) = write(&folder, &read(&paths, &Default::default()).unwrap(), &[]);
+    let map = read_map(&path, &Default::default()).unwrap();
+    assert_eq!([label(&map, "kind"), label(&map, "kind_2")], [["T", "B", "", ""], ["", "", "B", "T"]]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A channel's keywords, and how its stored values become intensities.
 
 use super::keywords::Keywords;
-use super::names;
 use crate::base::Result;
+use crate::base::channels::names;
 use crate::base::error::bail;
 
 /// How a stored value stands for an intensity.
@@ -95,16 +95,10 @@ impl Channel {
         self.kind == "time" || self.name.eq_ignore_ascii_case("time")
     }
 
-    /// Whether it has a mass cytometer's own kind of name, such as `Yb176Di` or `(Yb176)Dd`.
-    pub fn is_dual_count(&self) -> bool {
-        (self.name.ends_with("Di") || self.name.ends_with("Dd"))
-            && self.name.contains(|char: char| char.is_ascii_digit())
-    }
-
     /// Whether it counts the ions of one isotope.
     pub fn is_mass(&self) -> bool {
         self.kind == "mass"
-            || self.is_dual_count()
+            || names::is_dual_count(&self.name)
             || self.spellings().any(|name| names::isotope(name).is_some())
     }
 
@@ -122,6 +116,11 @@ pub(super) fn added_keyword(number: usize) -> String {
 /// The keyword that names the class that channel `number` stores as `code`.
 pub(super) fn class_keyword(number: usize, code: usize) -> String {
     format!("NEMBED_P{number}_CLASS{code}")
+}
+
+/// What the codes from 1 stand for in the channel at `col`; none unless nembed added it for classes.
+pub(super) fn classes(keywords: &Keywords, col: usize) -> Vec<&str> {
+    (1..).map_while(|code| keywords.get(&class_keyword(col + 1, code))).collect()
 }
 
 pub(super) const MAP: &str = "map";

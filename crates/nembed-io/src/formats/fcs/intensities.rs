@@ -3,6 +3,7 @@
 use super::channel::Scale;
 use super::events::Events;
 use super::markers::{self, Instrument};
+use super::record::Record;
 use super::spillover::{self, Compensation, Spillover};
 use super::transformed;
 use crate::base::error::listed;
@@ -19,6 +20,9 @@ pub(super) enum Compensate {
 pub(super) struct Intensities {
     /// The channels that measure markers.
     pub markers: Vec<usize>,
+    pub instrument: Instrument,
+    /// For each channel, whether another tool has transformed it.
+    pub transformed: Vec<bool>,
     pub content: Content,
     pub compensation: Option<Compensation>,
     /// The linear channels of a file that has transformed ones, and the cofactor of the arcsinh that they get.
@@ -35,10 +39,17 @@ impl Intensities {
         compensate: Compensate,
         cofactor: Option<f64>,
     ) -> Result<Self> {
-        let instrument = Instrument::of(events, &sample);
+        let width = events.channels.len();
+        let record = sample.get(..width).and_then(|first_event| Record::read(&events.keywords, first_event));
+        let (markers, history) = record.map_or((None, None), |record| (Some(record.markers), record.history));
+        let instrument =
+            history.as_ref().map_or_else(|| Instrument::of(events, &sample), |history| history.instrument);
         let cofactor = cofactor.unwrap_or(instrument.cofactor());
-        let mut markers = markers::markers(events, instrument, &sample);
-        let transformed = transformed::channels(events, &markers, instrument, &sample);
+        let mut markers = markers.unwrap_or_else(|| markers::markers(events, instrument, &sample));
+        let transformed = match &history {
+            Some(history) => (0..width).map(|col| history.transformed.contains(&col)).collect(),
+            None => transformed::channels(events, &markers, instrument, &sample),
+        };
         let is_transformed = transformed.contains(&true);
         for (channel, _) in events.channels.iter_mut().zip(&transformed).filter(|(_, is)| **is) {
             channel.scale = Scale::AS_STORED;
@@ -51,7 +62,13 @@ impl Intensities {
             _ if is_transformed => {
                 Spillover::Leave("already transformed, so neither compensated nor transformed again")
             }
-            Compensate::UnlessDone if !transformed::is_original(keywords) => {
+            Compensate::UnlessDone if history.as_ref().is_some_and(|history| history.is_compensated) => {
+                match Spillover::read(keywords, channels, None) {
+                    Ok(Spillover::Leave(reason)) => Spillover::Leave(reason),
+                    _ => Spillover::Leave("already compensated"),
+                }
+            }
+            Compensate::UnlessDone if history.is_none() && !transformed::is_original(keywords) => {
                 Spillover::read(keywords, channels, Some(&sample))?
             }
             _ => Spillover::read(keywords, channels, None)?,
@@ -90,7 +107,15 @@ impl Intensities {
                     &format!("; arcsinh(x / {cofactor}) of the channels that were not: {}", listed(linear));
             }
         }
-        Ok(Self { markers, content, compensation, lagging: (lagging, cofactor), note })
+        Ok(Self {
+            markers,
+            instrument,
+            transformed,
+            content,
+            compensation,
+            lagging: (lagging, cofactor),
+            note,
+        })
     }
 
     /// Turns the stored `values` of whole events into intensities.

@@ -10,6 +10,9 @@ use crate::base::error::{bail, shortened};
 /// The standard's keyword for the spillover matrix, and those of older software.
 pub(super) const SPILLOVER: [&str; 4] = ["$SPILLOVER", "SPILL", "$SPILL", "SPILLOVER"];
 
+/// What stands before a channel's number in the keywords of the standard, of instruments, of flowCore and of nembed.
+const CHANNEL_PREFIXES: [&str; 6] = ["$P", "P", "#P", "@P", "FLOWCORE_$P", "NEMBED_P"];
+
 #[derive(Clone, Default)]
 pub(super) struct Keywords {
     /// Each keyword in upper case, with its own spelling and its value.
@@ -59,7 +62,11 @@ impl Keywords {
         let pairs = self.pairs.values().filter(|(keyword, value)| !keyword.is_empty() && !value.is_empty());
         let mut segment = String::from(DELIMITER);
         for word in pairs.flat_map(|(keyword, value)| [keyword, value]) {
-            segment.extend(word.chars().map(|char| if char == DELIMITER { ' ' } else { char }));
+            // R cannot hold a NUL in a string.
+            segment
+                .extend(word.chars().map(|char| if [DELIMITER, '\0'].contains(&char) { ' ' } else { char }));
+            // FlowIO removes every dollar sign, and would lose its place at a word that is then empty.
+            segment.extend(word.chars().all(|char| char == '$').then_some(' '));
             segment.push(DELIMITER);
         }
         segment
@@ -74,12 +81,20 @@ impl Keywords {
         self.pairs.retain(|keyword, (_, value)| keep(keyword, value));
     }
 
-    /// The standard's keywords for channel `number`, as their endings and values.
-    pub fn of_channel(&self, number: usize) -> impl Iterator<Item = (&str, &str)> {
-        let prefix = format!("$P{number}");
-        // The endings are letters, which sort after the further digits of another channel.
-        let pairs = self.pairs.range(format!("{prefix}A")..format!("{prefix}["));
-        pairs.map(move |(keyword, (_, value))| (&keyword[prefix.len()..], value.as_str()))
+    pub fn remove(&mut self, keyword: &str) {
+        self.pairs.remove(keyword);
+    }
+
+    /// The keywords about channel `number`, as their spellings before and after the number, and their values.
+    pub fn of_channel(&self, number: usize) -> impl Iterator<Item = (&str, &str, &str)> {
+        let candidates = CHANNEL_PREFIXES.iter().flat_map(move |prefix| {
+            let start = format!("{prefix}{number}");
+            self.pairs.range(start.clone()..).take_while(move |(keyword, _)| keyword.starts_with(&start))
+        });
+        candidates.filter_map(move |(_, (keyword, value))| {
+            let (prefix, _, ending) = channel_parts(keyword).filter(|parts| parts.1 == number)?;
+            Some((prefix, ending, value.as_str()))
+        })
     }
 
     /// The value of a keyword that is given in upper case.
@@ -105,6 +120,19 @@ impl Keywords {
             (None, None) => bail!("the FCS keyword {keyword} is missing"),
         }
     }
+}
+
+/// A keyword about one channel, as what stands before its number, the number and the rest.
+fn channel_parts(keyword: &str) -> Option<(&str, usize, &str)> {
+    let (prefix, rest) = keyword.split_at(keyword.find(|char: char| char.is_ascii_digit())?);
+    let (number, ending) =
+        rest.split_at(rest.find(|char: char| !char.is_ascii_digit()).unwrap_or(rest.len()));
+    let is_known = CHANNEL_PREFIXES.iter().any(|known| known.eq_ignore_ascii_case(prefix));
+    (is_known && !ending.contains(' ')).then_some((prefix, number.parse().ok()?, ending))
+}
+
+pub(super) fn is_about_a_channel(keyword: &str) -> bool {
+    channel_parts(keyword).is_some()
 }
 
 /// Takes a keyword and the delimiter that ends it from the start of `rest`.

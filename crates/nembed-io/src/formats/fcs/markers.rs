@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::channel::Channel;
 use super::events::{Events, column};
-use super::names::{self, Pulse};
 use super::spillover;
+use crate::base::channels;
+use crate::base::channels::names::{self, Pulse};
 
 /// Fewer events than this say too little about a channel.
 const ENOUGH_EVENTS: usize = 50;
@@ -18,6 +19,8 @@ pub(super) enum Instrument {
 }
 
 impl Instrument {
+    pub const ALL: [Self; 3] = [Self::Flow, Self::Spectral, Self::Mass];
+
     /// Tools that rewrite a file drop `$CYT` and rename the channels, so the names and the values count too.
     pub fn of(events: &Events, sample: &[f64]) -> Self {
         let model = events.keywords.get("$CYT").unwrap_or_default().to_lowercase();
@@ -28,9 +31,12 @@ impl Instrument {
                 && (channel.kind == "mass" || !channel.spellings().any(|name| name.starts_with("Cd")))
         };
         let isotopes = events.channels.iter().filter(is_certain).count();
-        let any_dual_count = events.channels.iter().any(Channel::is_dual_count);
+        let is_own_name = |channel: &Channel| {
+            names::is_dual_count(&channel.name)
+                || ["cisplatin", "eventlength"].contains(&&*names::squashed(&channel.name))
+        };
         if is_any(&["cytof", "dvs", "helios", "fluidigm"])
-            || any_dual_count
+            || events.channels.iter().any(is_own_name)
             || isotopes >= events.channels.len().min(2)
         {
             Self::Mass
@@ -81,12 +87,18 @@ fn counts_ions(events: &Events, sample: &[f64]) -> bool {
 pub(super) fn markers(events: &Events, instrument: Instrument, sample: &[f64]) -> Vec<usize> {
     let channels = &events.channels;
     let is_mass = |channel: &Channel| instrument == Instrument::Mass && channel.is_mass();
-    let any_antibody = channels.iter().any(|channel| is_mass(channel) && has_antibody(channel));
-    let is_marker = |&col: &usize| match &channels[col] {
-        channel if is_mass(channel) => !any_antibody || has_antibody(channel),
+    let is_unnamed = |channel: &Channel| is_mass(channel) && channels::is_unnamed(&meaning(channel));
+    let is_control = |channel: &Channel| channels::is_control(&meaning(channel));
+    let any_antibody =
+        channels.iter().any(|channel| is_mass(channel) && !is_unnamed(channel) && !is_control(channel));
+    let is_stained = |&col: &usize| match &channels[col] {
+        channel if is_mass(channel) => !(any_antibody && is_unnamed(channel)),
         channel => !is_scatter(channel) && !is_bookkeeping(channel) && !has_a_better_twin(channel, channels),
     };
-    let named: Vec<_> = (0..channels.len()).filter(is_marker).collect();
+    let (controls, named): (Vec<_>, Vec<_>) =
+        (0..channels.len()).filter(is_stained).partition(|&col| is_control(&channels[col]));
+    // Where nothing else was stained, as in a study of the cell cycle, they are the measurement.
+    let named = if named.is_empty() { controls } else { named };
     let values = |col: usize| column(sample, channels.len(), col);
     let any_fraction = named.iter().any(|&col| values(col).any(|value| value.fract() != 0.0));
     let is_measured = |&col: &usize| {
@@ -151,25 +163,9 @@ fn has_a_better_twin(channel: &Channel, channels: &[Channel]) -> bool {
     })
 }
 
-/// Whether a mass channel is named for something other than DNA, viability, beads, a barcode or nothing.
-fn has_antibody(channel: &Channel) -> bool {
-    const CONTROLS: &str = "background barcode barcodes barcoding bc bckg bead beads blank cisplatin cispt dead empty \
-                            environ environment intercalator live livedead mcb unused viability viable viab";
-    /// These make a control only by themselves: `DNA1` is one, and `DNA-PKcs` is not.
-    const ALONE: &str = "ar cell d dd di dna dye eq id ir iridium l ld na none pt stain";
-    let is_in = |list: &str, word: &String| list.split_whitespace().any(|known| known == word);
-    let mut words = Vec::new();
-    for spelling in channel.spellings() {
-        let mut rest = spelling.to_owned();
-        while let Some(isotope) = names::isotope(&rest) {
-            rest.replace_range(isotope, " ");
-        }
-        // An isotope that is not listed, as in `Mo95Di`, names no antibody either.
-        if rest != channel.name || !(rest.ends_with("Di") || rest.ends_with("Dd")) {
-            words.extend(names::words(&rest));
-        }
-    }
-    !words.iter().any(|word| is_in(CONTROLS, word)) && !words.iter().all(|word| is_in(ALONE, word))
+/// The names that say what a channel measures. A flow cytometer's detector keeps its name whatever is stained.
+fn meaning(channel: &Channel) -> Vec<&str> {
+    channel.spellings().skip(usize::from(channel.stain.is_some() && !channel.is_mass())).collect()
 }
 
 /// Whether its keywords make it a detector's channel, whatever its values look like.

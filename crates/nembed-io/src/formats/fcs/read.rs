@@ -4,11 +4,11 @@ use std::fs::File;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::channel::{Channel, LABEL, MAP, class_keyword};
+use super::channel::{Channel, LABEL, MAP, classes};
 use super::events::{Events, column};
 use super::intensities::{Compensate, Intensities};
-use super::names;
 use super::segments::Segments;
+use crate::base::channels::names;
 use crate::base::column::unused_name;
 use crate::base::error::{bail, listed};
 use crate::base::options::Purpose;
@@ -109,7 +109,8 @@ fn map_channels(channels: &[Channel]) -> Result<Vec<usize>> {
     let method = |channel: &Channel| {
         let words = names::words(&channel.name);
         let named = words.into_iter().find(|word| word.ends_with("sne") || word == "umap");
-        named.or_else(|| channel.added.clone().filter(|added| added == MAP))
+        let method = named.or_else(|| channel.added.clone().filter(|added| added == MAP));
+        method.filter(|_| channel.added.as_deref() != Some(LABEL))
     };
     let is_first_axis = |channel: &Channel| channel.name.ends_with('1') && !channel.name.ends_with("11");
     let Some(last) = channels.iter().rposition(|channel| method(channel).is_some()) else {
@@ -133,9 +134,9 @@ struct AddedLabel {
 }
 
 fn added_labels(events: &Events) -> Vec<AddedLabel> {
-    let label = |col: usize| {
-        let class = |code| events.keywords.get(&class_keyword(col + 1, code)).map(String::from);
-        AddedLabel { col, classes: (1..).map_while(class).collect() }
+    let label = |col: usize| AddedLabel {
+        col,
+        classes: classes(&events.keywords, col).into_iter().map(String::from).collect(),
     };
     (0..events.channels.len())
         .filter(|&col| events.channels[col].added.as_deref() == Some(LABEL))
@@ -145,8 +146,8 @@ fn added_labels(events: &Events) -> Vec<AddedLabel> {
 
 impl AddedLabel {
     fn read(&self, events: &Events, values: &[f64]) -> Column {
-        let (name, values) =
-            (&events.channels[self.col].name, column(values, events.channels.len(), self.col));
+        let (channel, values) = (&events.channels[self.col], column(values, events.channels.len(), self.col));
+        let name = channel.stain.as_ref().unwrap_or(&channel.name);
         let class =
             |code: f64| self.classes.get((code as usize).wrapping_sub(1)).cloned().unwrap_or_default();
         match self.classes.is_empty() {

@@ -3,8 +3,8 @@
 use super::channel::Channel;
 use super::events::column;
 use super::keywords::{Keywords, SPILLOVER};
-use super::names;
 use crate::base::Result;
+use crate::base::channels::names;
 use crate::base::error::{bail, listed};
 
 const REMEDY: &str = "--layer uncompensated reads the file without it";

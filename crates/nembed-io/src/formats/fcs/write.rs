@@ -1,5 +1,6 @@
 //! Writing a map as FCS: the inputs' events, with a channel for each axis and each label.
 
+use std::collections::HashSet;
 use std::io::Write;
 
 use nembed::Data;
@@ -8,6 +9,8 @@ use super::channel::{LABEL, MAP, added_keyword, class_keyword};
 use super::events::MAX_CHANNELS;
 use super::keywords::Keywords;
 use super::originals::Originals;
+use super::ranges::Survey;
+use super::record::Record;
 use super::segments::{HEADER_BYTES, LARGEST_OFFSET};
 use crate::base::column::{numbered, unused_name};
 use crate::base::error::{bail, listed};
@@ -26,38 +29,45 @@ pub(crate) fn write(
     dataset: Option<&Dataset>,
 ) -> Result<Vec<String>> {
     let originals = Originals::open(&map.origin, map.rows)?;
-    let mut layout = match &originals {
-        Some(originals) => Layout {
-            keywords: originals.keywords.clone(),
-            width: originals.width(),
-            is_double: !originals.fit_single_precision(),
-            notes: originals.notes.clone(),
-        },
-        None => Layout::default(),
-    };
+    let mut layout = originals.as_ref().map(Layout::of).unwrap_or_default();
     let features = dataset.filter(|_| originals.is_none()).and_then(|dataset| layout.add_features(dataset));
-    let added = layout.add_map(map);
-    layout.keywords.set("$FIL", output.path().file_name().unwrap_or_default().display());
-    // Version 3.1 allows no amplifier on floating-point channels.
-    let version = if originals.as_ref().is_some_and(Originals::have_amplifiers) { "3.0" } else { "3.1" };
-    output.write_all(layout.header_and_text(version, map.rows)?.as_bytes())?;
-
-    let mut row = 0;
-    let mut write_event = |values: &[f64]| {
-        for value in values.iter().copied().chain(added.iter().map(|channel| channel[row])) {
-            match layout.is_double {
-                true => output.write_all(&value.to_le_bytes())?,
-                false => output.write_all(&(value as f32).to_le_bytes())?,
-            }
-        }
-        row += 1;
-        Ok(())
+    let record = match &originals {
+        Some(originals) => originals.record(),
+        None => Record { markers: (0..layout.width).collect(), history: None },
     };
-    match &originals {
-        Some(originals) => originals.for_each_event(write_event)?,
-        None => (0..map.rows)
-            .try_for_each(|row| write_event(&features.map_or(Vec::new(), |data| dense_row(data, row))))?,
-    }
+    let (added, is_double) = (layout.add_map(map), layout.is_double);
+    let for_each_event = |visit: &mut dyn FnMut(&[f64]) -> Result<()>| {
+        let (mut row, mut event) = (0, Vec::new());
+        let mut complete = |values: &[f64]| {
+            let values = values.iter().copied().chain(added.iter().map(|channel| channel[row]));
+            event.clear();
+            event.extend(values.map(|value| if is_double { value } else { f64::from(value as f32) }));
+            row += 1;
+            visit(&event)
+        };
+        match &originals {
+            Some(originals) => originals.for_each_event(complete),
+            None => (0..map.rows)
+                .try_for_each(|row| complete(&features.map_or(Vec::new(), |data| dense_row(data, row)))),
+        }
+    };
+
+    // The keywords come first in the file and depend on the values, so the events are gone through twice.
+    let mut survey = Survey::new(layout.width);
+    for_each_event(&mut |event| {
+        survey.add(event);
+        Ok(())
+    })?;
+    survey.describe(&mut layout.keywords);
+    record.write(&mut layout.keywords, &survey.first_event);
+    layout.keywords.set("$FIL", output.path().file_name().unwrap_or_default().display());
+    output.write_all(layout.header_and_text(map.rows)?.as_bytes())?;
+    for_each_event(&mut |event| {
+        Ok(event.iter().try_for_each(|&value| match is_double {
+            true => output.write_all(&value.to_le_bytes()),
+            false => output.write_all(&(value as f32).to_le_bytes()),
+        })?)
+    })?;
     // These stand for no checksum.
     output.write_all(b"00000000")?;
     output.commit().map(|()| layout.notes)
@@ -68,26 +78,41 @@ pub(crate) fn write(
 struct Layout {
     keywords: Keywords,
     width: usize,
+    /// Their names and stains.
+    taken: HashSet<String>,
     is_double: bool,
     notes: Vec<String>,
 }
 
 impl Layout {
-    /// Adds a linear channel, and returns the name that it gets.
-    fn add(&mut self, name: &str, largest: f64) -> String {
-        let is_taken = |name: &str| {
-            name.is_empty()
-                || (1..=self.width).any(|number| self.keywords.get(&format!("$P{number}N")) == Some(name))
-        };
+    fn of(originals: &Originals) -> Self {
+        let (keywords, width) = (originals.keywords.clone(), originals.width());
+        let names = (1..=width)
+            .flat_map(|number| ["N", "S"].map(|ending| keywords.get(&format!("$P{number}{ending}"))));
+        let taken = names.flatten().map(String::from).collect();
+        Self {
+            keywords,
+            width,
+            taken,
+            is_double: !originals.fit_single_precision(),
+            notes: originals.notes.clone(),
+        }
+    }
+
+    /// Adds a linear channel, and returns the name that it gets. Its stain is `wanted`, if no other channel has that.
+    fn add(&mut self, wanted: &str) -> String {
+        let is_taken = |name: &str| name.is_empty() || self.taken.contains(name);
+        let stain = unused_name(wanted.replace(char::is_control, " ").trim(), is_taken);
+        // Readers multiply a channel called `time` by the time step.
+        let is_clock =
+            |name: &str| name.eq_ignore_ascii_case("time") && self.keywords.get("$TIMESTEP").is_some();
         // The spillover keyword lists names between commas, so the standard allows none in them.
-        let name = unused_name(name.replace(',', " ").trim(), is_taken);
+        let name = unused_name(stain.replace(',', " ").trim(), |name| is_taken(name) || is_clock(name));
         self.width += 1;
-        let range = (largest.floor() + 1.0).clamp(1.0, f32::MAX.into());
-        for (ending, value) in
-            [("N", name.clone()), ("S", name.clone()), ("E", "0,0".into()), ("R", range.to_string())]
-        {
+        for (ending, value) in [("N", &*name), ("S", &stain), ("E", "0,0")] {
             self.keywords.set(&format!("$P{}{ending}", self.width), value);
         }
+        self.taken.extend([name.clone(), stain]);
         name
     }
 
@@ -97,13 +122,8 @@ impl Layout {
             self.notes.push(format!("the {} features are too many for FCS, and are left out", data.cols()));
             return None;
         }
-        let mut largest = vec![0f64; data.cols()];
-        (0..data.rows())
-            .for_each(|row| data.for_each_nonzero(row, |col, value| largest[col] = largest[col].max(value)));
         let names = dataset.feature_names.clone().unwrap_or_else(|| numbered(1..data.cols() + 1));
-        for (col, largest) in largest.into_iter().enumerate() {
-            self.add(names.get(col).map_or("", String::as_str), largest);
-        }
+        (0..data.cols()).for_each(|col| drop(self.add(names.get(col).map_or("", String::as_str))));
         self.is_double |= matches!(data, Data::Double(_));
         Some(data)
     }
@@ -111,10 +131,7 @@ impl Layout {
     /// Adds the axes and the columns, and returns their values.
     fn add_map(&mut self, map: &Gathered) -> Vec<Vec<f64>> {
         let (mut channels, mut names, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
-        let is_taken = |stem: &str| {
-            (1..=self.width).any(|number| self.keywords.is(&format!("$P{number}N"), &format!("{stem}_1")))
-        };
-        let stem = unused_name(&map.method, is_taken);
+        let stem = unused_name(&map.method, |stem| self.taken.contains(&format!("{stem}_1")));
         let axes = (0..map.dims).map(|axis| {
             let values = map.coordinates.iter().skip(axis).step_by(map.dims).map(|&value| value.into());
             (format!("{stem}_{}", axis + 1), MAP, Some((values.collect(), Vec::new())))
@@ -126,17 +143,20 @@ impl Layout {
                 left_out.push(name);
                 continue;
             };
-            let name = self.add(&name, values.iter().copied().fold(0.0, f64::max));
+            let name = self.add(&name);
             self.keywords.set(&added_keyword(self.width), role);
+            let is_blank = |char: char| char.is_whitespace() || char.is_control();
             for (class, code) in classes.iter().zip(1..) {
-                self.keywords
-                    .set(&class_keyword(self.width, code), if class.trim().is_empty() { "-" } else { class });
+                self.keywords.set(
+                    &class_keyword(self.width, code),
+                    if class.trim_matches(is_blank).is_empty() { "-" } else { class },
+                );
             }
             if !classes.is_empty() {
                 let key = classes.iter().zip(1..).map(|(class, code)| format!("{code} = {class}"));
                 self.notes.push(format!("in the channel {name}, {}", listed(key)));
             }
-            self.is_double |= role == LABEL && values.iter().any(|value| value.abs() > EXACT_SINGLES);
+            self.is_double |= role == LABEL && values.iter().any(needs_double);
             channels.push(values);
             names.push(name);
         }
@@ -147,7 +167,7 @@ impl Layout {
         channels
     }
 
-    fn header_and_text(&mut self, version: &str, events: usize) -> Result<String> {
+    fn header_and_text(&mut self, events: usize) -> Result<String> {
         let (keywords, bytes) = (&mut self.keywords, if self.is_double { 8 } else { 4 });
         keywords.retain(|keyword, _| !keyword.ends_with("DATATYPE") && keyword != "$UNICODE");
         (1..=self.width).for_each(|number| keywords.set(&format!("$P{number}B"), 8 * bytes));
@@ -159,8 +179,7 @@ impl Layout {
             ("$BYTEORD", "1,2,3,4"),
             ("$DATATYPE", datatype),
             ("$MODE", "L"),
-            // It came with version 3.1, and only a version's own keywords may begin with `$`.
-            ("$ORIGINALITY", if version == "3.0" { "" } else { "DataModified" }),
+            ("$ORIGINALITY", "DataModified"),
         ] {
             keywords.set(keyword, value);
         }
@@ -180,7 +199,7 @@ impl Layout {
         let in_header = if data[1] > LARGEST_OFFSET { [0, 0] } else { data };
         let offsets =
             [HEADER_BYTES, start - 1, in_header[0], in_header[1], 0, 0].map(|offset| format!("{offset:8}"));
-        Ok(format!("FCS{version}    {}{}", offsets.concat(), text_with(data)))
+        Ok(format!("FCS3.1    {}{}", offsets.concat(), text_with(data)))
     }
 }
 
@@ -204,8 +223,15 @@ fn coded(column: &Column) -> Option<(Vec<f64>, Vec<String>)> {
         _ => Vec::new(),
     };
     let classes = Categories::encode(levels, text, false);
-    let codes = classes.codes().iter().map(|code| code.map_or(0.0, |code| f64::from(code) + 1.0));
+    // Without a key, nothing would say that 0 stands for no class.
+    let none = if classes.levels().is_empty() { f64::NAN } else { 0.0 };
+    let codes = classes.codes().iter().map(|code| code.map_or(none, |code| f64::from(code) + 1.0));
     (classes.levels().len() <= MAX_CLASSES).then(|| (codes.collect(), classes.levels().to_vec()))
+}
+
+/// Whether single precision would round `value` to another whole number, or to nothing.
+fn needs_double(value: &f64) -> bool {
+    value.is_normal() && !(f64::from(f32::MIN_POSITIVE)..=EXACT_SINGLES).contains(&value.abs())
 }
 
 fn dense_row(data: &Data, row: usize) -> Vec<f64> {

@@ -16,7 +16,7 @@ const ELEMENTS: &[(&str, RangeInclusive<u32>)] = &[
 ];
 
 /// Where `name` has an isotope, as in `Yb176Di`, `176Yb_CD56` or `CD56(Yb176)Dd`.
-pub(super) fn isotope(name: &str) -> Option<Range<usize>> {
+pub(crate) fn isotope(name: &str) -> Option<Range<usize>> {
     let mut start = 0;
     name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).find_map(|run| {
         let digits = start..start + run.len();
@@ -33,8 +33,22 @@ pub(super) fn isotope(name: &str) -> Option<Range<usize>> {
     })
 }
 
+/// `name` with a blank in place of each isotope.
+pub(crate) fn without_isotopes(name: &str) -> String {
+    let mut rest = name.to_owned();
+    while let Some(isotope) = isotope(&rest) {
+        rest.replace_range(isotope, " ");
+    }
+    rest
+}
+
+/// Whether it is a mass cytometer's own kind of name, such as `Yb176Di` or `(Yb176)Dd`.
+pub(crate) fn is_dual_count(name: &str) -> bool {
+    (name.ends_with("Di") || name.ends_with("Dd")) && name.contains(|char: char| char.is_ascii_digit())
+}
+
 /// The runs of letters in `name`, in lower case. `SortIndex` gives `sortindex`, `sort` and `index`.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
     for run in name.split(|char: char| !char.is_ascii_alphabetic()).filter(|run| !run.is_empty()) {
         let is_upper = |at: usize| run.as_bytes().get(at).is_none_or(u8::is_ascii_uppercase);
@@ -50,20 +64,20 @@ pub(super) fn words(name: &str) -> Vec<String> {
 }
 
 /// The letters and digits of `name`, in lower case. R's `FITC.A` and the instrument's `FITC-A` give the same.
-pub(super) fn squashed(name: &str) -> String {
+pub(crate) fn squashed(name: &str) -> String {
     name.chars().filter(|char| char.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// What is measured of a detector's pulse.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pulse {
+pub(crate) enum Pulse {
     Area,
     Height,
     Width,
 }
 
 /// The detector and the measure that a name such as `FITC-A` or `FL2 Height` ends in.
-pub(super) fn pulse(name: &str) -> Option<(&str, Pulse)> {
+pub(crate) fn pulse(name: &str) -> Option<(&str, Pulse)> {
     let (detector, measure) = name.rsplit_once(['-', '.', '_', ' '])?;
     match measure.to_lowercase().as_str() {
         "a" | "area" => Some((detector, Pulse::Area)),
@@ -74,7 +88,7 @@ pub(super) fn pulse(name: &str) -> Option<(&str, Pulse)> {
 }
 
 /// The detector of a channel that FlowJo or flowWorkspace named as compensated: `Comp-FITC-A`, `<FITC-A>`.
-pub(super) fn compensated_detector(name: &str) -> Option<&str> {
+pub(crate) fn compensated_detector(name: &str) -> Option<&str> {
     let prefixed = name.split_once(['-', '.', '_', ' ']).and_then(|(prefix, detector)| {
         ["comp", "fjcomp"].contains(&prefix.to_lowercase().as_str()).then_some(detector)
     });
@@ -82,7 +96,7 @@ pub(super) fn compensated_detector(name: &str) -> Option<&str> {
 }
 
 /// The number of the CD antigen in `name`.
-pub(super) fn antigen(name: &str) -> Option<u32> {
+pub(crate) fn antigen(name: &str) -> Option<u32> {
     let (_, rest) = name.split_once("CD")?;
     rest.split(|char: char| !char.is_ascii_digit()).next()?.parse().ok()
 }
