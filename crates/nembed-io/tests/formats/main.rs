@@ -12,6 +12,7 @@ mod labels;
 mod outputs;
 mod parquet;
 mod properties;
+mod round_trip;
 mod samples;
 mod support;
 mod tables;
