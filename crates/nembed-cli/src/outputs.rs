@@ -26,6 +26,11 @@ impl Paths {
         Self { inputs: inputs.into_iter().map(Into::into).collect(), outputs: Vec::new() }
     }
 
+    /// Adds a file that is read. Call it before any output is checked.
+    pub fn also_reads(&mut self, path: impl Into<PathBuf>) {
+        self.inputs.push(path.into());
+    }
+
     /// Who may read all the inputs, and so an output that holds their data.
     pub fn access(&self) -> Access {
         Access::of(&self.inputs)
@@ -40,9 +45,17 @@ impl Paths {
     pub fn map(&mut self, path: &Path, data: &[PathBuf]) -> Result<()> {
         nembed_io::check_map_output(path, data)?;
         let others = Vec::from_iter(self.inputs.iter().filter(|path| !data.contains(path)));
-        // Only zarr may be a folder, and to replace one is to lose the files in it.
-        let check = if path.is_dir() { nembed_io::check_map_output } else { nembed_io::check_output };
-        check(path, &others)?;
+        nembed_io::spare_inputs(path, &others)?;
+        self.claim(path)
+    }
+
+    /// Checks the file that the shell has put behind standard output, if it has.
+    pub fn standard_output(&mut self) -> Result<()> {
+        let path = Path::new("/dev/stdout");
+        if !path.is_file() {
+            return Ok(());
+        }
+        nembed_io::spare_inputs(path, &self.inputs)?;
         self.claim(path)
     }
 
@@ -71,13 +84,11 @@ impl Paths {
     }
 
     fn claim(&mut self, path: &Path) -> Result<()> {
-        let absolute = std::path::absolute(path)?;
-        let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
-        let real = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-        if self.outputs.contains(&real) {
-            bail!("{}: two outputs have this path; give each its own", path.display());
+        if let Some(other) = self.outputs.iter().find(|other| nembed_io::is_same_file(path, other)) {
+            let name = if other == path { String::new() } else { format!(", which is {}", other.display()) };
+            bail!("{}: two outputs have this path{name}; give each its own", path.display());
         }
-        self.outputs.push(real);
+        self.outputs.push(path.into());
         Ok(())
     }
 }
@@ -135,19 +146,25 @@ impl<'a> Writer<'a> {
 
     /// Writes what `make` returns.
     pub fn bytes(&mut self, name: impl AsRef<Path>, make: impl FnOnce() -> Result<Vec<u8>>) {
-        let access = self.access;
-        self.file(name, |path| {
-            let bytes = make().with_context(|| path.display().to_string())?;
-            Ok(nembed_io::write_atomic(path, &bytes, access)?)
-        });
+        self.made(name, make, |bytes, out| out.write_all(bytes));
     }
 
     /// Saves the model that `make` returns.
     pub fn model(&mut self, name: impl AsRef<Path>, make: impl FnOnce() -> Result<nembed::Model>) {
+        self.made(name, make, |model, out| model.write(out));
+    }
+
+    /// Has `write` fill the file `name` with what `make` returns.
+    fn made<T>(
+        &mut self,
+        name: impl AsRef<Path>,
+        make: impl FnOnce() -> Result<T>,
+        write: impl Fn(&T, &mut dyn Write) -> io::Result<()>,
+    ) {
         let access = self.access;
         self.file(name, |path| {
-            let model = make().with_context(|| path.display().to_string())?;
-            Ok(nembed_io::write_atomic_with(path, access, &|out| model.write(out))?)
+            let made = make().with_context(|| path.display().to_string())?;
+            Ok(nembed_io::write_atomic_with(path, access, &|out| write(&made, out))?)
         });
     }
 

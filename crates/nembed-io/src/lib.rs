@@ -17,14 +17,17 @@
 
 mod base;
 mod formats;
+mod inputs;
 mod read;
 mod write;
 
-pub use base::atomic::{AtomicFile, check_output, remove_unfinished_files, write_atomic, write_atomic_with};
+pub use base::atomic::{AtomicFile, remove_unfinished_files, write_atomic, write_atomic_with};
 pub use base::genes::{GENE_COLUMNS, gene_names};
+pub use base::identity::is_same_file;
 pub use base::{
     Access, Categories, ChooseMatrix, Column, Content, Dataset, Error, Format, Orientation, Part,
     ReadOptions, Result, Values, limits,
 };
+pub use inputs::{check_output, spare_inputs};
 pub use read::{Table, read, read_chunks, read_from, read_map, read_table};
-pub use write::{MapWriter, check_map_output, write_map, write_table};
+pub use write::{MapWriter, check_map_output, check_map_samples, write_map, write_table};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use nembed::Map;
 
-use crate::base::atomic::{AtomicFile, check_output};
+use crate::base::atomic::AtomicFile;
 use crate::base::column::{numbered, unused_name};
 use crate::base::error::bail;
 use crate::base::gathered::Gathered;
@@ -13,15 +13,31 @@ use crate::base::{Access, Column, Dataset, Error, Format, Result, Values};
 use crate::formats::numpy;
 use crate::formats::table::Delimited;
 use crate::formats::{anndata, fcs, parquet};
+use crate::inputs::{check_output, spare_inputs};
 
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "npy", "parquet", "h5ad", "h5mu", "zarr", "fcs"];
 
 /// [`check_output`] for a map, whose extension must name a format. Only AnnData may be its own, single input.
 pub fn check_map_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     let inputs: Vec<_> = inputs.iter().map(AsRef::as_ref).collect();
+    let check = || {
+        let Some(format) = anndata_format(&map_extension(path)?) else { return check_output(path, &inputs) };
+        anndata::check_inputs(format, &inputs)?;
+        let others = if anndata::is_in_place(path, format, &inputs) { &[] } else { &inputs[..] };
+        if format != Format::Zarr {
+            return check_output(path, others);
+        }
+        spare_inputs(path, others)
+            .and_then(|()| anndata::Output::create(path, format, Access::OWNER).map(drop))
+    };
+    check().map_err(|error| error.at(path))
+}
+
+/// Checks, before they are mapped, that a map of the samples in `dataset` can be written to `path`.
+pub fn check_map_samples(path: &Path, dataset: &Dataset) -> Result<()> {
     let check = || match anndata_format(&map_extension(path)?) {
-        Some(format) => anndata::check_output(path, format, &inputs),
-        None => check_output(path, &inputs),
+        Some(format) => anndata::plan(path, format, &dataset.origin, dataset.data.rows()).map(drop),
+        None => Ok(()),
     };
     check().map_err(|error| error.at(path))
 }
@@ -106,6 +122,8 @@ impl MapWriter {
                 "fcs" => Ok(Sink::Fcs(AtomicFile::create(path, access)?, gathered())),
                 other => match anndata_format(other) {
                     Some(format) => {
+                        // As a file does, a store stays as private as the one that it replaces.
+                        let access = if path.is_dir() { access.and(Access::of(&[path])) } else { access };
                         Ok(Sink::AnnData(anndata::Output::create(path, format, access)?, gathered()))
                     }
                     None => delimited(b','),

@@ -94,6 +94,44 @@ def test_an_obs_without_columns_gains_one(cells, labels, store, tmp_path):
     assert list(new.obs["label"]) == ["p", "q"] * 20
 
 
+def test_an_unusual_column_of_zarr_is_read_or_named(cells, tmp_path):
+    path = tmp_path / "cells.zarr"
+    cells.obs = cells.obs.assign(fixed=1, packed=1, __score=np.arange(CELLS) / 2)
+    with anndata.settings.override(zarr_write_format=2):
+        cells.write_zarr(path)
+    obs, words = zarr.open_group(path, use_consolidated=False)["obs"], np.array(["é", "long"] * 20)
+    obs.create_array("fixed", data=words, overwrite=True)
+    obs.create_array("packed", data=np.ones(CELLS), compressors={"id": "lzma"}, overwrite=True)
+    result = run("umap", path, "-o", tmp_path / "map.csv")
+    table = pd.read_csv(tmp_path / "map.csv")
+    assert (list(table["fixed"]), list(table["__score"])) == (list(words), list(cells.obs["__score"]))
+    assert "cannot be read: packed" in result.stderr
+
+
+def test_a_huge_shard_needs_the_memory_of_a_chunk(cells, tmp_path):
+    path = tmp_path / "cells.zarr"
+    with anndata.settings.override(zarr_write_format=3):
+        cells.write_zarr(path)
+    layout = {"shards": (250_000_000,), "chunks": (250_000,), "overwrite": True}
+    matrix = zarr.open_group(path, use_consolidated=False)["X"]
+    matrix.create_array("data", shape=cells.X.data.shape, dtype="f4", **layout)[:] = cells.X.data
+    # The limit is in kilobytes, and a shard has a gigabyte.
+    limited = [
+        "sh",
+        "-c",
+        'ulimit -v 900000 && exec "$@"',
+        "sh",
+        COMMAND,
+        "info",
+        path,
+        "--json",
+        "--threads=1",
+    ]
+    result = subprocess.run(limited, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["sum"] == cells.X.sum()
+
+
 @pytest.mark.parametrize("plugin", ["Zstd", "Blosc", "LZ4"])
 def test_a_compression_plugin_is_read_and_written_back(cells, plugin, tmp_path):
     path, settings = tmp_path / "cells.h5ad", getattr(hdf5plugin, plugin)()

@@ -32,6 +32,9 @@ impl Explain {
     pub fn run(&self, report: &Report) -> Result<()> {
         let mut paths = Paths::reading(self.reading.files(&self.inputs));
         self.output.iter().try_for_each(|path| markers::check(path, &mut paths))?;
+        if self.output.is_none() {
+            paths.standard_output()?;
+        }
         let options = self.reading.options();
         let dataset = fill_gaps(self.reading.read(&self.inputs, &options, report)?, &options, report)?;
         let Some(labels) = Columns::of(&dataset).main_classes().into_iter().next() else {

@@ -76,6 +76,7 @@ impl<M: Subject> Fit<M> {
         let guide = self.supervising.attach(&mut dataset)?;
         report.notes(&std::mem::take(&mut dataset.notes));
         let dataset = self.choosing.apply(dataset, &read_options, request.method.common().seed, report)?;
+        destination.check_samples(&dataset)?;
         let (mut input, labels, reading_time) =
             (Input::of(&dataset), Columns::of(&dataset), report.elapsed());
         input.batches = Batching::batches(&dataset, &batch_columns)?;

@@ -64,7 +64,8 @@ impl Reading {
 
     /// `inputs`, and whatever else may be a file that is read.
     pub fn files(&self, inputs: &[PathBuf]) -> Vec<PathBuf> {
-        inputs.iter().cloned().chain(self.labels.iter().chain(&self.features).map(PathBuf::from)).collect()
+        let others = self.labels.iter().chain(&self.features).filter(|name| is_file(name));
+        inputs.iter().cloned().chain(others.map(PathBuf::from)).collect()
     }
 
     pub fn has_label_files(&self) -> bool {

@@ -34,7 +34,7 @@ impl Supervising {
 
     /// What may be a file that is read.
     pub fn file(&self) -> Option<PathBuf> {
-        self.supervise.as_ref().map(PathBuf::from)
+        self.supervise.as_ref().filter(|name| is_file(name)).map(PathBuf::from)
     }
 
     /// `options`, with a column of the input read as labels and not as a feature.

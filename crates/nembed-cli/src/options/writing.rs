@@ -28,6 +28,14 @@ pub enum Destination<'a> {
 }
 
 impl Destination<'_> {
+    /// Refuses, before the fit, the samples whose map could not be written here after it.
+    pub fn check_samples(&self, dataset: &Dataset) -> Result<()> {
+        match self {
+            Self::File(path) => Ok(nembed_io::check_map_samples(path, dataset)?),
+            Self::StandardOutput | Self::Nowhere => Ok(()),
+        }
+    }
+
     /// The features as columns, if they are `asked` for or are a cytometer's markers, and the output is a table.
     pub fn feature_columns(&self, dataset: &Dataset, asked: Option<bool>) -> Result<Vec<Column>> {
         let is_table = match self {
@@ -61,7 +69,7 @@ impl Writing {
                 paths.map(path, data).map(|()| Destination::File(path))?
             }
             None if !self.plot.is_empty() => Destination::Nowhere,
-            _ => Destination::StandardOutput,
+            _ => paths.standard_output().map(|()| Destination::StandardOutput)?,
         };
         Ok((destination, paths.pictures(&self.plot)?))
     }

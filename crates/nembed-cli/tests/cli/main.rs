@@ -6,6 +6,8 @@ mod figures;
 mod fit;
 #[cfg(unix)]
 mod inputs;
+#[cfg(unix)]
+mod outputs;
 mod process;
 mod real_data;
 mod support;

@@ -49,6 +49,53 @@ fn a_signal_in_the_middle_of_writing_leaves_the_old_output() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn no_signal_that_can_be_caught_leaves_an_unfinished_folder() {
+    use libc::{SIGALRM, SIGHUP, SIGINT, SIGPWR, SIGQUIT, SIGRTMIN, SIGTERM, SIGUSR1, SIGXCPU};
+    let folder = Folder::new();
+    folder.run("umap cells.csv --n-epochs 2 -o a.zarr");
+    // Copying these keeps the command busy making files while the signal's handler removes them.
+    (0..3000).for_each(|number| folder.write(&format!("a.zarr/note{number}"), "text"));
+    let files = folder.files();
+    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGALRM, SIGXCPU, SIGPWR, SIGRTMIN()] {
+        let mut child = folder.command("umap a.zarr --n-epochs 2 -o b.zarr").spawn().unwrap();
+        let has_begun = || folder.files().iter().any(|name| folder.path(name).join("new/obs").exists());
+        while !has_begun() && !folder.path("b.zarr").exists() && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        if child.try_wait().unwrap().is_none() {
+            send(signal, &child);
+        }
+        child.wait().unwrap();
+        // It may have been quick enough to finish.
+        if folder.path("b.zarr").exists() {
+            assert_eq!(folder.json("info b.zarr")["samples"], 90);
+            std::fs::remove_dir_all(folder.path("b.zarr")).unwrap();
+        }
+        assert_eq!(
+            Vec::from_iter(folder.files().into_iter().filter(|name| !name.starts_with("core"))),
+            files
+        );
+    }
+}
+
+#[test]
+fn nohup_still_keeps_a_run_alive() {
+    let folder = Folder::new();
+    folder.run("umap cells.csv --n-epochs 2 --save-model model");
+    let mut command = Command::new("nohup");
+    command.args([env!("CARGO_BIN_EXE_nembed"), "transform", "model", "-", "-o", "map.csv"]);
+    command.current_dir(folder.path("")).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut summary = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(summary.any(|line| line.unwrap().starts_with("model")));
+    send(1, &child);
+    std::thread::sleep(Duration::from_millis(200));
+    child.stdin.take().unwrap().write_all(cells(9, 3, 2).as_bytes()).unwrap();
+    assert!(child.wait().unwrap().success());
+}
+
 #[test]
 fn killing_a_fit_at_any_moment_leaves_each_output_old_or_complete() {
     let folder = Folder::new();

@@ -2,9 +2,9 @@
 
 use std::fs::{File, Metadata};
 use std::io;
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown};
 use std::path::Path;
-
-use super::folder::files_in;
 
 /// The most that an output may allow. The default leaves it to the umask.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -20,20 +20,7 @@ enum Readers {
 }
 
 impl Access {
-    /// Those who can read all of `inputs`: files, folders with their files, or `-` for standard input.
-    ///
-    /// A pipe, and a path that names nothing, restrict nobody.
-    pub fn of(inputs: &[impl AsRef<Path>]) -> Self {
-        let mut access = Self::default();
-        for input in inputs.iter().map(AsRef::as_ref) {
-            let input = if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-            let paths = files_in(input).into_iter().chain([input.into()]);
-            let stored =
-                paths.flat_map(|path| path.metadata()).filter(|found| found.is_file() || found.is_dir());
-            access = stored.fold(access, |access, metadata| access.and(Self(readers(&metadata))));
-        }
-        access
-    }
+    pub(crate) const OWNER: Self = Self(Readers::Owner);
 
     /// Those whom both allow.
     pub fn and(self, other: Self) -> Self {
@@ -44,54 +31,79 @@ impl Access {
             _ => Self::OWNER,
         }
     }
+}
 
-    pub(crate) const OWNER: Self = Self(Readers::Owner);
+#[cfg(unix)]
+impl Access {
+    /// Those who may read a file or a folder.
+    pub(crate) fn to_read(metadata: &Metadata) -> Self {
+        Self(match metadata.mode() & 0o044 {
+            0o044 => Readers::Anyone,
+            0o040 => Readers::Group(metadata.gid()),
+            _ => Readers::Owner,
+        })
+    }
 
-    /// The permission bits that a file or folder may have, if it belongs to the input's group.
-    #[cfg(unix)]
-    pub(crate) fn mask(self) -> u32 {
+    /// The bits of its mode that a file or a folder of `group` may keep.
+    fn mask(self, group: u32) -> u32 {
         match self.0 {
-            Readers::Anyone => 0o777,
-            Readers::Group(_) => 0o770,
-            Readers::Owner => 0o700,
+            Readers::Anyone => 0o7777,
+            Readers::Group(allowed) if allowed == group => 0o7770,
+            _ => 0o7700,
         }
     }
 
     /// Creates a file that is at no time more readable than this allows, or than the file that it `replaces`.
-    #[cfg(unix)]
     pub(crate) fn create(self, path: &Path, replaces: Option<&Metadata>) -> io::Result<File> {
-        use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
-        let access = self.and(replaces.map_or(Self::default(), |old| Self(readers(old))));
-        let mode = replaces.map_or(0o666, MetadataExt::mode) & access.mask();
-        let file = File::options().read(true).write(true).create_new(true).mode(mode).open(path)?;
-        if matches!(access.0, Readers::Group(group) if group != file.metadata()?.gid()) {
-            std::fs::remove_file(path)?;
-            return Self::OWNER.create(path, replaces);
+        let open = |mode: u32| File::options().read(true).write(true).create_new(true).mode(mode).open(path);
+        match (replaces, self.0) {
+            (Some(old), _) => open(0o600).and_then(|file| self.take_after(path, old).map(|()| file)),
+            (None, Readers::Anyone) => open(0o666),
+            (None, Readers::Owner) => open(0o600),
+            (None, Readers::Group(group)) => match open(0o660)? {
+                file if file.metadata()?.gid() == group => Ok(file),
+                // Another group may have opened it already, so a narrower mode would come too late.
+                _ => std::fs::remove_file(path).and_then(|()| open(0o600)),
+            },
         }
-        if replaces.is_some() {
-            // The umask has had its say in the mode.
-            file.set_permissions(PermissionsExt::from_mode(mode))?;
-        }
-        Ok(file)
     }
 
-    #[cfg(not(unix))]
-    pub(crate) fn create(self, path: &Path, _: Option<&Metadata>) -> io::Result<File> {
-        File::create_new(path)
+    /// Gives `path` the owner, the group and the mode of `model`, as far as the system and this access allow.
+    pub(crate) fn take_after(self, path: &Path, model: &Metadata) -> io::Result<()> {
+        // Only root may give a file away, but anyone may give it to a group of their own.
+        let _ = chown(path, Some(model.uid()), Some(model.gid()))
+            .or_else(|_| chown(path, None, Some(model.gid())));
+        let own = path.metadata()?;
+        let access = if own.gid() == model.gid() { self } else { self.and(Self::to_read(model)) };
+        let mode = if own.is_dir() == model.is_dir() { model.mode() } else { model.mode() & 0o666 };
+        std::fs::set_permissions(path, PermissionsExt::from_mode(mode & access.mask(own.gid())))
     }
-}
 
-#[cfg(unix)]
-fn readers(metadata: &Metadata) -> Readers {
-    use std::os::unix::fs::MetadataExt;
-    match metadata.mode() & 0o044 {
-        0o044 => Readers::Anyone,
-        0o040 => Readers::Group(metadata.gid()),
-        _ => Readers::Owner,
+    /// Takes from the mode of `path` what this does not allow.
+    pub(crate) fn restrict(self, path: &Path) -> io::Result<()> {
+        if self == Self::default() {
+            return Ok(());
+        }
+        let own = path.metadata()?;
+        std::fs::set_permissions(path, PermissionsExt::from_mode(own.mode() & self.mask(own.gid())))
     }
 }
 
 #[cfg(not(unix))]
-fn readers(_: &Metadata) -> Readers {
-    Readers::Anyone
+impl Access {
+    pub(crate) fn to_read(_: &Metadata) -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn create(self, path: &Path, _: Option<&Metadata>) -> io::Result<File> {
+        File::create_new(path)
+    }
+
+    pub(crate) fn take_after(self, _: &Path, _: &Metadata) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub(crate) fn restrict(self, _: &Path) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -3,28 +3,41 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::access::Access;
 use super::error::{Error, Result, bail};
 
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static IS_ENDING: AtomicBool = AtomicBool::new(false);
 
+/// The list of temporary files. Once they are being removed for good, this waits for the process to end.
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    let known = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
+    if IS_ENDING.load(Ordering::SeqCst) {
+        drop(known);
+        loop {
+            std::thread::park();
+        }
+    }
+    known
 }
 
-/// Removes this process's temporary files. For a Ctrl-C handler that is about to exit.
+/// Removes this process's temporary files, and stops each thread that would make or commit another. It is for the
+/// handler of a signal, which must then end the process.
 pub fn remove_unfinished_files() {
-    unfinished().drain(..).for_each(remove);
+    IS_ENDING.store(true, Ordering::SeqCst);
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner).drain(..).for_each(remove);
 }
 
 fn remove(path: PathBuf) {
     drop(if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) });
 }
 
-/// Runs `job` while [`remove_unfinished_files`] waits.
-pub(super) fn without_interruption<T>(job: impl FnOnce() -> T) -> T {
+/// Runs `job` while [`remove_unfinished_files`] waits. Whatever creates a temporary path must, or the path could
+/// come back after its removal.
+pub(crate) fn without_interruption<T>(job: impl FnOnce() -> T) -> T {
     let _held = unfinished();
     job()
 }
@@ -48,7 +61,7 @@ impl Unfinished {
     pub fn create_folder(parent: &Path) -> io::Result<Self> {
         let (mut builder, mut known) = (tempfile::Builder::new(), unfinished());
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(Access::OWNER.mask()));
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let path = builder.prefix(".nembed-").suffix(".part").tempdir_in(parent)?.keep();
         known.push(path.clone());
         Ok(Self(path))
@@ -67,8 +80,8 @@ impl Drop for Unfinished {
 
 /// A file that replaces the one at its path only on [`AtomicFile::commit`].
 ///
-/// A link is followed and a replaced file keeps its permissions, as far as the [`Access`] allows. A pipe or a
-/// device is written directly.
+/// A link is followed, and a replaced file keeps its owner, group and mode as far as the [`Access`] allows. A pipe
+/// or a device is written directly.
 #[derive(Debug)]
 pub struct AtomicFile {
     writer: BufWriter<File>,
@@ -160,24 +173,4 @@ pub fn write_atomic_with(
     let mut file = AtomicFile::create(path, access)?;
     write(&mut file).map_err(|error| Error::from(error).at(path))?;
     file.commit()
-}
-
-/// Checks, before any work, that `path` can be written and is none of the `inputs`. It leaves nothing behind.
-pub fn check_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    match fs::metadata(path) {
-        // Opening a pipe would wait for its reader, and closing it would end the reader's input.
-        Ok(metadata) if !metadata.is_file() && !metadata.is_dir() => return Ok(()),
-        Err(error) if error.kind() == io::ErrorKind::InvalidFilename => {
-            return Err(Error::from(error).at(path));
-        }
-        _ => {}
-    }
-    if inputs.iter().any(|input| is_same_file(path, input.as_ref())) {
-        return Err(Error::new("this is an input, which would be lost; write to another file").at(path));
-    }
-    AtomicFile::create(path, Access::OWNER).map(drop)
-}
-
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }

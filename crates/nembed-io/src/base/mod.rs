@@ -11,6 +11,7 @@ pub(crate) mod error;
 pub(crate) mod folder;
 pub(crate) mod gathered;
 pub(crate) mod genes;
+pub(crate) mod identity;
 pub(crate) mod indicators;
 pub mod limits;
 pub(crate) mod names;

@@ -2,8 +2,9 @@
 
 mod elements;
 mod mudata;
+mod output;
 mod read;
 mod write;
 
+pub(crate) use output::{Output, check_inputs, is_in_place, plan};
 pub(crate) use read::{format_of, open};
-pub(crate) use write::{Output, check_output};

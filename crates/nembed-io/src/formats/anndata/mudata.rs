@@ -31,6 +31,7 @@ pub(super) fn add_shared_labels(store: &dyn Store, modality: &str, obs: &mut Fra
         return Ok(());
     };
     shared.check(all)?;
+    obs.inherit_unread(&shared);
     // For each cell of the root, its row in the modality from 1, or 0.
     let places = places.numbers(0..all)?;
     let mut rows = vec![None; own.min(all)];

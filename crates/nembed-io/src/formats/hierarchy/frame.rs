@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::store::{Array, Store};
-use crate::base::error::bail;
+use crate::base::error::{bail, listed};
 use crate::base::genes::{GENE_COLUMNS, gene_names};
 use crate::base::stream::{Description, Stream};
 use crate::base::{Categories, Column, Result, Values};
@@ -15,6 +15,8 @@ const HIGHLY_VARIABLE: &str = "highly_variable";
 pub(crate) struct Frame {
     index: Option<Field>,
     columns: Vec<(String, Field)>,
+    /// The columns that are stored in a way that cannot be read.
+    unread: Vec<String>,
 }
 
 /// A column that is read a window at a time.
@@ -118,18 +120,21 @@ impl Frame {
                 columns.push((member.name, Field { categories, colors, ..Field::loaded(member.values) }));
             }
             let index = (!columns.is_empty()).then(|| columns.remove(0).1);
-            return Ok(Self { index, columns });
+            return Ok(Self { index, columns, ..Self::default() });
         }
         let name = file.string(path, "_index").unwrap_or("_index".into());
         let index = Field::encoded(file, path, &name)?;
         if index.is_none() && file.is_group(path) {
             file.array(&format!("{path}/{name}"))?.text()?;
         }
-        let mut columns = Vec::new();
+        let (mut columns, mut unread) = (Vec::new(), Vec::new());
         for name in file.strings(path, "column-order") {
-            columns.extend(Field::encoded(file, path, &name)?.map(|field| (name, field)));
+            match Field::encoded(file, path, &name)? {
+                Some(field) => columns.push((name, field)),
+                None => unread.push(name),
+            }
         }
-        Ok(Self { index, columns })
+        Ok(Self { index, columns, unread })
     }
 
     /// The vectors in the group at `path`. The first of `indices` that is there names the rows.
@@ -137,11 +142,11 @@ impl Frame {
         let field = |name: String| Field::open(file, &format!("{path}/{name}")).map(|field| (name, field));
         let mut columns: Vec<_> = file.children(path).into_iter().filter_map(field).collect();
         let index = indices.iter().find_map(|index| columns.iter().position(|(name, _)| name == index));
-        Self { index: index.map(|index| columns.remove(index).1), columns }
+        Self { index: index.map(|index| columns.remove(index).1), columns, ..Self::default() }
     }
 
     pub fn of_names(names: Vec<String>) -> Self {
-        Self { index: Some(Field::loaded(Values::Text(names))), columns: Vec::new() }
+        Self { index: Some(Field::loaded(Values::Text(names))), ..Self::default() }
     }
 
     pub fn rows(&self) -> Option<usize> {
@@ -150,6 +155,11 @@ impl Frame {
 
     pub fn has_column(&self, name: &str) -> bool {
         self.columns.iter().any(|(known, _)| known == name)
+    }
+
+    /// Takes over what `other` could not read, so that the summary names that too.
+    pub fn inherit_unread(&mut self, other: &Self) {
+        self.unread.extend(other.unread.iter().cloned());
     }
 
     pub fn push(&mut self, column: Column) {
@@ -203,6 +213,12 @@ impl Frame {
 /// Gives a stream of `rows` stored rows the names and labels of its two sides.
 pub(crate) fn annotate(stream: Stream, rows: usize, samples: Frame, features: Frame) -> Result<Stream> {
     let Stream { mut about, blocks } = stream;
+    if !samples.unread.is_empty() {
+        let names = listed(&samples.unread);
+        about
+            .notes
+            .push(format!("left out columns of obs whose type or compression cannot be read: {names}"));
+    }
     let (mut along, mut across) = if about.transposed { (features, samples) } else { (samples, features) };
     along.check(rows)?;
     across.check(about.cols)?;

@@ -154,6 +154,10 @@ pub(crate) trait Sink {
         attributes: &Attributes,
     ) -> Result<()>;
 
+    /// Takes out the array or the group at `path`, with all that is below it. The path is then free again.
+    #[allow(dead_code)]
+    fn remove(&mut self, path: &str) -> Result<()>;
+
     /// Replaces the array of records at `path` by a group with an array for each member, bit for bit.
     fn split_records(&mut self, path: &str, _group: &Attributes, _members: &Attributes) -> Result<()> {
         bail!("{path} is too old to extend; write to another format")
@@ -184,6 +188,11 @@ pub(crate) enum Elements<'a> {
     Unsigned(&'a [u64]),
     Truths(&'a [bool]),
     Text(&'a [String]),
+}
+
+/// Whether `path` is `node` or lies below it.
+pub(super) fn is_within(path: &str, node: &str) -> bool {
+    path.strip_prefix(node).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The parent of `path` and its last name.

@@ -111,6 +111,11 @@ impl Companions {
     }
 }
 
+/// The files that are read with `matrix`.
+pub(crate) fn companion_files(matrix: &Path) -> Vec<PathBuf> {
+    candidates(matrix).into_iter().flatten().collect()
+}
+
 /// The best list of cells and of features beside `matrix`.
 ///
 /// What else a list's name says, such as a sample's name, the matrix's must say too; the more the better.

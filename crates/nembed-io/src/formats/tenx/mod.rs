@@ -7,6 +7,6 @@ mod folder;
 mod h5;
 mod list;
 
-pub(crate) use companions::Companions;
+pub(crate) use companions::{Companions, companion_files};
 pub(crate) use folder::find_matrix;
 pub(crate) use h5::open_h5;

@@ -6,8 +6,9 @@ use rust_hdf5::{DatatypeMessage as Type, H5Dataset, H5File, H5Group, H5Type, Var
 
 use super::read::{File, group};
 use crate::base::Result;
+use crate::base::atomic::without_interruption;
 use crate::base::error::bail;
-use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Sink, Store, split};
+use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Sink, Store, is_within, split};
 
 pub(crate) struct Writer<'a> {
     file: H5File,
@@ -15,21 +16,24 @@ pub(crate) struct Writer<'a> {
     original: Option<&'a File>,
     /// The groups that were made since.
     new_groups: Vec<String>,
+    /// What was taken out since.
+    removed: Vec<String>,
 }
 
 impl<'a> Writer<'a> {
     pub fn create(path: &Path) -> Result<Self> {
         Ok(Self {
-            file: H5File::options().no_locking().create(path)?,
+            file: without_interruption(|| H5File::options().no_locking().create(path))?,
             original: None,
             new_groups: Vec::new(),
+            removed: Vec::new(),
         })
     }
 
     /// Adds to the copy of `original` at `path`.
     pub fn extend(path: &Path, original: &'a File) -> Result<Self> {
         let file = H5File::options().no_locking().open_rw(path)?;
-        Ok(Self { file, original: Some(original), new_groups: Vec::new() })
+        Ok(Self { file, original: Some(original), new_groups: Vec::new(), removed: Vec::new() })
     }
 }
 
@@ -37,7 +41,8 @@ impl Sink for Writer<'_> {
     fn group(&mut self, path: &str, attributes: &Attributes) -> Result<()> {
         let is_there = path.is_empty()
             || self.new_groups.iter().any(|known| known == path)
-            || self.original.is_some_and(|original| original.is_group(path));
+            || (self.original.is_some_and(|original| original.is_group(path))
+                && !self.removed.iter().any(|node| is_within(path, node)));
         if !is_there {
             let (parent, name) = split(path);
             group(&self.file, parent)?.create_group(name)?;
@@ -80,6 +85,12 @@ impl Sink for Writer<'_> {
             Elements::Text(text) => Ok(place.0.write_vlen_strings(name, &borrowed(text))?),
         };
         describe(&array?, attributes)
+    }
+
+    fn remove(&mut self, path: &str) -> Result<()> {
+        self.new_groups.retain(|group| !is_within(group, path));
+        self.removed.push(path.into());
+        Ok(self.file.delete_link(path)?)
     }
 
     fn split_records(&mut self, path: &str, group: &Attributes, members: &Attributes) -> Result<()> {

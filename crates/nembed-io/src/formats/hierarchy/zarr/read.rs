@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use zarrs::array::codec::bytes_to_bytes::blosc::{blosc_decompress_bytes, blosc_validate};
-use zarrs::array::{ArrayBytes, ArraySubset, DataType, data_type};
+use zarrs::array::{ArrayBytes, ArrayShardedExt, ArraySubset, DataType, ElementOwned, data_type};
 use zarrs::filesystem::FilesystemStore;
 
 use crate::base::error::bail;
@@ -22,6 +22,11 @@ pub(super) const NODE: &str = "zarr.json";
 pub(super) const GROUP: &str = ".zgroup";
 pub(super) const ARRAY: &str = ".zarray";
 pub(super) const ATTRIBUTES: &str = ".zattrs";
+/// Version 2's copy of all metadata. Version 3 keeps its own in the root's.
+pub(super) const CONSOLIDATED: &str = ".zmetadata";
+
+/// The memory for one entry of a shard's index, which is two offsets, as stored and as decoded.
+const INDEX_BYTES: f64 = 32.0;
 
 pub(crate) fn is_zarr(folder: &Path) -> bool {
     [NODE, GROUP, ARRAY].iter().any(|name| folder.join(name).is_file())
@@ -34,13 +39,21 @@ pub(crate) fn unpack_blosc(frame: &[u8], limit: usize) -> Option<Vec<u8>> {
 
 pub(crate) struct Folder {
     pub(super) root: PathBuf,
-    pub(super) storage: Arc<FilesystemStore>,
 }
 
 impl Folder {
     pub fn open(root: &Path) -> Result<Self> {
-        let storage = FilesystemStore::new(root).map_err(|error| Error::new(error.to_string()))?;
-        Ok(Self { root: root.into(), storage: Arc::new(storage) })
+        if root.to_str().is_none() {
+            bail!("the path of a zarr folder must be UTF-8; rename it");
+        }
+        Ok(Self { root: root.into() })
+    }
+
+    /// Opens an array as the root of a store of its own, since the library refuses names such as `__score` that
+    /// zarr-python writes.
+    pub(super) fn open_array(&self, path: &str) -> Result<zarrs::array::Array<FilesystemStore>> {
+        let storage = FilesystemStore::new(self.root.join(path)).map_err(|error| unreadable(path, error))?;
+        zarrs::array::Array::open(Arc::new(storage), "/").map_err(|error| unreadable(path, error))
     }
 
     /// A node's folder. A name that the store itself gives must not lead out of it.
@@ -95,12 +108,18 @@ impl Store for Folder {
         if !self.is_array(path) {
             bail!("the zarr folder lacks the array {path}");
         }
-        let array = zarrs::array::Array::open(self.storage.clone(), &format!("/{path}"));
-        let array = array.map_err(|error| unreadable(path, error))?;
+        let array = self.open_array(path)?;
         let shape: Vec<_> = array.shape().iter().map(|&side| side as usize).collect();
-        let chunk = array.chunk_shape_usize(&vec![0; shape.len()]).unwrap_or_default();
+        let file = array.chunk_shape_usize(&vec![0; shape.len()]).unwrap_or_default();
+        // A shard is a file of many chunks, with an index by which each can be read alone.
+        let inner = array.subchunk_shape().filter(|_| array.is_exclusively_sharded());
+        let chunk =
+            inner.map_or(file.clone(), |sides| sides.iter().map(|side| side.get() as usize).collect());
+        let [in_file, in_chunk] =
+            [&file, &chunk].map(|sides| sides.iter().map(|&side| side as f64).product::<f64>());
         // Each chunk is unpacked whole, whatever part of it is wanted.
-        require_memory(chunk.iter().fold(NUMBER_BYTES as f64, |bytes, &side| bytes * side as f64))?;
+        let value_bytes = NUMBER_BYTES.max(array.data_type().fixed_size().unwrap_or(0)) as f64;
+        require_memory(value_bytes * in_chunk + INDEX_BYTES * in_file / in_chunk)?;
         let chunk_rows = chunk.first().copied().unwrap_or(1);
         Ok(Box::new(Chunked {
             path: path.into(),
@@ -133,6 +152,12 @@ struct Chunked {
 }
 
 impl Chunked {
+    /// The bytes of each string, if they are NumPy's of a fixed length.
+    fn text_width(&self) -> Option<usize> {
+        let stored = self.array.data_type();
+        stored.fixed_size().filter(|_| stored.is::<data_type::FixedLengthUTF32DataType>())
+    }
+
     fn read(&self, rows: &Range<usize>, bytes: usize) -> Result<ArrayBytes<'static>> {
         let (starts, counts) = self.slab(rows, bytes)?;
         let subset = ArraySubset::new_with_start_shape(starts, counts)
@@ -159,7 +184,7 @@ impl Array for Chunked {
     }
 
     fn element(&self) -> Element {
-        let is_text = *self.array.data_type() == data_type::string();
+        let is_text = *self.array.data_type() == data_type::string() || self.text_width().is_some();
         self.number.map_or(if is_text { Element::Text } else { Element::Other }, |(element, _)| element)
     }
 
@@ -175,10 +200,13 @@ impl Array for Chunked {
         if self.element() != Element::Text {
             return self.read_numbers(rows, decode);
         }
-        let text = zarrs::array::ElementOwned::from_array_bytes(
-            self.array.data_type(),
-            self.read(&rows, STRING_BYTES)?,
-        );
+        let (stored, width) = (self.array.data_type(), self.text_width());
+        let bytes = self.read(&rows, STRING_BYTES + 2 * width.unwrap_or(0))?;
+        let text = match width {
+            Some(_) => Vec::<char>::from_array_bytes(stored, bytes)
+                .map(|all| all.iter().map(String::from_iter).collect()),
+            None => String::from_array_bytes(stored, bytes),
+        };
         text.map(Values::Text).map_err(|error| unreadable(&self.path, error))
     }
 }

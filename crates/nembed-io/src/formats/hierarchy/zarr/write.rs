@@ -2,55 +2,96 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 use zarrs::array::{Array, Element};
 use zarrs::filesystem::FilesystemStore;
 
-use super::read::{ARRAY, ATTRIBUTES, Folder, GROUP, NODE};
+use super::entries::entries_of;
+use super::read::{ARRAY, ATTRIBUTES, CONSOLIDATED, Folder, GROUP, NODE};
+use crate::base::atomic::without_interruption;
+use crate::base::error::bail;
 use crate::base::stream::BLOCK_VALUES;
 use crate::base::{Error, Result};
-use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Sink, Store};
+use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Sink, Store, is_within};
 
-/// Version 2's copy of all metadata. Version 3 keeps its own in the root's.
-const CONSOLIDATED: &str = ".zmetadata";
-
-pub(crate) struct Writer {
+pub(crate) struct Writer<'a> {
     folder: Folder,
+    /// The store that is added to, and the list of its entries that are outdated. The folder need not hold a copy.
+    original: Option<(Folder, &'a mut Vec<PathBuf>)>,
     is_version_3: bool,
     /// The metadata written so far, under its keys in the consolidated copy.
     written: Map<String, Value>,
+    /// The nodes that were taken out.
+    removed: Vec<String>,
 }
 
-impl Writer {
-    /// Adds to the store at `root`. An empty folder becomes one of version 2, which every reader knows.
+impl<'a> Writer<'a> {
+    /// Makes the empty folder `root` a store of version 2, which every reader knows.
     pub fn open(root: &Path) -> Result<Self> {
-        Ok(Self { folder: Folder::open(root)?, is_version_3: root.join(NODE).exists(), written: Map::new() })
+        let folder = Folder::open(root)?;
+        Ok(Self { folder, original: None, is_version_3: false, written: Map::new(), removed: Vec::new() })
+    }
+
+    /// Writes into `root` the files that the store at `original` gains, and those of its files that change. The
+    /// entries that it loses are added to `outdated`.
+    pub fn extend(root: &Path, original: &Path, outdated: &'a mut Vec<PathBuf>) -> Result<Self> {
+        outdated.extend(Some(original.join(CONSOLIDATED)).filter(|path| path.exists()));
+        let is_version_3 = original.join(NODE).exists();
+        Ok(Self { original: Some((Folder::open(original)?, outdated)), is_version_3, ..Self::open(root)? })
+    }
+
+    fn is_removed(&self, path: &str) -> bool {
+        self.removed.iter().any(|node| is_within(path, node))
+    }
+
+    /// A node's file of metadata as it is now: none if there is no such file, and null if it is not JSON.
+    fn current(&self, path: &str, file: &str) -> Option<Value> {
+        let original = self.original.as_ref().map(|(store, _)| store).filter(|_| !self.is_removed(path));
+        let mut stores = std::iter::once(&self.folder).chain(original);
+        stores.find(|store| store.root.join(path).join(file).exists()).map(|store| store.metadata(path, file))
     }
 
     fn put(&mut self, path: &str, file: &str, metadata: Value) -> Result<()> {
         let place = self.folder.root.join(path);
-        fs::create_dir_all(&place)?;
-        fs::write(place.join(file), metadata.to_string())?;
+        without_interruption(|| {
+            fs::create_dir_all(&place).and_then(|()| fs::write(place.join(file), metadata.to_string()))
+        })?;
         let key = if self.is_version_3 { path.into() } else { format!("{path}/{file}") };
         self.written.insert(key.trim_start_matches('/').into(), metadata);
         Ok(())
     }
+
+    /// Has `change` make a file of metadata from the one that is there, or from `empty`.
+    fn update(
+        &mut self,
+        path: &str,
+        file: &str,
+        empty: Value,
+        change: impl FnOnce(&mut Value),
+    ) -> Result<()> {
+        let old = self.current(path, file);
+        let mut new = old.clone().unwrap_or(empty);
+        if !new.is_object() {
+            bail!(
+                "the file {path}/{file} is not plain JSON, and would lose what it holds; write to another format"
+            );
+        }
+        change(&mut new);
+        if old.as_ref() == Some(&new) { Ok(()) } else { self.put(path, file, new) }
+    }
 }
 
-impl Sink for Writer {
+impl Sink for Writer<'_> {
     fn group(&mut self, path: &str, attributes: &Attributes) -> Result<()> {
+        let set = |old: &mut Value| *old = with(old.take(), attributes);
         if self.is_version_3 {
-            let mut node = match self.folder.is_group(path) {
-                true => self.folder.metadata(path, NODE),
-                false => json!({"zarr_format": 3, "node_type": "group"}),
-            };
-            node["attributes"] = with(node["attributes"].take(), attributes);
-            return self.put(path, NODE, node);
+            let empty = json!({"zarr_format": 3, "node_type": "group"});
+            return self.update(path, NODE, empty, |node| set(&mut node["attributes"]));
         }
-        self.put(path, GROUP, json!({"zarr_format": 2}))?;
-        self.put(path, ATTRIBUTES, with(self.folder.metadata(path, ATTRIBUTES), attributes))
+        self.update(path, GROUP, json!({"zarr_format": 2}), |_| {})?;
+        self.update(path, ATTRIBUTES, json!({}), set)
     }
 
     fn array(
@@ -94,7 +135,7 @@ impl Sink for Writer {
             self.put(path, ARRAY, node)?;
             self.put(path, ATTRIBUTES, with(Value::Null, attributes))?;
         }
-        let array = Array::open(self.folder.storage.clone(), &format!("/{path}")).map_err(failure)?;
+        let array = self.folder.open_array(path)?;
         let size = chunk.iter().product();
         match elements {
             Elements::Single(values) => store(&array, size, values, |&value| value),
@@ -108,6 +149,22 @@ impl Sink for Writer {
         }
     }
 
+    fn remove(&mut self, path: &str) -> Result<()> {
+        for entry in entries_of(&self.folder.root.join(path)).iter().filter(|entry| entry.exists()) {
+            if entry.is_dir() { fs::remove_dir_all(entry) } else { fs::remove_file(entry) }?;
+        }
+        if !self.is_removed(path)
+            && let Some((store, outdated)) = self.original.as_mut().filter(|(store, _)| store.has(path))
+        {
+            let entries = entries_of(&store.root.join(path));
+            outdated.retain(|known| !entries.iter().any(|entry| known.starts_with(entry)));
+            outdated.extend(entries);
+        }
+        self.written.retain(|key, _| !is_within(key, path));
+        self.removed.push(path.into());
+        Ok(())
+    }
+
     /// Readers trust the consolidated metadata, and would not see what it lacks.
     fn close(mut self: Box<Self>) -> Result<()> {
         let (file, pointer) = if self.is_version_3 {
@@ -115,20 +172,19 @@ impl Sink for Writer {
         } else {
             (CONSOLIDATED, "/metadata")
         };
-        let mut root = match self.folder.metadata("", file) {
-            Value::Null if self.written.contains_key(GROUP) => {
-                json!({"zarr_consolidated_format": 1, "metadata": {}})
-            }
-            root => root,
+        let mut root = match self.original {
+            Some(_) => self.current("", file).unwrap_or_default(),
+            None => json!({"zarr_consolidated_format": 1, "metadata": {}}),
         };
         let path = self.folder.root.join(file);
         match root.pointer_mut(pointer) {
             Some(Value::Object(nodes)) => {
                 self.written.remove("");
+                nodes.retain(|key, _| !self.is_removed(key));
                 nodes.extend(self.written);
                 // zarr-python needs each group's members side by side.
                 nodes.sort_keys();
-                fs::write(path, root.to_string())?;
+                without_interruption(|| fs::write(path, root.to_string()))?;
             }
             _ if !self.is_version_3 && path.exists() => fs::remove_file(path)?,
             _ => {}
@@ -148,9 +204,8 @@ fn store<'a, T, E: Element + Default>(
     for values in values.chunks(size) {
         let mut chunk: Vec<_> = values.iter().map(convert).collect();
         chunk.resize_with(size, E::default);
-        array
-            .store_chunk(&place, E::into_array_bytes(array.data_type(), chunk).map_err(failure)?)
-            .map_err(failure)?;
+        let bytes = E::into_array_bytes(array.data_type(), chunk).map_err(failure)?;
+        without_interruption(|| array.store_chunk(&place, bytes)).map_err(failure)?;
         place[0] += 1;
     }
     Ok(())
