@@ -13,7 +13,6 @@ const VALUES_PER_EMPTY_COLUMN: usize = 1024;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Occupied {
     columns: Vec<u32>,
-    among: usize,
     /// The first slot of each run of 2^`shift` columns. There are about as many runs as slots.
     starts: Vec<u32>,
     shift: u32,
@@ -27,7 +26,7 @@ impl Occupied {
         ensure(is_sound, "the occupied columns are not among the input's")?;
         let shift = (of / columns.len()).ilog2();
         let start = |run: usize| columns.partition_point(|&column| (column as usize) >> shift < run) as u32;
-        Ok(Self { starts: (0..(of >> shift) + 2).map(start).collect(), columns, among: of, shift })
+        Ok(Self { starts: (0..(of >> shift) + 2).map(start).collect(), columns, shift })
     }
 
     /// `None` if too few columns are empty to matter, or all are.
@@ -54,11 +53,6 @@ impl Occupied {
         let ones = |(word, &bits): (usize, &u64)| set_bits(bits).map(move |bit| (64 * word + bit) as u32);
         let columns: Vec<u32> = marks.iter().enumerate().flat_map(ones).collect();
         matter(cols - columns.len()).then(|| Self::new(columns, cols).ok())?
-    }
-
-    /// How many columns there are, the empty ones included.
-    pub fn among(&self) -> usize {
-        self.among
     }
 
     pub fn columns(&self) -> &[u32] {

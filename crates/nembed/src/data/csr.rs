@@ -204,11 +204,6 @@ impl<'a> Csr<'a> {
         Self::new(self.cols, self.offsets, self.indices, values)
     }
 
-    /// Whether [`Csr::into_owned`] has no entry to copy.
-    pub(crate) fn is_owned(&self) -> bool {
-        matches!((&self.indices, &self.values), (Cow::Owned(_), Cow::Owned(_)))
-    }
-
     /// The same matrix, copied if it is borrowed.
     pub fn into_owned(self) -> Csr<'static> {
         Csr::from_sorted(self.cols, self.offsets.into_owned(), owned(self.indices), owned(self.values))

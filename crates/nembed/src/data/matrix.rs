@@ -13,7 +13,7 @@ pub enum Matrix<'a> {
     Sparse(Csr<'a>),
 }
 
-impl Matrix<'_> {
+impl<'a> Matrix<'a> {
     /// The number of samples.
     pub fn rows(&self) -> usize {
         match self {
@@ -101,6 +101,22 @@ impl Matrix<'_> {
         match self {
             Self::Dense(dense) => Csr::from_dense(dense),
             Self::Sparse(sparse) => sparse.view(),
+        }
+    }
+
+    /// As [`Matrix::to_sparse`], but a matrix that is sparse already is moved.
+    pub(crate) fn into_sparse(self) -> Csr<'a> {
+        match self {
+            Self::Dense(dense) => Csr::from_dense(&dense),
+            Self::Sparse(sparse) => sparse,
+        }
+    }
+
+    /// The same values with their zeros; borrowed if they are stored so.
+    pub(crate) fn to_dense(&self) -> Dense<'_> {
+        match self {
+            Self::Dense(dense) => dense.view(),
+            Self::Sparse(sparse) => sparse.to_dense(),
         }
     }
 }

@@ -5,7 +5,6 @@ mod columns;
 mod csr;
 mod dense;
 mod matrix;
-pub(crate) mod stowed;
 
 pub use bounds::MAX_SIDE;
 pub(crate) use bounds::check_rows;

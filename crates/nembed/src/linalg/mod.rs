@@ -7,6 +7,6 @@ mod quantile;
 pub(crate) mod small;
 mod view;
 
-pub(crate) use pca::{Iteration, Pca};
+pub(crate) use pca::Pca;
 pub(crate) use quantile::quantile;
 pub(crate) use view::{RowTransform, View};

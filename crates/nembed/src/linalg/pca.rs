@@ -15,29 +15,14 @@ use crate::{Dense, Error, Matrix, Observer, Progress, Result, Stage, memory};
 /// are looked at one by one, while of many only the space that they span matters.
 const SETTLED: f64 = 1e-4;
 
-/// From this many rows on, the iteration is first run on one in so many of them, which saves passes over all.
-const REHEARSED_ROWS: usize = 16_000;
+/// From this many rows on, the iteration has a warm start from one in so many of them, which saves passes over all.
+const WARM_START_ROWS: usize = 16_000;
 const ONE_IN: usize = 8;
 
-/// How wide data is iterated on.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Iteration {
-    /// Chebyshev's recurrence.
-    Accelerated,
-    /// The shifted power method, by which the divergence of a model of format 1 is defined.
-    Plain,
-}
-
-impl Iteration {
-    /// The most passes, and the factor on the pass before last. Components that have not settled by then have nearly
-    /// equal variances. Chebyshev's factor is 1; more makes up for the block's last eigenvalue being underestimated.
-    fn passes_and_momentum(self) -> (usize, f32) {
-        match self {
-            Self::Accelerated => (7, 1.5),
-            Self::Plain => (10, 0.0),
-        }
-    }
-}
+/// The most passes over wide data. Components that have not settled by then have nearly equal variances.
+const PASSES: usize = 7;
+/// The factor on the pass before last. Chebyshev's is 1; more makes up for the block's last eigenvalue being underestimated.
+const MOMENTUM: f32 = 1.5;
 
 /// The mean and the leading principal axes of a set of samples.
 #[derive(Debug, Clone, PartialEq)]
@@ -86,18 +71,6 @@ impl Pca {
         seed: u64,
         progress: &Progress,
     ) -> Result<Self> {
-        Self::fit_by(Iteration::Accelerated, view, rows, count, seed, progress)
-    }
-
-    /// As [`Pca::fit_view`].
-    pub(crate) fn fit_by(
-        iteration: Iteration,
-        view: &View,
-        rows: &[u32],
-        count: usize,
-        seed: u64,
-        progress: &Progress,
-    ) -> Result<Self> {
         let cols = view.cols();
         let count = count.min(cols).min(rows.len());
         if count == 0 {
@@ -109,11 +82,8 @@ impl Pca {
         memory::require(need, format!("PCA of {cols} features"), "keep fewer features or components")?;
 
         let scatter = Scatter::new(view, rows, progress)?;
-        let (values, axes) = if narrow {
-            scatter.solve_whole(count)?
-        } else {
-            scatter.iterate(iteration, count, width, seed)?
-        };
+        let (values, axes) =
+            if narrow { scatter.solve_whole(count)? } else { scatter.iterate(count, width, seed)? };
         let mut components = Vec::with_capacity(count * cols);
         for axis in 0..count {
             let sign = small::sign_of_largest(panel::column(&axes, axis));
@@ -225,21 +195,13 @@ impl<'a> Scatter<'a> {
     }
 
     /// The leading eigenvalues and eigenvectors, by subspace iteration on `width` random vectors.
-    fn iterate(
-        &self,
-        iteration: Iteration,
-        count: usize,
-        width: usize,
-        seed: u64,
-    ) -> Result<(Vec<f64>, Vec<Panel>)> {
+    fn iterate(&self, count: usize, width: usize, seed: u64) -> Result<(Vec<f64>, Vec<Panel>)> {
         let mut rng = Rng::new(seed, u64::from_le_bytes(*b"subspace"));
-        let (mut passes, momentum) = iteration.passes_and_momentum();
-        let mut basis = if iteration == Iteration::Accelerated && self.gains_by_rehearsal(width) {
+        let mut passes = PASSES;
+        let mut basis = if self.gains_by_warm_start(width) {
             let rows: Vec<u32> = self.rows.chunks(ONE_IN).map(|rows| rows[rng.below(rows.len())]).collect();
             passes -= 1;
-            Scatter { rows: &rows, mean: self.mean.clone(), ..*self }
-                .iterate(iteration, count, width, seed)?
-                .1
+            Scatter { rows: &rows, mean: self.mean.clone(), ..*self }.iterate(count, width, seed)?.1
         } else {
             panel::from_fn(self.view.cols(), width, |_, _| rng.uniform() as f32 - 0.5)
         };
@@ -260,7 +222,7 @@ impl<'a> Scatter<'a> {
             };
             if pass == passes || (0..count).all(settled) {
                 // The images are one pass ahead of the basis.
-                let mut axes = if iteration == Iteration::Accelerated { images } else { basis };
+                let mut axes = images;
                 panel::combine(&mut axes, &rotation);
                 orthonormalize(&mut axes, &mut Vec::new(), &mut rng)?;
                 let values = values.iter().map(|value| value / f64::from(self.scale).powi(2)).collect();
@@ -269,7 +231,7 @@ impl<'a> Scatter<'a> {
             // The unwanted eigenvalues lie between 0 and about the block's last. Chebyshev's polynomials stay small
             // there, and grow fastest beyond.
             let center = values[width - 1].max(0.0) as f32 / 2.0;
-            for (factor, block) in [(center, &basis), (momentum * center * center / 4.0, &earlier)] {
+            for (factor, block) in [(center, &basis), (MOMENTUM * center * center / 4.0, &earlier)] {
                 for (images, panel) in images.iter_mut().zip(block) {
                     panel::update(images, |row, image| image.plus(-factor, panel[row]));
                 }
@@ -280,8 +242,8 @@ impl<'a> Scatter<'a> {
 
     /// Whatever its rows, a pass takes four products of `width` vectors with each other. Among few values for each feature,
     /// as in text, those outweigh the rows.
-    fn gains_by_rehearsal(&self, width: usize) -> bool {
-        self.rows.len() >= REHEARSED_ROWS
+    fn gains_by_warm_start(&self, width: usize) -> bool {
+        self.rows.len() >= WARM_START_ROWS
             && self.rows.len() * self.view.row_len() >= 4 * width * self.view.cols()
     }
 

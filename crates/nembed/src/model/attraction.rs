@@ -47,7 +47,7 @@ fn weigh_mutually(
     let Isolation { neighbors, means } = &model.isolation;
     let isolation = finite_mean(distances[..*neighbors].iter().copied());
     // The adjusted divergence has evened out the hubs already.
-    let is_even = !model.training.hubness().is_empty();
+    let is_even = !model.points.hubness.is_empty();
     let (distances, mut received) = (&distances[..weights.len()], 0.0);
     affinities.extend(ids.iter().zip(distances).zip(weights).map(|((&id, &distance), &weight)| {
         // A neighbor's kernel is taken to be the sample's own, stretched by the ratio of their isolations.

@@ -1,10 +1,10 @@
 //! Matching the features of new samples to a model's by name.
 
 use super::fitted::Model;
-use crate::samples::{Features, ValueKind};
+use crate::samples::Features;
 use crate::{Csr, Data, Dense, Error, Matrix, Observer, Result};
 
-/// Missing features are read as zeros only if they hold at most this share of the training counts.
+/// Missing features are read as zeros only if they hold at most this share of the training counts, before any selection.
 const MOST_MISSING: f64 = 0.1;
 /// Missing features are read as gaps only up to this share of the features, as for the gaps of a whole table.
 const MOST_GAPS: f64 = 0.25;
@@ -53,7 +53,7 @@ impl Model {
             let lack =
                 format!("the new samples lack {count} of the model's {total} features ({})", list(&missing));
             let remedy = "add them, or fit the map on the features that both sets have";
-            match self.share_of_counts(&absent) {
+            match self.space().shares.held_by(&absent) {
                 Some(share) if share <= MOST_MISSING => {
                     observer.notice(&format!("{lack}; they count as zeros"))
                 }
@@ -93,15 +93,6 @@ impl Model {
 
     fn left_out(&self) -> &[u32] {
         self.space().table().map_or(&[], |table| &table.left_out)
-    }
-
-    /// The share of the training data in `features`, if the data are of a kind in which absent means zero.
-    fn share_of_counts(&self, features: &[u32]) -> Option<f64> {
-        let space = self.space();
-        let is_expression = space.relies_on_counts() || space.values() == ValueKind::Normalized;
-        let totals = space.pipeline().filter(|_| is_expression)?.totals(&self.points().matrix)?;
-        let part: f64 = features.iter().map(|&feature| totals[feature as usize]).sum();
-        Some(part / totals.iter().sum::<f64>().max(f64::MIN_POSITIVE))
     }
 }
 

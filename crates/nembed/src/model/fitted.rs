@@ -3,45 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::novelty;
-use super::training::Training;
+use super::placing::Placing;
 use crate::error::ensure;
-use crate::graph::Affinity;
-use crate::layout::place::FrozenLoss;
-use crate::objective::Loss;
 use crate::samples::{Annotations, Copies, Features, Labels, require_one_each};
-use crate::search::{Isolation, Search};
+use crate::search::Isolation;
 use crate::space::{Space, Table};
-use crate::{Common, Fit, Map, Method, Metric, Points, Result, Start};
+use crate::{Fit, Map, Method, Points, Result, Start};
 
 /// Everything that placing new samples needs, the training points included.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
-    pub(super) training: Training,
+    /// Clones of a model share them. Of the annotations, they have only the batches and the target, which never change.
+    pub(super) points: Arc<Points<'static>>,
+    pub(super) annotations: Arc<Annotations>,
     /// The map, one row per point.
     pub(super) positions: Map,
     pub(super) placing: Placing,
     pub(super) isolation: Isolation,
     pub(super) record: Record,
     pub(super) notes: BTreeMap<String, String>,
-}
-
-/// How a new sample is placed. It is fixed by the fit, so a later default cannot change it.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Placing {
-    pub(super) search: Search,
-    pub(super) seed: u64,
-    /// How many neighbors attract a sample, and how they are weighed.
-    pub(super) neighbors: usize,
-    pub(super) affinity: Affinity,
-    /// Whether only the sample's own affinities count, and not its neighbors' to it.
-    pub(super) is_one_sided: bool,
-    /// Whether the mutual affinities are raised to the power 2, and not 1.5.
-    pub(super) squares_affinities: bool,
-    pub(super) loss: Loss,
-    pub(super) partition: Option<f64>,
-    /// How many neighbors its novelty is measured on.
-    pub(super) novelty_neighbors: usize,
 }
 
 /// How the map was made. Placing does not read it.
@@ -53,49 +33,45 @@ pub(super) struct Record {
     pub(super) loss: Option<f64>,
 }
 
-impl Placing {
-    pub(super) fn new(method: &Method, loss: Loss, partition: Option<f64>, points: usize) -> Self {
-        let Common { search, seed, dims, .. } = *method.common();
-        let neighbors = method.affinity_neighbors().unwrap_or(points).min(points).max(1);
-        // On a line, or where a neighborhood is much of the map, a correction for hubs sends samples too far out.
-        let is_one_sided = dims == 1 || points <= 3 * neighbors.min(novelty::FEWEST_NEIGHBORS);
-        let novelty_neighbors =
-            Isolation::reach(method.neighbor_count().max(novelty::FEWEST_NEIGHBORS), points);
-        Self {
-            search,
-            seed,
-            neighbors,
-            affinity: method.affinity(),
-            is_one_sided,
-            // This divergence leaves no hub to discount, so the strongest must count for more still.
-            squares_affinities: method.metric() == Metric::Adjusted,
-            loss,
-            partition,
-            novelty_neighbors,
-        }
-    }
-}
-
 impl Model {
     /// The model of `fit`, with a copy of its points.
     pub fn new(fit: &Fit) -> Self {
         Self::with_points(fit, fit.neighborhood.points.view())
     }
 
-    fn with_points(fit: &Fit, mut points: Points) -> Self {
+    fn with_points(fit: &Fit, points: Points) -> Self {
         let mut method = fit.method.clone();
         // The first two belong to the run, not to its result, and the space holds the others.
         let common = method.common_mut();
         (common.layout, common.threads, common.preparation.mask, common.preparation.cofactors) =
             Default::default();
-        Arc::make_mut(&mut points.annotations).names = None;
+        let placing = Placing::new(&method, fit.objective, fit.partition, points.count());
+        let record = Record { method, start: fit.start, iterations: fit.iterations, loss: fit.loss };
+        Self::from_parts(points, fit.positions.clone(), placing, fit.isolation.clone(), record)
+    }
+
+    /// The model of `points`, with their annotations but for the samples' names, and no notes.
+    pub(super) fn from_parts(
+        mut points: Points,
+        positions: Map,
+        placing: Placing,
+        isolation: Isolation,
+        record: Record,
+    ) -> Self {
+        let Annotations { features, batches, labels, target, .. } = &*points.annotations;
+        let of_points =
+            Annotations { batches: batches.clone(), target: target.clone(), ..Annotations::default() };
+        let annotations =
+            Annotations { features: features.clone(), labels: labels.clone(), ..of_points.clone() }.into();
+        points.annotations = of_points.into();
         Self {
-            positions: fit.positions.clone(),
-            placing: Placing::new(&method, fit.objective, fit.partition, points.count()),
-            isolation: fit.isolation.clone(),
-            record: Record { method, start: fit.start, iterations: fit.iterations, loss: fit.loss },
+            points: points.into_owned().into(),
+            annotations,
+            positions,
+            placing,
+            isolation,
+            record,
             notes: BTreeMap::new(),
-            training: points.into(),
         }
     }
 
@@ -109,7 +85,7 @@ impl Model {
     /// Makes the table that the input came from part of the space, so that new rows are treated alike.
     pub fn with_table(mut self, table: Table) -> Result<Self> {
         table.check(self.features())?;
-        self.training.set_table(Some(table));
+        Arc::make_mut(&mut Arc::make_mut(&mut self.points).space).table = Some(table);
         Ok(self)
     }
 
@@ -159,22 +135,22 @@ impl Model {
 
     /// The training data as the stages saw it. Its labels and feature names are in [`Model::annotations`].
     pub fn points(&self) -> &Points<'static> {
-        self.training.points()
+        &self.points
     }
 
     /// Which training samples each point stands for.
     pub fn copies(&self) -> &Copies {
-        self.training.copies()
+        self.points.copies()
     }
 
     /// The training samples' batches, labels and target, and the features' names.
     pub fn annotations(&self) -> &Annotations {
-        self.training.annotations()
+        &self.annotations
     }
 
     /// How samples are compared.
     pub fn space(&self) -> &Space {
-        self.training.space()
+        self.points.space()
     }
 
     /// The map's dimension.
@@ -208,30 +184,23 @@ impl Model {
     }
 
     pub(super) fn annotations_mut(&mut self) -> &mut Annotations {
-        self.training.annotations_mut()
-    }
-
-    pub(super) fn frozen_loss(&self) -> Result<FrozenLoss> {
-        FrozenLoss::new(self.placing.loss, self.training.count(), self.placing.partition)
+        Arc::make_mut(&mut self.annotations)
     }
 
     /// Fails unless the parts agree, as those of a file or of a fit that was tampered with may not.
     pub(super) fn check(&self) -> Result<()> {
-        let (count, Annotations { batches, labels, .. }) = (self.training.count(), self.annotations());
+        let (count, Annotations { batches, labels, .. }) = (self.points.count(), self.annotations());
         self.points().check()?;
         labels.iter().chain(batches).try_for_each(|labels| labels.check(self.samples()))?;
         self.annotations().target.iter().try_for_each(|target| target.check(self.samples()))?;
         self.isolation.check(count)?;
         ensure(self.positions.rows() == count && self.dims() > 0, "its map does not fit its points")?;
-        ensure(self.placing.novelty_neighbors < count, "it has more neighbors than points")?;
-        ensure((1..=count).contains(&self.placing.neighbors), "it has more neighbors than points")?;
         ensure(
             self.feature_names().is_none_or(|names| names.len() == self.features()),
             "it lacks feature names",
         )?;
         crate::layout::forces::check_map(&self.positions)?;
-        self.placing.affinity.check()?;
-        self.frozen_loss()?;
+        self.placing.check(count)?;
         let mut method = self.method().clone();
         ensure(method.metric() == self.space().metric(), "it names two metrics")?;
         // A given layout is not saved.
@@ -245,7 +214,8 @@ impl From<Fit<'_>> for Model {
     fn from(mut fit: Fit) -> Self {
         fit.graph = crate::Graph::default();
         let matrix = std::mem::replace(&mut fit.neighborhood.points.matrix, Map::zeros(0, 0).into());
-        let points = Points { matrix, ..fit.neighborhood.points.view() };
+        let counts = fit.neighborhood.points.counts.take();
+        let points = Points { matrix, counts, ..fit.neighborhood.points.view() };
         Self::with_points(&fit, points)
     }
 }

@@ -12,7 +12,7 @@ impl Model {
     /// The features of a typical sample at each of `positions`: a weighted mean of the training samples nearby.
     ///
     /// The mean is taken after the preprocessing, which is then undone. Log-normalized counts thus come back at
-    /// the median depth, and what PCA left out stays out. Features that were masked are NaN.
+    /// the median depth, and what PCA or a sketch left out stays out. Features that were masked are NaN.
     pub fn inverse(&self, positions: &Map, observer: &dyn Observer) -> Result<Dense<'static>> {
         self.check()?;
         let Some(pipeline) = self.space().pipeline() else {
@@ -25,7 +25,9 @@ impl Model {
             )));
         }
         crate::layout::forces::check_map(positions)?;
-        let (rows, features, matrix) = (positions.rows(), self.features(), &self.points().matrix);
+        let (rows, features, training) = (positions.rows(), self.features(), self.points());
+        let matrix = &training.counts().map_or(training.matrix.view(), |counts| counts.view().into());
+        let sketched_by = self.space().divergence.as_ref().filter(|divergence| !divergence.compares_profiles);
         memory::require(
             4.0 * rows as f64 * features as f64,
             format!("{rows} rows of {features} features"),
@@ -35,7 +37,7 @@ impl Model {
             let (seed, k) = (self.placing.seed, NEIGHBORS.min(self.points().count().div_ceil(10)));
             let map = Points::as_given(self.positions.view().into(), Metric::Euclidean, seed, observer)?;
             let near = Index::new(&map, Search::Auto, seed, observer)?.query(
-                &positions.view().into(),
+                &map.beside(positions.view().into()),
                 k,
                 observer,
             )?;
@@ -49,6 +51,9 @@ impl Model {
                     matrix.for_each_nonzero(point as usize, |col, value| {
                         mean[col] += weight * f64::from(value)
                     });
+                }
+                if let Some(divergence) = sketched_by {
+                    mean = divergence.expected_counts(&mean, pipeline.width());
                 }
                 pipeline.undo(mean, features);
                 progress.advance(1)

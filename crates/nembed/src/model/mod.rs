@@ -7,8 +7,8 @@ mod fitted;
 mod inverse;
 mod novelty;
 mod placer;
+mod placing;
 mod tables;
-mod training;
 mod update;
 mod votes;
 

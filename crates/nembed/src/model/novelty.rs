@@ -38,7 +38,7 @@ impl Novelty {
         };
         let mut novelty = Self { isolation, usual: 1.0, extreme: 1.0, margin: 1.0 };
         let sample = Vec::from_iter((0..count as u32).step_by(count.div_ceil(SAMPLE)));
-        let (found, once) = (index.query(&points.matrix.gather(&sample), k + 1, observer)?, vec![1; count]);
+        let (found, once) = (index.query(&points.gather(&sample), k + 1, observer)?, vec![1; count]);
         let scores: Vec<f32> = sample
             .iter()
             .enumerate()

@@ -12,7 +12,7 @@ use crate::layout::place::{FreePoint, FrozenLoss, Tree};
 use crate::parallel::Parallel;
 use crate::samples::{Labels, RowTable};
 use crate::search::{Geometry, Index};
-use crate::{Data, Dense, Map, Matrix, Neighbors, Observer, Progress, Result, Stage, with_threads};
+use crate::{Data, Dense, Map, Neighbors, Observer, Points, Progress, Result, Stage, with_threads};
 
 /// The most neighbors, over all rows, that are held at a time.
 const BATCH_NEIGHBORS: usize = 1 << 22;
@@ -69,7 +69,7 @@ impl Placer {
         model.check()?;
         with_threads(None, || {
             let parts = Parts {
-                loss: model.frozen_loss()?,
+                loss: model.placing.frozen_loss(model.positions.rows())?,
                 searchable: Searchable::try_new(Arc::clone(&model), |model| {
                     Index::new(model.points(), model.placing.search, model.placing.seed, observer)
                 })?,
@@ -134,19 +134,12 @@ impl Placer {
         observer: &dyn Observer,
     ) -> Result<Placement> {
         let model = self.model();
-        let points = model.space().apply(data, model.copies(), observer)?;
-        if self.checks_kind {
-            model.space().admit(data)?;
-        }
-        let points = match batches {
-            Some(batches) => model.points().corrected(&points, batches, model.placing.seed, observer)?,
-            None => points,
-        };
+        let points = model.points().locate(data, batches, !self.checks_kind, model.placing.seed, observer)?;
         // One more than a mean is over, since a training sample finds itself.
         let k = model.placing.neighbors.max(model.isolation.neighbors + 1);
         let wide = novelty.map(|_| model.placing.novelty_neighbors + 1).filter(|&wide| wide > k);
         let mut placed = Placed::new(self.parts.ballots.len());
-        let (rows, batch) = (points.rows(), BATCH_NEIGHBORS.div_ceil(k + wide.unwrap_or(0)));
+        let (rows, batch) = (points.count(), BATCH_NEIGHBORS.div_ceil(k + wide.unwrap_or(0)));
         for first in (0..rows).step_by(batch) {
             let part = match rows <= batch {
                 true => Cow::Borrowed(&points),
@@ -164,9 +157,9 @@ impl Placer {
                 wide: wide.as_ref().unwrap_or(&near),
                 novelty,
             };
-            let progress = Progress::new(observer, Stage::Optimize, part.rows());
-            let tasks = (0..part.rows()).step_by(TASK_ROWS).par_try_map(|start| {
-                let rows = start..part.rows().min(start + TASK_ROWS);
+            let progress = Progress::new(observer, Stage::Optimize, part.count());
+            let tasks = (0..part.count()).step_by(TASK_ROWS).par_try_map(|start| {
+                let rows = start..part.count().min(start + TASK_ROWS);
                 progress.advance(rows.len()).map(|()| self.place_rows(&batch, rows))
             });
             tasks?.into_iter().for_each(|task| placed.append(task));
@@ -183,7 +176,7 @@ impl Placer {
         for row in rows {
             let (ids, distances) = batch.near.row(row);
             let touches = !matches!(model.points().geometry(), Geometry::Features(_)) && distances[0] == 0.0;
-            let twin = table.find(&model.points().matrix, batch.points, row).or(touches.then_some(ids[0]));
+            let twin = model.points().find(table, batch.points, row).or(touches.then_some(ids[0]));
             distances[..k].clone_into(&mut weights);
             model.placing.affinity.weigh(&mut weights, &mut scratch);
             match twin {
@@ -218,7 +211,7 @@ struct Batch<'a> {
     /// All the new samples, and the first of these among them.
     data: &'a Data<'a>,
     first: usize,
-    points: &'a Matrix<'a>,
+    points: &'a Points<'a>,
     /// As many neighbors as the position needs, and as many as the novelty does.
     near: &'a Neighbors,
     wide: &'a Neighbors,

@@ -48,7 +48,7 @@ pub(super) fn false_gaps(links: &[[u32; 2]], map: &Dense, seed: u64, observer: &
     }
     let (index, dims) = (Index::new(&places, Search::Auto, seed, &quiet)?, map.cols());
     let ends = map.gather(links.as_flattened());
-    let around = index.query(&ends, CROWD + 1, &quiet)?;
+    let around = index.query(&places.beside(ends.view()), CROWD + 1, &quiet)?;
     let (mut radii, mut probes) = (Vec::new(), Vec::new());
     for (link, ends) in ends.values().chunks(2 * dims).enumerate() {
         let (radius, (from, to)) =
@@ -61,7 +61,9 @@ pub(super) fn false_gaps(links: &[[u32; 2]], map: &Dense, seed: u64, observer: &
             );
         }
     }
-    let nearest = index.query(&Dense::new(probes.len() / dims, dims, probes)?.into(), 1, &quiet)?.distances;
+    let nearest = index
+        .query(&places.beside(Dense::new(probes.len() / dims, dims, probes)?.into()), 1, &quiet)?
+        .distances;
     let crosses =
         |&(distances, &radius): &(&[f32], &f32)| distances.iter().any(|&distance| distance > radius);
     Ok(nearest.chunks(PROBES.len()).zip(&radii).filter(crosses).count() as f64 / links.len() as f64)

@@ -103,7 +103,7 @@ pub(crate) fn score_points(
     let accuracy = labels.map(|labels| label_accuracy(map, labels, neighbors, seed, observer));
     let (rows, quiet) = (gaps::sample(points.count(), seed), Quiet(observer));
     let index = Index::new(points, Search::Auto, seed, &quiet)?;
-    let lists = index.query(&points.matrix.gather(&rows), local.neighbors + 1, &quiet)?;
+    let lists = index.query(&points.gather(&rows), local.neighbors + 1, &quiet)?;
     let links = gaps::links(&rows, &lists, local.neighbors, |place| place);
     let scores = Scores {
         false_gaps: gaps::false_gaps(&links, map, seed, observer)?,

@@ -104,13 +104,13 @@ impl RowTable {
         Self(keys)
     }
 
-    /// The first row of `matrix`, for which the table was made, that equals `row` of `other`.
-    pub fn find(&self, matrix: &Matrix, other: &Matrix, row: usize) -> Option<u32> {
+    /// The rows of `matrix`, for which the table was made, that equal `row` of `other`.
+    pub fn equal_to(&self, matrix: &Matrix, other: &Matrix, row: usize) -> impl Iterator<Item = u32> {
         let key = hash(other, row);
         let run = self.0[self.0.partition_point(|entry| entry.0 < key)..].iter();
-        run.take_while(|entry| entry.0 == key)
+        run.take_while(move |entry| entry.0 == key)
             .map(|entry| entry.1)
-            .find(|&candidate| equal(matrix, candidate as usize, other, row))
+            .filter(move |&candidate| equal(matrix, candidate as usize, other, row))
     }
 }
 

@@ -15,14 +15,18 @@ impl Points<'_> {
     /// `None` if only a graph is known. A Gaussian cloud stays one under the Euclidean metric.
     pub(crate) fn coordinates(&self, seed: u64, progress: &Progress) -> Result<Option<Dense<'_>>> {
         let (mut rng, metric) = (Rng::new(seed, u64::from_le_bytes(*b"position")), self.space.metric());
-        Ok(match (self.geometry(), &self.space.profiles) {
+        Ok(match (self.geometry(), &self.space.divergence) {
             (Geometry::Graph, _) => None,
             (Geometry::Distances(distances), _) => {
                 from_landmarks(distances, &rng.sample(self.count(), WIDTH))
             }
-            (Geometry::Features(matrix), Some(profiles)) => {
-                Some(profiles.components(&matrix.to_sparse(), progress)?)
-            }
+            // The leading components, without the depth.
+            (Geometry::Features(_), Some(divergence)) => self.scaled_sketches().map(|sketches| {
+                let width = divergence.axes.cols().clamp(1, WIDTH);
+                Dense::from_rows(self.count(), width, |row, out| {
+                    out.copy_from_slice(&sketches.row(row)[..width])
+                })
+            }),
             (Geometry::Features(Matrix::Dense(dense)), _)
                 if dense.cols() <= WIDTH && matches!(metric, Metric::Euclidean | Metric::Manhattan) =>
             {

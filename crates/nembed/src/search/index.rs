@@ -7,8 +7,9 @@ use super::pairwise::PairwiseIndex;
 use super::points::{Geometry, Points};
 use super::quantized::QuantizedIndex;
 use super::searcher::{Search, Searcher};
+use super::sketches::SketchIndex;
 use super::sparse::SparseIndex;
-use crate::{Dense, Error, Matrix, Metric, Observer, Result, memory};
+use crate::{Dense, Error, Matrix, Metric, Observer, Progress, Result, memory};
 
 /// The `k` nearest other rows of each row of `matrix`, whose values are taken as they are and must be finite.
 /// Ties are broken by a hash under `seed`.
@@ -28,9 +29,6 @@ pub fn nearest(
 pub struct Index<'a> {
     searcher: Box<dyn Searcher + 'a>,
     rows: usize,
-    cols: usize,
-    /// How many more columns a query may have, for its batch correction.
-    spare_cols: usize,
 }
 
 impl<'a> Index<'a> {
@@ -38,6 +36,15 @@ impl<'a> Index<'a> {
     pub fn new(points: &'a Points, effort: Search, seed: u64, observer: &dyn Observer) -> Result<Self> {
         let (matrix, space) = (&points.matrix, &*points.space);
         let searcher: Box<dyn Searcher> = match points.geometry() {
+            Geometry::Features(_) if space.divergence.is_some() => match compared(points, observer)? {
+                Matrix::Dense(sketches) => {
+                    Box::new(SketchIndex::new(&sketches, &points.hubness, effort, seed, observer)?)
+                }
+                Matrix::Sparse(rows) => {
+                    let index = SparseIndex::new(rows, Metric::Adjusted, effort, seed, observer)?;
+                    Box::new(index.with_hubness(&points.hubness).with_coordinates(points.scaled_sketches()))
+                }
+            },
             Geometry::Distances(_) | Geometry::Graph => Box::new(Given { distances: matrix, seed }),
             Geometry::Features(_) if space.metric().plainest().is_pairwise() => {
                 Box::new(PairwiseIndex::new(matrix, space.metric(), effort, seed, observer)?)
@@ -52,16 +59,13 @@ impl<'a> Index<'a> {
             }
             Geometry::Features(_) => Box::new(SparseIndex::new(
                 matrix.to_sparse(),
-                space,
-                (&points.hubness, &points.sketched),
+                space.metric().plainest(),
                 effort,
                 seed,
                 observer,
             )?),
         };
-        let spare_cols =
-            space.profiles.as_ref().map_or(0, |profiles| profiles.width()) - space.shift_columns();
-        Ok(Self { searcher, rows: matrix.rows(), cols: matrix.cols(), spare_cols })
+        Ok(Self { searcher, rows: matrix.rows() })
     }
 
     /// The `k` nearest other points of each point.
@@ -70,16 +74,10 @@ impl<'a> Index<'a> {
         self.searcher.neighbors(k, observer)
     }
 
-    /// The `k` nearest points of each row of `queries`, which are in the points' space.
-    pub(crate) fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        check_count(k, self.rows, queries.rows())?;
-        let (given, known) = (queries.cols(), self.cols);
-        if given != known && given != known + self.spare_cols {
-            return Err(Error::Input(format!(
-                "the queries have {given} features and the points have {known}"
-            )));
-        }
-        self.searcher.query(queries, k, observer)
+    /// The `k` nearest points of each of `queries`, which are in the points' space.
+    pub(crate) fn query(&self, queries: &Points, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        check_count(k, self.rows, queries.count())?;
+        self.searcher.query(&compared(queries, observer)?, k, observer)
     }
 
     /// The exact dissimilarity from each of the given points to every point, itself included.
@@ -89,6 +87,17 @@ impl<'a> Index<'a> {
         memory::require(4.0 * rows.len() as f64 * self.rows as f64, job, "use fewer samples")?;
         self.searcher.dissimilarities(rows, observer)
     }
+}
+
+/// The rows that a search compares. Under the adjusted divergence they are the scaled sketches, with the profiles if those count.
+fn compared<'p>(points: &'p Points, observer: &dyn Observer) -> Result<Matrix<'p>> {
+    let (Some(divergence), Some(scaled)) = (&points.space.divergence, points.scaled_sketches()) else {
+        return Ok(points.matrix.view());
+    };
+    Ok(match &points.counts {
+        Some(counts) => divergence.with_profiles(&scaled, counts, &Progress::polling(observer))?.into(),
+        None => scaled.into(),
+    })
 }
 
 fn check_count(k: usize, available: usize, rows: usize) -> Result<()> {

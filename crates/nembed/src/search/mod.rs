@@ -1,11 +1,13 @@
 //! Each point's nearest neighbors, by exact or approximate search.
 
-mod batches;
 mod coordinates;
 mod dense;
+mod fitting;
 mod given;
+mod hubness;
 mod index;
 mod isolation;
+mod mixing;
 mod neighborhood;
 mod neighbors;
 mod pairwise;
@@ -13,6 +15,7 @@ mod points;
 mod quantized;
 mod searcher;
 pub(crate) mod select;
+mod sketches;
 mod sparse;
 #[cfg(test)]
 mod tests;

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use super::neighbors::Neighbors;
-use super::sparse::{Sketched, hubness};
 use crate::error::ensure;
 use crate::parallel::Parallel;
-use crate::samples::{Annotations, Copies};
-use crate::space::adjusted::{Profiles, Tuning};
-use crate::space::{Input, Preparation, Space};
-use crate::{Csr, Data, Dense, Error, Matrix, Metric, Observer, Result, Samples};
+use crate::samples::{Annotations, Copies, RowTable};
+use crate::space::batches::WIDEST;
+use crate::space::{Input, Space};
+use crate::{Csr, Data, Dense, Matrix, Progress, Result};
 
 /// The distinct samples in their fitted space, ready to be searched.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Points<'a> {
     pub(crate) matrix: Matrix<'a>,
+    /// The counts behind the sketches in `matrix`, if the adjusted divergence compares their profiles too.
+    pub(crate) counts: Option<Csr<'a>>,
     pub(crate) space: Arc<Space>,
     pub(crate) copies: Arc<Copies>,
     pub(crate) annotations: Arc<Annotations>,
     /// What the adjusted divergence adds to every dissimilarity to a point, so that none is a hub; else empty.
     pub(crate) hubness: Arc<[f32]>,
-    pub(crate) sketched: Sketched,
 }
 
 /// What is known of the points.
@@ -35,94 +35,25 @@ pub(crate) enum Geometry<'a> {
 }
 
 impl<'a> Points<'a> {
-    /// Checks and preprocesses `samples`, merges copies of a row, and learns what `metric` needs.
-    pub fn fit(
-        samples: Samples<'a>,
-        preparation: &Preparation,
-        metric: Metric,
-        seed: u64,
-        observer: &dyn Observer,
+    /// The points of preprocessed `rows`, before any correction for batches or hubs.
+    pub(crate) fn new(
+        space: Space,
+        rows: Matrix<'a>,
+        copies: Copies,
+        annotations: Annotations,
+        progress: &Progress,
     ) -> Result<Self> {
-        Self::fit_if(samples, preparation, metric, seed, observer, &|_| Ok(()))
-    }
-
-    /// As [`Points::fit`], but `admit` sees the distinct rows first, and can refuse them before the longer work.
-    pub(crate) fn fit_if(
-        Samples { data, annotations }: Samples<'a>,
-        preparation: &Preparation,
-        metric: Metric,
-        seed: u64,
-        observer: &dyn Observer,
-        admit: &dyn Fn(&Matrix) -> Result<()>,
-    ) -> Result<Self> {
-        let (space, matrix, copies) = Space::fit(data, &annotations, preparation, metric, seed, observer)?;
-        admit(&matrix)?;
-        Self::unlearned(matrix, space, copies, annotations).learn(&Tuning::CURRENT, seed, observer)
-    }
-
-    /// One point for each row of `matrix`, with no preprocessing.
-    pub(crate) fn as_given(
-        matrix: Matrix<'a>,
-        metric: Metric,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let (rows, cols) = (matrix.rows(), matrix.cols());
-        if rows == 0 || cols == 0 {
-            return Err(Error::Input(format!(
-                "cannot search a matrix of {rows} samples and {cols} features"
-            )));
-        }
-        let space = Space::of_points(&matrix, metric)?;
-        Self::unlearned(matrix, space, Copies::none(rows), Annotations::default()).learn(
-            &Tuning::CURRENT,
-            seed,
-            observer,
-        )
+        let (matrix, counts) = space.sketched(rows, progress)?;
+        let (space, copies, annotations) = (space.into(), copies.into(), annotations.into());
+        Ok(Self { matrix, counts, space, copies, annotations, hubness: Arc::default() })
     }
 
     /// One point for each row of a graph whose values are known to be distances.
     pub(crate) fn of_lengths(lengths: Csr<'a>, annotations: Annotations) -> Self {
-        let rows = lengths.rows();
-        Self::unlearned(lengths.into(), Space::of_distances(rows), Copies::none(rows), annotations)
-    }
-
-    /// Points that cannot be searched until [`Points::learn`] has been called.
-    pub(crate) fn unlearned(
-        matrix: Matrix<'a>,
-        space: Space,
-        copies: Copies,
-        annotations: Annotations,
-    ) -> Self {
-        Self {
-            matrix,
-            space: space.into(),
-            copies: copies.into(),
-            annotations: annotations.into(),
-            hubness: Arc::default(),
-            sketched: Sketched::default(),
-        }
-    }
-
-    /// Learns the adjusted divergence if that is the metric, takes out any batches' effects, and finds the hubs.
-    pub(crate) fn learn(mut self, tuning: &Tuning, seed: u64, observer: &dyn Observer) -> Result<Self> {
-        if self.space.metric() == Metric::Adjusted {
-            let counts = self.matrix.to_sparse();
-            Arc::make_mut(&mut self.space).profiles = Some(Profiles::fit(&counts, tuning, seed, observer)?);
-        }
-        self.correct(seed, observer)?;
-        if self.space.profiles.is_some() {
-            let counts = self.matrix.to_sparse();
-            self.hubness = hubness::corrections(
-                (counts, &self.sketched),
-                &self.space,
-                tuning.shortcuts,
-                seed,
-                observer,
-            )?
-            .into();
-        }
-        Ok(self)
+        let (space, copies) =
+            (Space::of_distances(lengths.rows()).into(), Copies::none(lengths.rows()).into());
+        let (matrix, annotations) = (lengths.into(), annotations.into());
+        Self { matrix, counts: None, space, copies, annotations, hubness: Arc::default() }
     }
 
     /// How many points there are.
@@ -135,9 +66,28 @@ impl<'a> Points<'a> {
         self.copies.point_of_row.len()
     }
 
-    /// One row per point: its preprocessed values, or for [`Metric::Precomputed`] its distances.
+    /// One row per point: its preprocessed values, its sketch under [`crate::Metric::Adjusted`], or its precomputed distances.
     pub fn matrix(&self) -> &Matrix<'a> {
         &self.matrix
+    }
+
+    /// One row per point: the coordinates in which neighbors are found, after any batch correction.
+    ///
+    /// `None` for precomputed distances, and for sparse rows of many features.
+    pub fn latent(&self) -> Option<Dense<'_>> {
+        match self.geometry() {
+            Geometry::Features(Matrix::Sparse(sparse)) if sparse.cols() > WIDEST => None,
+            Geometry::Features(matrix) => self.scaled_sketches().or_else(|| Some(matrix.to_dense())),
+            _ => None,
+        }
+    }
+
+    /// The counts of the points, if they are compared as such.
+    pub(crate) fn counts(&self) -> Option<&Csr<'a>> {
+        match &self.matrix {
+            Matrix::Sparse(counts) if self.space.metric().is_divergence() => Some(counts),
+            _ => self.counts.as_ref(),
+        }
     }
 
     /// How the points were made, and are compared.
@@ -173,13 +123,17 @@ impl<'a> Points<'a> {
 
     /// The same points, borrowed.
     pub fn view(&self) -> Points<'_> {
-        Points { sketched: self.sketched.clone(), ..self.with_matrix(self.matrix.view()) }
+        let (matrix, counts) = (self.matrix.view(), self.counts.as_ref().map(Csr::view));
+        let (space, copies, annotations) =
+            (self.space.clone(), self.copies.clone(), self.annotations.clone());
+        Points { matrix, counts, space, copies, annotations, hubness: self.hubness.clone() }
     }
 
     /// The same points, copied if they are borrowed.
     pub fn into_owned(self) -> Points<'static> {
-        let Self { matrix, space, copies, annotations, hubness, sketched } = self;
-        Points { matrix: matrix.into_owned(), space, copies, annotations, hubness, sketched }
+        let Self { matrix, counts, space, copies, annotations, hubness } = self;
+        let (matrix, counts) = (matrix.into_owned(), counts.map(Csr::into_owned));
+        Points { matrix, counts, space, copies, annotations, hubness }
     }
 
     pub(crate) fn geometry(&self) -> Geometry<'_> {
@@ -190,64 +144,56 @@ impl<'a> Points<'a> {
         }
     }
 
-    /// Some of the points, which must have features, in the same space.
+    /// The sketches at the lengths at which they are compared, if the points are sketches.
+    pub(super) fn scaled_sketches(&self) -> Option<Dense<'static>> {
+        Some(self.space.divergence.as_ref()?.scaled(&self.matrix.to_dense()))
+    }
+
+    /// Other points of the same space, one for each row of `matrix`.
+    pub(crate) fn beside<'b>(&self, matrix: Matrix<'b>) -> Points<'b> {
+        let (space, copies) = (self.space.clone(), Copies::none(matrix.rows()).into());
+        Points { matrix, counts: None, space, copies, annotations: Arc::default(), hubness: Arc::default() }
+    }
+
+    /// Some of the points, in the same space.
     pub(crate) fn gather(&self, ids: &[u32]) -> Points<'static> {
         Points {
-            copies: Copies::none(ids.len()).into(),
-            annotations: Arc::default(),
+            counts: self.counts.as_ref().map(|counts| counts.gather(ids)),
             hubness: ids.iter().filter_map(|&id| self.hubness.get(id as usize).copied()).collect(),
-            ..self.with_matrix(self.matrix.gather(ids))
+            ..self.beside(self.matrix.gather(ids))
         }
     }
 
-    /// These points, which must have features, and then `rows` in the same space. The copies and the
-    /// annotations are still those of the first.
-    pub(crate) fn followed_by(
-        &self,
-        rows: &Matrix,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<Points<'static>> {
-        let mut all = self.with_matrix(self.matrix.stacked(rows)?);
-        if !self.hubness.is_empty() {
-            let mut hubness = hubness::corrections(
-                (all.matrix.to_sparse(), &all.sketched),
-                &all.space,
-                true,
-                seed,
-                observer,
-            )?;
-            hubness[..self.count()].copy_from_slice(&self.hubness);
-            all.hubness = hubness.into();
-        }
-        Ok(all)
+    /// These points, which must have features, and then `others` of the same space, which have no hub correction yet.
+    pub(crate) fn followed_by(&self, others: &Points) -> Result<Points<'static>> {
+        let stack = |(own, others): (&Csr, &Csr)| Matrix::Sparse(own.view()).stacked(&others.view().into());
+        let counts = self.counts.as_ref().zip(others.counts.as_ref()).map(stack).transpose()?;
+        let all = self.beside(self.matrix.stacked(&others.matrix)?);
+        Ok(Points { counts: counts.map(Matrix::into_sparse), hubness: self.hubness.clone(), ..all })
+    }
+
+    /// The first of these points that equals `point` of `others`. `table` is that of their matrix.
+    pub(crate) fn find(&self, table: &RowTable, others: &Points, point: usize) -> Option<u32> {
+        let counts = self.counts.as_ref().zip(others.counts.as_ref());
+        table.equal_to(&self.matrix, &others.matrix, point).find(|&found| {
+            let stored =
+                |counts: &'_ Csr<'_>, row| Vec::from_iter(counts.entries(row).filter(|entry| entry.1 != 0.0));
+            counts.is_none_or(|(own, others)| stored(own, found as usize) == stored(others, point))
+        })
+    }
+
+    /// Which of these points are copies of each other.
+    pub(crate) fn find_copies(&self) -> Copies {
+        let of_counts = self.counts.as_ref().map(|counts| Copies::find(&counts.view().into(), &[]));
+        Copies::find(&self.matrix, &Vec::from_iter(of_counts.iter().map(Copies::point_of_row)))
     }
 
     /// Fails unless points that were read from outside can be searched.
     pub(crate) fn check(&self) -> Result<()> {
-        self.space.check(&self.matrix, &self.copies)?;
-        let corrected = if self.space.profiles.is_some() { self.count() } else { 0 };
+        self.space.check(&self.matrix, self.counts.as_ref(), &self.copies)?;
+        let corrected = if self.space.divergence.is_some() { self.count() } else { 0 };
         let lengths = (self.copies.first_row.len(), self.hubness.len());
         ensure(self.count() > 0 && lengths == (self.count(), corrected), "its arrays differ in length")?;
         ensure(self.hubness.iter().all(|value| (0.0..=4.0).contains(value)), "its hubness is out of range")
-    }
-
-    fn with_matrix<'b>(&self, matrix: Matrix<'b>) -> Points<'b> {
-        let Self { space, copies, annotations, hubness, .. } = self;
-        Points {
-            matrix,
-            space: space.clone(),
-            copies: copies.clone(),
-            annotations: annotations.clone(),
-            hubness: hubness.clone(),
-            sketched: Sketched::default(),
-        }
-    }
-}
-
-#[cfg(test)]
-impl<'a> Points<'a> {
-    pub(crate) fn of(matrix: impl Into<Matrix<'a>>, metric: Metric) -> Self {
-        Self::as_given(matrix.into(), metric, 1, &crate::Silent).unwrap()
     }
 }

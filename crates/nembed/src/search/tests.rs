@@ -86,9 +86,11 @@ fn approximate_search_finds_95_percent_on_clusters_and_on_noise() {
 fn a_query_does_not_depend_on_its_batch_or_its_storage() {
     let (points, queries) = (Points::of(clusters(3000, 20, 1), Metric::Euclidean), clusters(200, 20, 2));
     let index = Index::new(&points, Search::Approximate, 0, &Silent).unwrap();
-    let together = index.query(&queries.view().into(), 10, &Silent).unwrap();
+    let together = index.query(&points.beside(queries.view().into()), 10, &Silent).unwrap();
     for row in 0..200 {
-        let alone = index.query(&Csr::from_dense(&queries.gather(&[row])).into(), 10, &Silent).unwrap();
+        let alone = index
+            .query(&points.beside(Csr::from_dense(&queries.gather(&[row])).into()), 10, &Silent)
+            .unwrap();
         assert_eq!(alone.row(0), together.row(row as usize));
     }
 }

@@ -174,7 +174,7 @@ impl Metric {
         RowTransform {
             roots: self.is_divergence() || self == Self::Hellinger,
             centered: self == Self::Correlation,
-            unit: matches!(self, Self::Cosine | Self::Correlation | Self::Hellinger | Self::Adjusted),
+            unit: matches!(self, Self::Cosine | Self::Correlation | Self::Hellinger),
         }
     }
 }

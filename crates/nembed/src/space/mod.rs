@@ -3,6 +3,7 @@
 pub(crate) mod adjusted;
 pub(crate) mod batches;
 mod check;
+mod correcting;
 mod depth;
 pub(crate) mod distances;
 pub(crate) mod far_groups;
@@ -12,7 +13,7 @@ pub(crate) mod outliers;
 pub(crate) mod pipeline;
 mod preparation;
 mod reading;
-mod shifts;
+pub(crate) mod shares;
 mod standardize;
 mod table;
 #[cfg(test)]
@@ -20,17 +21,18 @@ mod tests;
 pub(crate) mod transform;
 mod undo;
 
-use self::adjusted::Profiles;
+use self::adjusted::Divergence;
 use self::batches::Correction;
 pub use self::batches::Mixing;
 use self::distances::Distances;
 pub use self::metric::Metric;
 use self::pipeline::Pipeline;
 pub use self::preparation::{Preparation, Preprocess};
+use self::shares::Shares;
 pub use self::table::Table;
 use crate::error::ensure;
 use crate::samples::{Annotations, Copies, ValueKind};
-use crate::{Data, Error, Matrix, Observer, Result};
+use crate::{Csr, Data, Error, Matrix, Observer, Progress, Result};
 
 /// Everything that was learned about how to compare samples. It treats new ones as it did the first.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,11 +40,13 @@ pub struct Space {
     pub(crate) values: ValueKind,
     /// Of counts, the depth that 1% of the training samples fell short of. Else 0.
     pub(crate) shallow_depth: f64,
+    /// Of counts and of normalized expression, each feature's share of the training data. Else empty.
+    pub(crate) shares: Shares,
     /// How the input's cells became features, if it was a table.
     pub(crate) table: Option<Table>,
     pub(crate) input: Input,
     /// The adjusted divergence, if that is the metric.
-    pub(crate) profiles: Option<Profiles>,
+    pub(crate) divergence: Option<Divergence>,
     /// The effects of the batches, if they were taken out.
     pub(crate) correction: Option<Correction>,
 }
@@ -56,6 +60,19 @@ pub(crate) enum Input {
 }
 
 impl Space {
+    /// A space in which nothing has been learned but its `input`.
+    pub(crate) fn new(values: ValueKind, input: Input) -> Self {
+        Self {
+            values,
+            shallow_depth: 0.0,
+            shares: Shares::default(),
+            table: None,
+            input,
+            divergence: None,
+            correction: None,
+        }
+    }
+
     /// Checks `data` and learns its preprocessing. Returns that with the distinct rows after it, and which rows those are.
     ///
     /// The result depends on the values alone, not on their precision or layout, and holds them as they came if
@@ -71,14 +88,18 @@ impl Space {
         preparation.check(metric)?;
         check_shape(&data)?;
         let preparation = &*batches::narrowed(preparation, annotations, (data.cols(), metric), observer)?;
-        let mut shallow_depth = 0.0;
+        let (mut shallow_depth, mut shares) = (0.0, Shares::default());
         let (values, input, rows) = if metric == Metric::Precomputed {
             let (distances, rows) = Distances::fit(data, observer)?;
             (ValueKind::Distances, Input::Distances(distances), rows)
         } else {
             let values = ValueKind::of(&data);
-            if metric.is_divergence() || preparation.preprocess == Preprocess::LogNorm {
+            let takes_counts = metric.is_divergence() || preparation.preprocess == Preprocess::LogNorm;
+            if takes_counts {
                 shallow_depth = depth::shallow(&data);
+            }
+            if takes_counts || values == ValueKind::Normalized {
+                shares = Shares::of(&data);
             }
             let (pipeline, rows) = Pipeline::fit(data, preparation, metric, seed, observer)?;
             (values, Input::Features(pipeline), rows)
@@ -106,11 +127,7 @@ impl Space {
             (Input::Distances(_), Matrix::Dense(distances)) => distances.gather_square(kept).into(),
             (_, rows) => rows.gather(kept),
         };
-        Ok((
-            Self { values, shallow_depth, table: None, input, profiles: None, correction: None },
-            points,
-            copies,
-        ))
+        Ok((Self { shallow_depth, shares, ..Self::new(values, input) }, points, copies))
     }
 
     /// The space of `points` that need no check and no preprocessing.
@@ -122,29 +139,15 @@ impl Space {
             Metric::Precomputed => Input::Distances(Distances::plain(rows, 1.0)),
             _ => Input::Features(Pipeline::identity(points, metric)),
         };
-        Ok(Self {
-            values: ValueKind::Unknown,
-            shallow_depth: 0.0,
-            table: None,
-            input,
-            profiles: None,
-            correction: None,
-        })
+        Ok(Self::new(ValueKind::Unknown, input))
     }
 
     /// The space of the distances between so many samples, as they are.
     pub(crate) fn of_distances(samples: usize) -> Self {
-        Self {
-            values: ValueKind::Distances,
-            input: Input::Distances(Distances::plain(samples, 1.0)),
-            shallow_depth: 0.0,
-            table: None,
-            profiles: None,
-            correction: None,
-        }
+        Self::new(ValueKind::Distances, Input::Distances(Distances::plain(samples, 1.0)))
     }
 
-    /// New rows in this space. A row's result does not depend on the rows that come with it.
+    /// New rows, preprocessed. A row's result does not depend on the rows that come with it.
     pub(crate) fn apply<'a>(
         &self,
         data: &'a Data,
@@ -152,40 +155,28 @@ impl Space {
         observer: &dyn Observer,
     ) -> Result<Matrix<'a>> {
         match &self.input {
-            Input::Features(pipeline) => self.widened(pipeline.apply(data, observer)?),
+            Input::Features(pipeline) => pipeline.apply(data, observer),
             Input::Distances(distances) => distances.apply(data, copies, observer),
         }
     }
 
-    /// New `rows` with as many columns as the points, and no shift.
-    pub(crate) fn widened<'m>(&self, rows: Matrix<'m>) -> Result<Matrix<'m>> {
-        match &self.profiles {
-            Some(profiles) if self.correction.is_some() => {
-                Ok(profiles.with_shifts(&rows.to_sparse(), None)?.into())
-            }
-            _ => Ok(rows),
-        }
+    /// Learns the adjusted divergence from preprocessed `rows`, if that is the metric.
+    pub(crate) fn learn_divergence(&mut self, rows: &Matrix, seed: u64, progress: &Progress) -> Result<()> {
+        let fit = || Divergence::fit(&rows.to_sparse(), seed, progress);
+        self.divergence = (self.metric() == Metric::Adjusted).then(fit).transpose()?;
+        Ok(())
     }
 
-    /// `points` that were read from outside, without the columns of their shifts.
-    pub(crate) fn measured<'m>(&self, points: &'m Matrix) -> Result<Matrix<'m>> {
-        match (&self.profiles, points) {
-            (Some(profiles), Matrix::Sparse(rows)) if self.correction.is_some() => {
-                let counts = profiles.without_shifts(rows).map(Matrix::Sparse);
-                counts.ok_or_else(|| Error::Input("its batch correction is unusable".into()))
-            }
-            _ => Ok(points.view()),
-        }
-    }
-
-    /// How many values of a point a correction shifts.
-    pub(crate) fn shiftable_columns(&self) -> usize {
-        self.profiles.as_ref().map_or(self.point_columns(0), |profiles| profiles.width())
-    }
-
-    /// How many columns the points have for their shifts.
-    pub(crate) fn shift_columns(&self) -> usize {
-        self.correction.as_ref().and(self.profiles.as_ref()).map_or(0, |profiles| profiles.width())
+    /// The points of preprocessed `rows`: their sketches under the adjusted divergence, and else the rows themselves. Also
+    /// the counts behind the sketches, if their profiles are compared.
+    pub(crate) fn sketched<'a>(
+        &self,
+        rows: Matrix<'a>,
+        progress: &Progress,
+    ) -> Result<(Matrix<'a>, Option<Csr<'a>>)> {
+        let Some(divergence) = &self.divergence else { return Ok((rows, None)) };
+        let counts = rows.into_sparse();
+        Ok((divergence.sketches(&counts, progress)?.into(), divergence.compares_profiles.then_some(counts)))
     }
 
     /// How well the batches mixed before and after they were corrected, if they were.
@@ -269,9 +260,14 @@ impl Space {
         (frame.far_groups.is_some() && pca.is_none() && data.cols() == *features).then_some(distance)
     }
 
+    /// How many columns so many preprocessed `rows` have.
+    pub(crate) fn row_columns(&self, rows: usize) -> usize {
+        self.pipeline().map_or(rows, |pipeline| self.components().unwrap_or(pipeline.width()))
+    }
+
     /// How many columns so many `points` have.
     pub(crate) fn point_columns(&self, points: usize) -> usize {
-        self.pipeline().map_or(points, |pipeline| self.components().unwrap_or(pipeline.width()))
+        self.divergence.as_ref().map_or(self.row_columns(points), Divergence::width)
     }
 
     pub(crate) fn pipeline(&self) -> Option<&Pipeline> {
@@ -281,26 +277,34 @@ impl Space {
         }
     }
 
-    /// Fails unless a preprocessing that was read from outside can be applied, and could have made `points`.
-    pub(crate) fn check_input(&self, points: &Matrix, copies: &Copies) -> Result<()> {
+    /// Fails unless a preprocessing that was read from outside can be applied, and could have made `rows`.
+    pub(crate) fn check_input(&self, rows: &Matrix, copies: &Copies) -> Result<()> {
         let is_sound = match &self.input {
-            Input::Features(pipeline) => pipeline.could_make(points),
-            Input::Distances(distances) => distances.could_make(points, copies),
+            Input::Features(pipeline) => pipeline.could_make(rows),
+            Input::Distances(distances) => distances.could_make(rows, copies),
         };
-        ensure(is_sound, "its preprocessing and its training data do not agree")
+        ensure(is_sound, "its preprocessing and its training data do not agree")?;
+        let is_usable =
+            |divergence: &Divergence| self.metric() == Metric::Adjusted && divergence.is_sound(rows.cols());
+        ensure(self.divergence.as_ref().is_none_or(is_usable), "its divergence is unusable")
     }
 
-    /// As [`Space::check_input`], and the same for the divergence.
-    pub(crate) fn check(&self, points: &Matrix, copies: &Copies) -> Result<()> {
-        let points = &self.measured(points)?;
-        self.check_input(points, copies)?;
-        self.table.iter().try_for_each(|table| table.check(self.features()))?;
+    /// Fails unless a space that was read from outside can be applied, and could have made `points` with these `counts`.
+    pub(crate) fn check(&self, points: &Matrix, counts: Option<&Csr>, copies: &Copies) -> Result<()> {
         ensure(self.shallow_depth >= 0.0, "it has a negative depth")?;
-        let is_learned = self.profiles.as_ref().map(|profiles| profiles.is_sound(points.cols()));
-        ensure(
-            is_learned == (self.metric() == Metric::Adjusted).then_some(true),
-            "its divergence is unusable",
-        )
+        self.shares.check()?;
+        self.table.iter().try_for_each(|table| table.check(self.features()))?;
+        let Some(divergence) = &self.divergence else {
+            ensure(self.metric() != Metric::Adjusted && counts.is_none(), "its divergence is missing")?;
+            return self.check_input(points, copies);
+        };
+        let no_rows = Csr::from_sorted(self.row_columns(0), vec![0], Vec::new(), Vec::new());
+        self.check_input(&counts.unwrap_or(&no_rows).view().into(), copies)?;
+        let is_sound = matches!(points, Matrix::Dense(_))
+            && points.cols() == divergence.width()
+            && points.values().iter().all(|value| value.is_finite())
+            && counts.map(Csr::rows) == divergence.compares_profiles.then_some(points.rows());
+        ensure(is_sound, "its sketches are unusable")
     }
 }
 

@@ -4,7 +4,7 @@ use super::check::{self, Rules, Survey};
 use super::frame::{Frame, Freedom, LIMIT};
 use super::metric::Metric;
 use super::preparation::{Preparation, Preprocess};
-use super::transform::{Function, Transform};
+use super::transform::Transform;
 use super::{outliers, standardize};
 use crate::data::Occupied;
 use crate::linalg::Pca;
@@ -39,7 +39,7 @@ impl Pipeline {
     ) -> Result<(Self, Matrix<'a>)> {
         let (rows, features, preprocess, pca) =
             (data.rows(), data.cols(), preparation.preprocess, preparation.pca);
-        let mut survey = check::survey(&data, rules(metric, preprocess == Preprocess::LogNorm), observer)?;
+        let mut survey = check::survey(&data, rules(metric, preprocess), observer)?;
         let mut transform = Transform::fit(preparation, &data)?;
         // No principal axis has a part in an empty column. Among few values they can be most of the work.
         let is_thin = features > NARROW && (survey.nonzeros as f64) < rows as f64 * features as f64 / 4.0;
@@ -112,7 +112,7 @@ impl Pipeline {
                 "the new samples have {found} features and the map was made from {features}"
             )));
         }
-        let survey = check::survey(data, rules(self.metric, self.is_lognorm()), observer)?;
+        let survey = check::survey(data, rules(self.metric, self.transform.function.preprocess()), observer)?;
         self.project(self.convert(data.view(), survey, observer)?, observer)
     }
 
@@ -121,32 +121,12 @@ impl Pipeline {
         self.transform.width(self.features)
     }
 
-    fn is_lognorm(&self) -> bool {
-        matches!(self.transform.function, Function::LogNorm { .. })
-    }
-
     pub(super) fn relies_on_counts(&self) -> bool {
-        self.metric.is_divergence() || self.is_lognorm()
+        self.metric.is_divergence() || self.transform.function.preprocess() == Preprocess::LogNorm
     }
 
     pub(super) fn distance_unit(&self) -> f64 {
         if self.metric.is_norm() { 1.0 / self.frame.scale } else { 1.0 }
-    }
-
-    /// Each feature's total over the training `points`, if their values were not centered.
-    pub fn totals(&self, points: &Matrix) -> Option<Vec<f64>> {
-        let mut totals = vec![0.0; self.features];
-        // Further columns hold a batch correction.
-        let mut add = |col: usize, value: f32| {
-            if col < self.width() {
-                totals[self.transform.feature(col)] += f64::from(value);
-            }
-        };
-        match &self.pca {
-            Some(pca) => pca.mean.iter().enumerate().for_each(|(col, &mean)| add(col, mean)),
-            None => (0..points.rows()).for_each(|row| points.for_each_nonzero(row, &mut add)),
-        }
-        (self.frame.offsets.is_empty() && self.frame.far_groups.is_none()).then_some(totals)
     }
 
     /// Whether a pipeline that was read from outside can be applied, and could have made `points`.
@@ -282,9 +262,12 @@ fn require(bytes: f64) -> Result<()> {
     memory::require(bytes, "preparing the input", "fit on a sample of the rows and place the rest in chunks")
 }
 
-fn rules(metric: Metric, lognorm: bool) -> Rules {
+fn rules(metric: Metric, preprocess: Preprocess) -> Rules {
     let negative = match metric {
-        _ if lognorm => {
+        _ if preprocess == Preprocess::Log => {
+            Some("a negative value has no logarithm; if the values are logarithms already, do not preprocess")
+        }
+        _ if preprocess == Preprocess::LogNorm => {
             Some("lognorm is for counts, which cannot be negative; give raw counts, or do not preprocess")
         }
         _ if metric.is_divergence() => {

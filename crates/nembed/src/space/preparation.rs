@@ -22,6 +22,8 @@ pub enum Preprocess {
         /// Where the transform turns from linear to logarithmic.
         cofactor: f64,
     },
+    /// log₂(x), for intensities. A zero counts as half the smallest positive value.
+    Log,
     /// Give each feature a mean of 0 and a standard deviation of 1.
     Standardize,
 }
@@ -54,6 +56,7 @@ impl std::fmt::Display for Preparation {
                 Some("arcsinh with a cofactor per feature".into())
             }
             Preprocess::Arcsinh { cofactor } => Some(format!("arcsinh(x / {cofactor})")),
+            Preprocess::Log => Some("log".into()),
             Preprocess::Standardize => Some("standardize".into()),
         };
         let steps: Vec<_> =

@@ -3,6 +3,7 @@
 use super::depth;
 use super::preparation::{Preparation, Preprocess};
 use crate::error::{ensure, require_positive};
+use crate::parallel::Parallel;
 use crate::samples::require_one_each;
 use crate::{Data, Error, Result};
 
@@ -117,6 +118,10 @@ pub(crate) enum Function {
     Arcsinh {
         cofactor: f64,
     },
+    /// log₂(x / floor), and zero below the floor.
+    Log {
+        floor: f64,
+    },
 }
 
 impl Function {
@@ -125,6 +130,17 @@ impl Function {
             Preprocess::None | Preprocess::Standardize => Self::None,
             Preprocess::LogNorm => Self::LogNorm { depth: depth::median(data) },
             Preprocess::Arcsinh { cofactor } => Self::Arcsinh { cofactor },
+            Preprocess::Log => Self::Log { floor: log_floor(data) },
+        }
+    }
+
+    /// The setting that leads to this function.
+    pub fn preprocess(self) -> Preprocess {
+        match self {
+            Self::None => Preprocess::None,
+            Self::LogNorm { .. } => Preprocess::LogNorm,
+            Self::Arcsinh { cofactor } => Preprocess::Arcsinh { cofactor },
+            Self::Log { .. } => Preprocess::Log,
         }
     }
 
@@ -133,6 +149,7 @@ impl Function {
             Self::None => return Ok(self),
             Self::LogNorm { depth } => ("depth", depth),
             Self::Arcsinh { cofactor } => ("cofactor", cofactor),
+            Self::Log { floor } => ("floor", floor),
         };
         if value > 0.0 && value.is_finite() {
             Ok(self)
@@ -145,6 +162,7 @@ impl Function {
         match self {
             Self::None => largest,
             Self::LogNorm { depth } => depth.ln_1p(),
+            Self::Log { floor } => log_above(largest, floor),
             Self::Arcsinh { cofactor } => {
                 arcsinh(largest / cofactors.iter().copied().fold(cofactor, f64::min))
             }
@@ -171,6 +189,9 @@ impl Function {
                     _ => visit(col, log(value)),
                 });
             }
+            Self::Log { floor } => {
+                data.for_each_nonzero(row, |col, value| visit(col, log_above(value, floor)))
+            }
             Self::Arcsinh { cofactor } => {
                 data.for_each_nonzero(row, |col, value| {
                     visit(col, arcsinh(value / cofactors.get(col).unwrap_or(&cofactor)))
@@ -178,6 +199,21 @@ impl Function {
             }
         }
     }
+}
+
+/// Half the smallest positive value, which is the usual stand-in for an intensity too weak to be measured.
+fn log_floor(data: &Data) -> f64 {
+    let least = |row| {
+        let mut least = f64::INFINITY;
+        data.for_each_nonzero(row, |_, value| least = if value > 0.0 { least.min(value) } else { least });
+        least
+    };
+    let least = (0..data.rows()).par_map(least).into_iter().fold(f64::INFINITY, f64::min);
+    if least.is_finite() { (least / 2.0).max(f64::MIN_POSITIVE) } else { 1.0 }
+}
+
+fn log_above(value: f64, floor: f64) -> f64 {
+    (value.log2() - floor.log2()).max(0.0)
 }
 
 /// Finite even where the division by the cofactor overflowed.

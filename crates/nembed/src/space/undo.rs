@@ -17,7 +17,6 @@ impl Pipeline {
             }
             None => point,
         };
-        columns.truncate(self.width());
         columns.iter_mut().for_each(|value| *value /= self.frame.scale);
         match &self.frame.far_groups {
             Some(far_groups) => widen(far_groups, &mut columns),
@@ -30,6 +29,7 @@ impl Pipeline {
             features[feature] = match self.transform.function {
                 Function::None => value,
                 Function::LogNorm { .. } => value.max(0.0).exp_m1(),
+                Function::Log { floor } => value.max(0.0).exp2() * floor,
                 Function::Arcsinh { cofactor } => {
                     value.sinh() * self.transform.cofactors().get(feature).unwrap_or(&cofactor)
                 }

@@ -17,14 +17,11 @@ pub fn layout(points: &Points, dims: usize, seed: u64, progress: &Progress) -> R
         Geometry::Graph => Ok(None),
         Geometry::Distances(distances) => of_distances(distances, dims, &mut rng),
         Geometry::Features(matrix) => {
-            let matrix = matrix.squeezed();
-            // Corrected counts still show their batches, and their sketches do not.
-            let sketches = (points.space.shift_columns() > 0).then(|| points.coordinates(seed, progress));
-            let sketches = sketches.transpose()?.flatten().map(crate::Matrix::Dense);
-            let view = match &sketches {
-                Some(sketches) => View::new(sketches, Default::default()),
-                None => View::new(&matrix, points.space.metric().row_transform()),
+            let (matrix, transform) = match points.space.divergence.as_ref().and_then(|_| points.latent()) {
+                Some(sketches) => (sketches.into(), Default::default()),
+                None => (matrix.squeezed(), points.space.metric().row_transform()),
             };
+            let view = View::new(&matrix, transform);
             let sample = rng.sample(view.rows(), FITTED_ROWS);
             let rows = without_far(&sample, &view.distances_from_center(&sample));
             let scores = Pca::fit_view(&view, &rows, dims, seed, progress)?.project_view(&view, progress)?;

@@ -163,12 +163,14 @@ impl Compare {
         };
         let metric = self.metric;
         let general = [Tsne { metric, ..Tsne::default() }.into(), Umap { metric, ..Umap::default() }.into()];
-        let mut groups = vec![Group {
-            methods: from_both_starts(&general)?,
-            data: points.matrix.view().into(),
-            preparation: preparation.clone(),
-            input: preparation.to_string(),
-        }];
+        let (mut methods, mut prepared) = (from_both_starts(&general)?, points.matrix.view().into());
+        // These points are sketches, which cannot be fitted as counts again.
+        if metric == Metric::Adjusted {
+            methods.iter_mut().for_each(|method| method.common_mut().preparation = preparation.clone());
+            prepared = data.view();
+        }
+        let (preparation, input) = (preparation.clone(), preparation.to_string());
+        let mut groups = vec![Group { methods, data: prepared, preparation, input }];
         if counts {
             groups.push(Group {
                 methods: from_both_starts(&[Psne::default().into()])?,

@@ -16,7 +16,7 @@ use self::deviance::Totals;
 use self::gaussian::Moments;
 use super::partition::{Partition, volumes};
 use crate::parallel::Parallel;
-use crate::{Csr, Dense, Matrix, Points, Progress, Result, memory};
+use crate::{Csr, Dense, Points, Progress, Result, memory};
 
 /// `partition` without its unsupported splits.
 pub(super) fn supported(
@@ -60,11 +60,8 @@ pub(super) fn supported(
 
 /// The points' counts if they are compared as such, with how many features they have and the value of one count.
 fn counts_of<'p>(points: &'p Points) -> Option<(&'p Csr<'p>, (usize, f64))> {
-    let (Matrix::Sparse(counts), true) = (&points.matrix, points.space.metric().is_divergence()) else {
-        return None;
-    };
-    let unit = points.space.profiles.as_ref().map_or(1.0, |profiles| profiles.scale.unit);
-    Some((counts, (points.space.pipeline()?.width(), unit)))
+    let unit = points.space.divergence.as_ref().map_or(1.0, |divergence| divergence.scale.unit);
+    points.counts().map(|counts| (counts, (counts.cols(), unit)))
 }
 
 /// The nodes in an order that keeps each branch together, and the branches' places in it, single nodes included.

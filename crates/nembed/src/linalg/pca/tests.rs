@@ -49,8 +49,8 @@ fn every_route_and_scale_agrees_with_the_plain_definition() {
 }
 
 #[test]
-fn many_rows_get_the_same_axes_after_a_rehearsal() {
-    let dense = factors(REHEARSED_ROWS, 130);
+fn many_rows_get_the_same_axes_after_a_warm_start() {
+    let dense = factors(WARM_START_ROWS, 130);
     let expected = plain_scores(&dense, 4);
     for points in [Matrix::from(Csr::from_dense(&dense)), dense.view().into()] {
         assert!(error(&scores(&points, 4), &expected, 0) < 2e-3);

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use crate::data::stowed::PART;
 use crate::parallel::Parallel;
 use crate::{Error, Result};
+
+/// Numbers are converted so many at a time, which stay in the cache.
+const PART: usize = 1 << 16;
 
 /// A number that an array can hold.
 pub(super) trait Element: Copy + Default {
@@ -74,22 +76,9 @@ impl<'a> Writer<'a> {
 
     /// An array after its `name:type`. An empty one is left out.
     pub fn named<T: Element>(&mut self, name: &str, values: &[T]) {
-        self.named_by_parts(name, values.len(), |part, out| {
-            out.copy_from_slice(&values[part * PART..][..out.len()])
-        });
-    }
-
-    /// As [`Writer::named`], for `len` numbers of which `fill` gives a [`PART`] at a time.
-    pub fn named_by_parts<T: Element>(&mut self, name: &str, len: usize, fill: impl Fn(usize, &mut [T])) {
-        if len > 0 {
+        if !values.is_empty() {
             self.array(format!("{name}:{}", T::TYPE).as_bytes());
-            self.put(&[len as u64]);
-        }
-        let mut values = Vec::new();
-        for part in 0..len.div_ceil(PART) {
-            values.resize(PART.min(len - part * PART), T::default());
-            fill(part, &mut values);
-            self.put(&values);
+            self.array(values);
         }
     }
 

@@ -1,17 +1,17 @@
 //! The model file, whose layout `docs/reference/model-file.md` describes. Reading trusts nothing in it.
 
 mod arrays;
-mod input_note;
+mod current;
+mod migration;
 mod schema;
-mod version_1;
-mod version_2;
+mod space;
 
 use self::arrays::{Reader, Writer};
 use super::fitted::Model;
 use crate::{Error, Result};
 
 const MAGIC: [u8; 8] = *b"\x89NEMBED\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 impl Model {
     /// The contents of a model file.
@@ -26,7 +26,7 @@ impl Model {
         let mut writer = Writer::new(out);
         writer.put(&MAGIC);
         writer.put(&[VERSION]);
-        version_2::write(self, &mut writer);
+        current::write(self, &mut writer);
         writer.finish()
     }
 
@@ -45,8 +45,9 @@ impl Model {
             return Err(damaged("its checksum does not match, so it was cut short or changed"));
         }
         let read = match u32::from_le_bytes(version) {
-            1 => version_1::read,
-            VERSION => version_2::read,
+            1 => migration::version_1::read,
+            2 => migration::version_2::read,
+            VERSION => current::read,
             version => {
                 return Err(Error::Input(format!(
                     "the model file has format version {version}, and this nembed reads up to version {VERSION}; \

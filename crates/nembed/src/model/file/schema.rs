@@ -1,20 +1,18 @@
-//! The header of format 2, and its translation to and from the engine's types, which are free to change.
+//! The header of format 3, and its translation to and from the engine's types, which are free to change.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::objective::{self, Curve, Student};
 use crate::samples::ValueKind;
 use crate::space::transform;
-use crate::{Method, Result, Start, graph};
+use crate::{Method, Start};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Header {
     pub dims: usize,
     pub space: Space,
-    pub placing: Placing,
     pub fit: Fit,
     pub feature_names: Option<Vec<String>>,
     pub feature_aliases: Option<Vec<String>>,
@@ -36,7 +34,6 @@ pub(super) struct Space {
     pub metric: String,
     pub metric_parameter: Option<f64>,
     pub divergence: Option<Divergence>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<crate::space::Table>,
 }
 
@@ -50,23 +47,7 @@ pub(super) struct Divergence {
     pub deep: f64,
     pub anchor: f64,
     pub profile_weight: f64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Placing {
-    pub search: Search,
-    pub seed: u64,
-    pub neighbors: usize,
-    pub affinity: Affinity,
-    #[serde(default)]
-    pub is_one_sided: bool,
-    #[serde(default)]
-    pub squares_affinities: bool,
-    pub loss: Loss,
-    pub partition: Option<f64>,
-    pub isolation_neighbors: usize,
-    pub novelty_neighbors: usize,
+    pub compares_profiles: bool,
 }
 
 /// How the map was made. A setting that is absent was not yet offered, and has its default.
@@ -77,6 +58,8 @@ pub(super) struct Fit {
     pub start: Start,
     pub iterations: usize,
     pub loss: Option<f64>,
+    pub partition: Option<f64>,
+    pub isolation_neighbors: usize,
 }
 
 /// A column of labels without its codes.
@@ -119,63 +102,4 @@ macro_rules! mirror {
 }
 
 mirror!(Values: ValueKind { Counts, Normalized, Measurements { largest: f64 }, Distances, Unknown });
-mirror!(Function: transform::Function { None, LogNorm { depth: f64 }, Arcsinh { cofactor: f64 } });
-mirror!(Search: crate::search::Search { Auto, Exact, Approximate });
-mirror!(Affinity: graph::Affinity {
-    Perplexity { perplexities: Vec<f64>, squared: bool },
-    Exponential { rate: f64 },
-    Fuzzy { local_connectivity: f64, mix: f64 }
-});
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Loss {
-    Kl {
-        dof: f64,
-        exaggeration: f64,
-    },
-    Hellinger {
-        dof: f64,
-        exaggeration: f64,
-        cohesion: f64,
-        #[serde(default)]
-        slack: f64,
-    },
-    CrossEntropy {
-        a: f64,
-        b: f64,
-        negative_sample_rate: usize,
-        repulsion_strength: f64,
-    },
-}
-
-impl From<objective::Loss> for Loss {
-    fn from(loss: objective::Loss) -> Self {
-        match loss {
-            objective::Loss::Kl { kernel, exaggeration } => Self::Kl { dof: kernel.dof(), exaggeration },
-            objective::Loss::Hellinger { kernel, exaggeration, cohesion, slack } => {
-                Self::Hellinger { dof: kernel.dof(), exaggeration, cohesion, slack }
-            }
-            objective::Loss::CrossEntropy { kernel, negative_sample_rate, repulsion_strength } => {
-                let (a, b) = kernel.parameters();
-                Self::CrossEntropy { a, b, negative_sample_rate, repulsion_strength }
-            }
-        }
-    }
-}
-
-impl TryFrom<Loss> for objective::Loss {
-    type Error = crate::Error;
-
-    fn try_from(loss: Loss) -> Result<Self> {
-        Ok(match loss {
-            Loss::Kl { dof, exaggeration } => Self::Kl { kernel: Student::new(dof)?, exaggeration },
-            Loss::Hellinger { dof, exaggeration, cohesion, slack } => {
-                Self::Hellinger { kernel: Student::new(dof)?, exaggeration, cohesion, slack }
-            }
-            Loss::CrossEntropy { a, b, negative_sample_rate, repulsion_strength } => {
-                Self::CrossEntropy { kernel: Curve::new(a, b)?, negative_sample_rate, repulsion_strength }
-            }
-        })
-    }
-}
+mirror!(Function: transform::Function { None, LogNorm { depth: f64 }, Arcsinh { cofactor: f64 }, Log { floor: f64 } });

@@ -5,11 +5,12 @@ mod start;
 use std::sync::Arc;
 
 use super::fitted::Model;
+use super::placing::Placing;
 use crate::layout::{Adam, Momentum, Optimizer, Run, Schedule};
 use crate::objective::{Loss, Objective};
 use crate::samples::{Copies, Labels, RowTable, UNLABELED};
 use crate::search::{Geometry, Index, finite_mean};
-use crate::{Data, Error, Graph, Map, Matrix, Method, Neighbors, Observer, Points, Result, with_threads};
+use crate::{Data, Error, Graph, Map, Method, Neighbors, Observer, Points, Result, with_threads};
 
 const EPOCHS: usize = 200;
 const STEPS: usize = 200;
@@ -28,36 +29,20 @@ impl Model {
         observer: &dyn Observer,
     ) -> Result<Self> {
         self.check()?;
-        if batches.is_some() && self.space().profiles.is_some() && self.space().correction.is_none() {
-            let problem =
-                "cannot be added to a map of counts that was fitted without it; fit all the samples together";
-            return Err(Error::setting("batch", problem));
-        }
         if !matches!(self.points().geometry(), Geometry::Features(_)) {
             return Err(Error::Input(
                 "a map of precomputed distances cannot be updated; fit it again on all the samples".into(),
             ));
         }
         with_threads(None, || {
-            let rows = self.space().apply(data, self.copies(), observer)?;
-            if !any_values {
-                self.space().admit(data)?;
-            }
-            let rows = match batches {
-                Some(batches) => self.points().corrected(&rows, batches, self.placing.seed, observer)?,
-                None => rows,
-            };
+            let rows = self.points().locate(data, batches, any_values, self.placing.seed, observer)?;
             let (points, newcomers) = self.joined(&rows, observer)?;
-            let mut model = Self {
-                training: points.into(),
-                positions: self.positions.clone(),
-                placing: self.placing.clone(),
-                isolation: self.isolation.clone(),
-                record: self.record.clone(),
-                notes: self.notes.clone(),
-            };
-            model.training.set_table(self.space().table.clone());
-            if newcomers.rows() > 0 {
+            let placing =
+                Placing::new(self.method(), self.placing.loss, self.placing.partition, points.count());
+            let (positions, isolation) = (self.positions.clone(), self.isolation.clone());
+            let mut model = Self::from_parts(points, positions, placing, isolation, self.record.clone());
+            model.notes.clone_from(&self.notes);
+            if newcomers.count() > 0 {
                 model.arrange(&newcomers, observer)?;
             }
             Ok(model)
@@ -65,17 +50,15 @@ impl Model {
     }
 
     /// The points with `rows` as further samples, and those of the rows that became new points.
-    fn joined(&self, rows: &Matrix, observer: &dyn Observer) -> Result<(Points<'static>, Matrix<'static>)> {
+    fn joined(&self, rows: &Points, observer: &dyn Observer) -> Result<(Points<'static>, Points<'static>)> {
         let (old, merges) = (self.points(), !self.method().common().preparation.keep_copies);
-        let copies = if merges { Copies::find(rows, &[]) } else { Copies::none(rows.rows()) };
+        let copies = if merges { rows.find_copies() } else { Copies::none(rows.count()) };
         let (known, mut fresh) = (merges.then(|| RowTable::new(&old.matrix)), Vec::new());
         let point_of_distinct = Vec::from_iter(copies.first_row.iter().map(|&row| {
-            known.as_ref().and_then(|known| known.find(&old.matrix, rows, row as usize)).unwrap_or_else(
-                || {
-                    fresh.push(row);
-                    (old.count() + fresh.len() - 1) as u32
-                },
-            )
+            known.as_ref().and_then(|known| old.find(known, rows, row as usize)).unwrap_or_else(|| {
+                fresh.push(row);
+                (old.count() + fresh.len() - 1) as u32
+            })
         }));
         let mut point_of_row = old.copies.point_of_row.clone();
         point_of_row.extend(copies.point_of_row.iter().map(|&distinct| point_of_distinct[distinct as usize]));
@@ -90,13 +73,13 @@ impl Model {
         let points = Points {
             copies: Copies::from_points(point_of_row)?.into(),
             annotations: Arc::new(annotations),
-            ..old.followed_by(&newcomers, self.placing.seed, observer)?
+            ..old.followed_by(&newcomers)?.with_hubness(self.placing.seed, observer)?
         };
         Ok((points, newcomers))
     }
 
     /// Gives the last points, which are `newcomers`, what the others have.
-    fn arrange(&mut self, newcomers: &Matrix, observer: &dyn Observer) -> Result<()> {
+    fn arrange(&mut self, newcomers: &Points, observer: &dyn Observer) -> Result<()> {
         let (old, count) = (self.positions.rows(), self.points().count());
         let k = self.method().affinity_neighbors().unwrap_or(count).min(count - 1);
         let index = Index::new(self.points(), self.placing.search, self.placing.seed, observer)?;

@@ -69,7 +69,7 @@ fn hosts(
     if !strangers.is_empty() {
         let few = points.gather(landmarks);
         let found = Index::new(&few, Search::Exact, seed, observer)?.query(
-            &points.matrix.gather(&strangers),
+            &points.gather(&strangers),
             1,
             observer,
         )?;

@@ -36,7 +36,7 @@ struct Scratch {
 
 /// One query against a block.
 pub(super) struct Scores<'s> {
-    form: &'s Form<'s>,
+    form: &'s Form,
     block: &'s Block,
     queries: &'s Rows<'s>,
     row: usize,

@@ -47,14 +47,15 @@ impl Cells {
     pub fn new(
         form: &Form,
         points: &Rows,
+        coordinates: Option<&Dense>,
         candidates: usize,
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
         let progress = Progress::new(observer, Stage::Neighbors, 1);
-        let sketches = match points.sketches.cols() {
-            0 => sketch(&Matrix::Sparse(points.matrix.view()).squeezed(), form.metric, seed, &progress)?,
-            _ => points.sketches.view(),
+        let sketches = match coordinates {
+            None => sketch(&Matrix::Sparse(points.matrix.view()).squeezed(), form.metric, seed, &progress)?,
+            Some(coordinates) => coordinates.view(),
         };
         let members = partition(&sketches, Norm::Squares, candidates.div_ceil(PROBES), seed, &progress)?;
         let mut homes = vec![0; sketches.rows()];

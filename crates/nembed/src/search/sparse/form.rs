@@ -6,17 +6,13 @@
 //! score(i, j) = query_i + point_j + mean_part_i · mean_part_j − Σ u_i ∘ v_j
 //! ```
 //!
-//! where ∘ is multiplication, or for Manhattan distance the overlap |u| + |v| − |u − v|. The adjusted
-//! divergence adds its sketch as further features. Rows are transformed as needed, and never stored.
-
-use std::sync::{Arc, OnceLock};
+//! where ∘ is multiplication, or for Manhattan distance the overlap |u| + |v| − |u − v|. Under the adjusted
+//! divergence a row comes as u, with its mean part in the last column. Rows are transformed as needed, and never stored.
 
 use crate::data::Occupied;
 use crate::parallel::Parallel;
 use crate::simd::largest_magnitude;
-use crate::space::Space;
-use crate::space::adjusted::{Normalization, Profiles};
-use crate::{Csr, Dense, Metric, Observer, Progress, Result, memory};
+use crate::{Csr, Metric, Observer, Progress, Result, memory};
 
 /// The `(feature, value)` pairs of a transformed row.
 pub(super) type Entries = Vec<(u32, f64)>;
@@ -45,44 +41,24 @@ pub(super) struct Terms {
 pub(super) struct Rows<'a> {
     pub matrix: Csr<'a>,
     pub terms: Vec<Terms>,
-    /// Without columns, except under the adjusted divergence.
-    pub sketches: Arc<Dense<'static>>,
-}
-
-/// The terms and sketches of some points, kept from the first search among them for the later ones.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Sketched(Arc<OnceLock<(Vec<Terms>, Arc<Dense<'static>>)>>);
-
-/// They follow from the points.
-impl PartialEq for Sketched {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
 }
 
 /// One metric, in units that keep single precision in range.
-pub(super) struct Form<'s> {
+pub(super) struct Form {
     pub metric: Metric,
     cols: usize,
-    /// The columns that the points have values in, if many are empty. The adjusted divergence keeps its own.
+    /// The columns that the points have values in, if many are empty.
     occupied: Option<Occupied>,
-    /// How many features a transformed row has before its sketch.
-    width: usize,
     /// A power of two that brings the largest value near 1.
     unit: f64,
     /// log(1 + x/ε) of the small whole numbers, which nearly all counts are.
     logs: Vec<f64>,
-    profiles: Option<&'s Profiles>,
 }
 
-impl<'s> Form<'s> {
-    pub fn new(points: &Csr, space: &'s Space) -> Result<Self> {
-        let (count, cols, metric) = (points.rows(), points.cols(), space.metric().plainest());
-        let occupied = if space.profiles.is_some() { None } else { Occupied::of(points) };
-        let width = match &space.profiles {
-            Some(profiles) => profiles.center.len(),
-            None => occupied.as_ref().map_or(cols, Occupied::slots),
-        };
+impl Form {
+    pub fn new(points: &Csr, metric: Metric) -> Result<Self> {
+        let (count, cols, occupied) = (points.rows(), points.cols(), Occupied::of(points));
+        let width = occupied.as_ref().map_or(cols, Occupied::slots);
         let need = width as f64 * (24 + 8 * rayon::current_num_threads()) as f64 + 300.0 * count as f64;
         memory::require(
             need,
@@ -97,17 +73,12 @@ impl<'s> Form<'s> {
             }
             _ => Vec::new(),
         };
-        Ok(Self { metric, cols, occupied, width, unit, logs, profiles: space.profiles.as_ref() })
+        Ok(Self { metric, cols, occupied, unit, logs })
     }
 
     /// The number of features after the transform.
     pub fn features(&self) -> usize {
-        self.width + self.profiles.map_or(0, Profiles::width)
-    }
-
-    /// The profile's weight, under the adjusted divergence.
-    pub fn detail(&self) -> Option<f64> {
-        self.profiles.map(|profiles| profiles.detail)
+        self.occupied.as_ref().map_or(self.cols, Occupied::slots)
     }
 
     /// Whether ∘ is the overlap.
@@ -117,38 +88,20 @@ impl<'s> Form<'s> {
 
     pub fn rows<'a>(&self, matrix: Csr<'a>, observer: &dyn Observer) -> Result<Rows<'a>> {
         let progress = Progress::polling(observer);
-        let mut sketches = Dense::zeros(matrix.rows(), self.features() - self.width);
-        let terms = match &self.profiles {
-            Some(profiles) => (sketches.values_mut().chunks_mut(profiles.width()).enumerate())
-                .par_try_map_init(Vec::new, |entries, (row, sketch)| {
-                    let Normalization { scale, mean_part } =
-                        profiles.sketch(matrix.row(row), entries, sketch);
-                    progress.check().map(|()| Terms { mean_part, ..Terms::even(0.5, scale) })
-                }),
-            None => {
-                (0..matrix.rows()).par_try_map(|row| progress.check().map(|()| self.terms(matrix.row(row).1)))
-            }
-        };
-        Ok(Rows { terms: terms?, matrix, sketches: sketches.into() })
+        let terms =
+            (0..matrix.rows()).par_try_map(|row| progress.check().map(|()| self.terms(matrix.row(row))))?;
+        Ok(Rows { terms, matrix })
     }
 
-    /// As [`Form::rows`], for the points that `kept` belongs to.
-    pub fn points<'a>(&self, matrix: Csr<'a>, kept: &Sketched, observer: &dyn Observer) -> Result<Rows<'a>> {
-        if let Some((terms, sketches)) = kept.0.get().cloned() {
-            return Ok(Rows { matrix, terms, sketches });
-        }
-        let rows = self.rows(matrix, observer)?;
-        if self.profiles.is_some() {
-            let _ = kept.0.set((rows.terms.clone(), rows.sketches.clone()));
-        }
-        Ok(rows)
-    }
-
-    fn terms(&self, values: &[f32]) -> Terms {
+    fn terms(&self, (cols, values): (&[u32], &[f32])) -> Terms {
         let sum = |term: &dyn Fn(f64) -> f64| values.iter().map(|&value| term(value.into())).sum::<f64>();
         let inverse_root = |square: f64| if square > 0.0 { square.sqrt().recip() } else { 0.0 };
         match self.metric {
             Metric::Cosine => Terms::even(0.5, inverse_root(sum(&|x| x * x))),
+            Metric::Adjusted => {
+                let last = values.last().filter(|_| cols.last() == Some(&(self.cols as u32 - 1)));
+                Terms { mean_part: last.map_or(0.0, |&part| part.into()), ..Terms::even(0.5, 1.0) }
+            }
             Metric::Hellinger => Terms::even(0.5, inverse_root(sum(&|x| x))),
             Metric::Correlation => {
                 let cols = self.cols as f64;
@@ -180,16 +133,12 @@ impl<'s> Form<'s> {
         entries.clear();
         let ((cols, values), scale) = (rows.matrix.row(row), rows.terms[row].scale);
         let pairs = cols.iter().zip(values).map(|(&col, &value)| (col, f64::from(value)));
-        match (self.metric, &self.profiles) {
-            (_, Some(profiles)) => {
-                profiles.profile((cols, values), scale, entries);
-                entries
-                    .extend((self.width as u32..).zip(rows.sketches.row(row).iter().map(|&x| f64::from(x))));
-            }
-            (Metric::Poisson { epsilon }, _) if side == Side::Point => {
+        match self.metric {
+            Metric::Adjusted => entries.extend(pairs.filter(|&(col, _)| col as usize + 1 < self.cols)),
+            Metric::Poisson { epsilon } if side == Side::Point => {
                 entries.extend(pairs.map(|(col, x)| (col, self.log(x, epsilon))));
             }
-            (Metric::Hellinger, _) => entries.extend(pairs.map(|(col, x)| (col, x.sqrt() * scale))),
+            Metric::Hellinger => entries.extend(pairs.map(|(col, x)| (col, x.sqrt() * scale))),
             _ => entries.extend(pairs.map(|(col, x)| (col, x * scale))),
         }
         if let Some(occupied) = &self.occupied {

@@ -6,12 +6,8 @@
 mod block;
 mod cells;
 mod form;
-pub(super) mod hubness;
 mod mutual;
-mod packed;
-mod probe;
 mod products;
-mod screen;
 #[cfg(test)]
 mod tests;
 
@@ -19,15 +15,12 @@ use std::sync::OnceLock;
 
 use self::block::Block;
 use self::cells::Cells;
-pub(super) use self::form::Sketched;
 use self::form::{Form, Rows};
-use self::screen::Screen;
 use super::neighbors::{Best, Neighbors};
 use super::searcher::{Search, Searcher};
 use super::select::Nearest;
 use crate::parallel::{Parallel, once};
-use crate::space::Space;
-use crate::{Csr, Dense, Matrix, Observer, Progress, Result, Stage};
+use crate::{Csr, Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
 /// The most non-zero values in a block of the exact search, and the most points.
 const BLOCK_ENTRIES: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
@@ -37,30 +30,28 @@ const NONE: u32 = u32::MAX;
 
 /// Sparse points arranged for searching.
 pub(super) struct SparseIndex<'a> {
-    form: Form<'a>,
+    form: Form,
     points: Rows<'a>,
     /// The first block of the exact search, which is often the only one.
     first: OnceLock<Block>,
     /// How many points a query is compared with; `None` for the exact search.
     candidates: Option<usize>,
     cells: OnceLock<Cells>,
-    screen: OnceLock<Screen>,
+    /// Dense coordinates by which to divide the points into cells, if the caller has some.
+    coordinates: Option<Dense<'a>>,
     seed: u64,
 }
 
 impl<'a> SparseIndex<'a> {
-    /// `hubness` is empty, or what is added to every score of each point.
     pub fn new(
         points: Csr<'a>,
-        space: &'a Space,
-        (hubness, sketched): (&[f32], &Sketched),
+        metric: Metric,
         effort: Search,
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let (count, form) = (points.rows(), Form::new(&points, space)?);
-        let mut points = form.points(points, sketched, observer)?;
-        points.terms.iter_mut().zip(hubness).for_each(|(terms, &extra)| terms.point += f64::from(extra));
+        let (count, form) = (points.rows(), Form::new(&points, metric)?);
+        let points = form.rows(points, observer)?;
         let candidates = match effort {
             Search::Exact => None,
             Search::Approximate => Some(cells::candidates(&form, &points, seed).min(count.div_ceil(2))),
@@ -70,22 +61,31 @@ impl<'a> SparseIndex<'a> {
                 Some(cells::candidates(&form, &points, seed)).filter(|&candidates| count > 2 * candidates)
             }
         };
-        let (first, cells, screen) = Default::default();
-        Ok(Self { form, points, first, candidates, cells, screen, seed })
+        Ok(Self {
+            form,
+            points,
+            first: OnceLock::new(),
+            candidates,
+            cells: OnceLock::new(),
+            coordinates: None,
+            seed,
+        })
     }
 
-    fn is_screened(&self) -> bool {
-        self.candidates.is_some() && Screen::suits(&self.form, &self.points)
+    /// Adds each point's `hubness` to every score of it.
+    pub fn with_hubness(mut self, hubness: &[f32]) -> Self {
+        self.points.terms.iter_mut().zip(hubness).for_each(|(terms, &extra)| terms.point += f64::from(extra));
+        self
+    }
+
+    pub fn with_coordinates(self, coordinates: Option<Dense<'a>>) -> Self {
+        Self { coordinates, ..self }
     }
 
     /// With `own`, the queries are the points, and none is its own neighbor.
     fn search(&self, queries: &Rows, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         let (form, points) = (&self.form, &self.points);
-        let mut found = if self.is_screened() {
-            let all = |rows: &Rows| Vec::from_iter(0..rows.terms.len() as u32);
-            let screen = once(&self.screen, || Screen::new(form, points, &all(points), self.seed, observer))?;
-            screen.search((form, points), (queries, &all(queries)), own, k, observer)?
-        } else if own && self.candidates.is_none() && mutual::suits(form, points) {
+        let mut found = if own && self.candidates.is_none() && mutual::suits(form, points) {
             mutual::search((form, points), self.blocks(), k, self.seed, observer)?
         } else {
             self.search_blocks(queries, own, k, observer)?
@@ -107,8 +107,16 @@ impl<'a> SparseIndex<'a> {
         let (mut indices, mut distances) = (vec![NONE; count * k], vec![0.0; count * k]);
         let lists = indices.chunks_mut(k).zip(distances.chunks_mut(k));
         if let Some(candidates) = self.candidates {
-            let cells =
-                once(&self.cells, || Cells::new(&self.form, &self.points, candidates, self.seed, observer))?;
+            let cells = once(&self.cells, || {
+                Cells::new(
+                    &self.form,
+                    &self.points,
+                    self.coordinates.as_ref(),
+                    candidates,
+                    self.seed,
+                    observer,
+                )
+            })?;
             let visitors = cells.route(&self.form, queries, own, k, observer)?;
             let progress = Progress::new(observer, Stage::Neighbors, visitors.iter().map(Vec::len).sum());
             let mut lists: Vec<Best> = lists.collect();

@@ -54,6 +54,15 @@ fn index(points: &Dense, metric: Metric, effort: Search) -> Index<'static> {
     Index::new(points, effort, 1, &Silent).unwrap()
 }
 
+/// The `k` nearest of `points` to each of `rows`.
+fn query(points: &Dense, metric: Metric, effort: Search) -> impl Fn(&Csr, usize) -> Neighbors {
+    let points = Points::of(Csr::from_dense(points), metric);
+    move |rows, k| {
+        let (index, data) = (Index::new(&points, effort, 1, &Silent).unwrap(), rows.view().into());
+        index.query(&points.locate(&data, None, true, 1, &Silent).unwrap(), k, &Silent).unwrap()
+    }
+}
+
 fn assert_matches_plain_formula(points: &Dense, metric: Metric) {
     let (count, k) = (points.rows(), 7);
     let index = index(points, metric, Search::Exact);
@@ -114,10 +123,10 @@ fn a_query_does_not_depend_on_its_batch() {
     let (points, queries) = (all.gather(&Vec::from_iter(2..150)), Csr::from_dense(&all));
     for metric in PLAIN.into_iter().chain([Metric::Adjusted]) {
         for effort in [Search::Exact, Search::Approximate] {
-            let index = index(&points, metric, effort);
-            let together = index.query(&queries.view().into(), 9, &Silent).unwrap();
+            let query = query(&points, metric, effort);
+            let together = query(&queries, 9);
             for row in [0, 1, 70, 199] {
-                let alone = index.query(&queries.gather(&[row]).into(), 9, &Silent).unwrap();
+                let alone = query(&queries.gather(&[row]), 9);
                 assert_eq!(alone.row(0), together.row(row as usize), "{metric}");
             }
         }
@@ -179,46 +188,29 @@ fn the_approximate_search_finds_most_neighbors_and_fills_every_list() {
 }
 
 #[test]
-fn a_screen_finds_most_neighbors_with_their_true_dissimilarities() {
-    let rate = |row: usize, col: usize| of_type(row % 30, col) * (1.0 + (row / 30 * (col % 7)) as f64 / 40.0);
-    let counts = Csr::from_dense(&draws(4200, 150, |row| if row == 5 { 0.0 } else { 600.0 }, rate));
-    let points = Points::of(counts.view(), Metric::Adjusted);
-    let new = |effort| {
-        SparseIndex::new(
-            counts.view(),
-            &points.space,
-            (&points.hubness, &points.sketched),
-            effort,
-            1,
-            &Silent,
-        )
-        .unwrap()
-    };
-    let (quick, exact) = (new(Search::Approximate), new(Search::Exact));
-    assert!(quick.is_screened());
-    let on = |threads| crate::with_threads(Some(threads), || quick.neighbors(20, &Silent)).unwrap();
-    let (found, truth) = (on(1), exact.neighbors(20, &Silent).unwrap());
+fn the_search_among_sketches_finds_the_least_divergences_of_the_plain_formula() {
+    let rate =
+        |row: usize, col: usize| of_type(row % 30, col) * (1.0 + (row / 30 * (col % 7)) as f64 / 120.0);
+    let counts = Csr::from_dense(&draws(12_000, 150, |row| if row == 5 { 0.0 } else { 300.0 }, rate));
+    let points = Points::of(counts, Metric::Adjusted);
+    assert!(points.counts.is_none() && points.hubness.iter().any(|&extra| extra > 0.0));
+    let (sketches, index) =
+        (points.latent().unwrap(), Index::new(&points, Search::Auto, 1, &Silent).unwrap());
+    let on = |threads| crate::with_threads(Some(threads), || index.neighbors(20, &Silent)).unwrap();
+    let (found, table) = (on(1), index.dissimilarities(&Vec::from_iter(0..40), &Silent).unwrap());
     assert_eq!(found, on(3));
-    let recall = share(&found, |row, other| truth.row(row).0.contains(&(other as u32)));
-    assert!(recall > 0.85, "{recall}");
-
-    let rows = Vec::from_iter(0..40);
-    let table = exact.dissimilarities(&rows, &Silent).unwrap();
-    let together = quick.query(&counts.gather(&rows).into(), 20, &Silent).unwrap();
+    let mut right = 0;
     for row in 0..40 {
+        let product =
+            |other| sketches.row(row).iter().zip(sketches.row(other)).map(|(a, b)| a * b).sum::<f32>();
+        let plain = Vec::from_iter((0..12_000).map(|other| 1.0 - product(other) + points.hubness[other]));
+        assert!((0..12_000).all(|other| other == row || (table.row(row)[other] - plain[other]).abs() < 1e-5));
         for (&other, distance) in found.row(row).0.iter().zip(found.row(row).1) {
-            assert!(other as usize != row && (distance - table.row(row)[other as usize]).abs() < 1e-5);
+            assert!(other as usize != row && (distance - plain[other as usize]).abs() < 1e-5);
+            right += usize::from(plain.iter().filter(|&&value| value < distance - 1e-5).count() <= 20);
         }
-        assert_eq!(
-            quick.query(&counts.gather(&[row as u32]).into(), 20, &Silent).unwrap().row(0),
-            together.row(row)
-        );
     }
-
-    let plain = hubness::corrections((counts.view(), &Sketched::default()), &points.space, false, 1, &Silent)
-        .unwrap();
-    let error: f32 = plain.iter().zip(points.hubness.iter()).map(|(a, b)| (a - b).abs()).sum();
-    assert!(error > 0.0 && error < 0.1 * plain.iter().sum::<f32>(), "{error}");
+    assert!(right > 780, "{right} of 800");
 }
 
 #[test]
@@ -271,10 +263,10 @@ fn adjusted_is_one_function_for_points_and_new_rows() {
     let all = fitted.dissimilarities(&Vec::from_iter(0..120), &Silent).unwrap();
     assert!(all.values().iter().all(|value| value.is_finite() && *value >= 0.0));
     assert!((all.row(2)[3] - all.row(3)[2]).abs() < 1e-6 && all.row(2)[3] < all.row(2)[4]);
-    let again = fitted.query(&Csr::from_dense(&points).into(), 5, &Silent).unwrap();
+    let again = query(&points, Metric::Adjusted, Search::Exact)(&Csr::from_dense(&points), 5);
     for row in (0..120).filter(|&row| points.nonzeros(row).count() > 0) {
         for (&other, &value) in again.row(row).0.iter().zip(again.row(row).1) {
-            assert!(other as usize == row || value == all.row(row)[other as usize]);
+            assert!(other as usize == row || (value - all.row(row)[other as usize]).abs() < 1e-6);
         }
     }
     for scale in [1e-20, 1e20] {

@@ -1,28 +1,36 @@
-//! The two views of a sample that the adjusted divergence compares.
+//! The adjusted divergence, and the two views of a row of counts that it can compare.
 //!
-//! A sample's *profile* φ is its rarefied log counts, weighted by each feature's rarity. It is as sparse
-//! as the counts, and tells which samples share rare features. Its *sketch* is the profile's leading
-//! principal components, shrunk by their share of noise, and tells which samples share broad patterns.
-//! Both lose most of their part along the mean profile, and each is scaled to a fixed length, so that
-//! one minus the sum of their products is a weighted mean of two cosine distances.
+//! A sample's *profile* is its rarefied log counts, weighted by each feature's rarity. It is as sparse as the counts.
+//! Its *sketch* is the profile's leading principal components, shrunk by their share of noise, and is the sample's
+//! point. Both lose most of their part along the mean profile, and the divergence is a weighted mean of the cosine
+//! distances between the sketches and between the profiles.
+//!
+//! What a cell's sketch leaves out is counting noise, which is nearly orthogonal to any other cell's. The cosine of
+//! two profiles then follows from the sketches alone, and the counts are not kept.
 
+mod expected;
+mod learning;
 mod rarefy;
 mod scale;
-mod tuning;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::scale::Scale;
 use self::scale::{inverse_root, sum_of};
-pub(crate) use self::tuning::Tuning;
-use crate::data::{Occupied, by_rows};
-use crate::linalg::{Pca, View, quantile};
+use crate::data::Occupied;
 use crate::parallel::Parallel;
-use crate::random::Rng;
 use crate::simd::{LANES, Simd, SimdBase, load, splat, vectorized};
-use crate::{Csr, Dense, Matrix, Observer, Progress, Result, Stage};
+use crate::{Csr, Dense, Progress, Result, memory};
+
+/// The rank grows in steps of so many components. With its spare vectors, a PCA of this rank works on 64.
+const RANK_STEP: usize = 53;
+
+/// The columns and the values of a sparse row.
+type Row<'r> = (&'r [u32], &'r [f32]);
 
 /// What was learned from the training samples.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Profiles {
+pub(crate) struct Divergence {
     pub scale: Scale,
     /// The mean profile, at unit length.
     pub center: Vec<f64>,
@@ -32,145 +40,31 @@ pub(crate) struct Profiles {
     pub center_along_axes: Vec<f32>,
     /// The factor on a sample's depth in its sketch.
     pub depth_weight: f64,
-    /// As [`Tuning::deep`].
+    /// Beyond this many common depths, depth counts by its logarithm.
     pub deep: f64,
     /// How much of the part along `center` stays. With none, samples along one gradient would have just
     /// two directions between them.
     pub anchor: f64,
     /// The profile's weight in the divergence; the sketch has the rest.
-    pub detail: f64,
+    pub profile_weight: f64,
+    /// Whether the profiles themselves are compared, so that the points keep their counts.
+    pub compares_profiles: bool,
 }
 
-/// How one sample's profile is scaled and centered in the products.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Normalization {
-    /// The factor on its entries; zero for an empty sample.
-    pub scale: f64,
-    /// The part along the mean profile that it loses, after that factor.
-    pub mean_part: f64,
-}
-
-impl Profiles {
-    /// Learns from the rows of `counts`, or from a seeded sample of them if they are many.
-    pub fn fit(counts: &Csr, tuning: &Tuning, seed: u64, observer: &dyn Observer) -> Result<Self> {
-        let Some(occupied) = tuning.shortcuts.then(|| Occupied::of(counts)).flatten() else {
-            return Ok(Self::fit_columns(counts, tuning, seed, observer)?.0);
-        };
-        let (mut profiles, rarest) = Self::fit_columns(&occupied.squeeze(counts), tuning, seed, observer)?;
-        // A new sample's counts in the empty columns are as rare as can be, and lie off every axis.
-        profiles.scale.weights.push(rarest);
-        profiles.center.push(0.0);
-        let axes = &profiles.axes;
-        profiles.axes = Dense::from_fn(occupied.slots(), axes.cols(), |slot, axis| {
-            *axes.row(slot).get(axis).unwrap_or(&0.0)
-        });
-        profiles.scale.occupied = Some(occupied);
-        Ok(profiles)
-    }
-
-    /// Also returns the weight of a feature that no sample has.
-    fn fit_columns(counts: &Csr, tuning: &Tuning, seed: u64, observer: &dyn Observer) -> Result<(Self, f64)> {
-        let progress = Progress::new(observer, Stage::Prepare, 1);
-        let row_len = counts.values().len().div_ceil(counts.rows()).max(1);
-        let mut rng = Rng::new(seed, u64::from_le_bytes(*b"profiles"));
-        let size = (8_000_000 / row_len).clamp(10_000, 100_000);
-        let sample = if size < counts.rows() {
-            counts.gather(&rng.sample(counts.rows(), size))
-        } else {
-            counts.view()
-        };
-        let scale = Scale::new(&sample, tuning);
-        progress.check()?;
-
-        let mut values = vec![0.0; sample.values().len()];
-        by_rows(sample.offsets(), &mut values).enumerate().par_for_each_init(
-            Vec::new,
-            |entries, (row, values)| {
-                scale.direction(sample.row(row), entries);
-                values.iter_mut().zip(entries).for_each(|(value, entry)| *value = entry.1 as f32);
-            },
-        );
-        let directions = Matrix::Sparse(sample.with_values(values));
-        let (view, rows) =
-            (View::new(&directions, Default::default()), Vec::from_iter(0..sample.rows() as u32));
-        let pca = Pca::fit_by(tuning.iteration, &view, &rows, tuning.rank, seed, &progress)?;
-
-        let factor = inverse_root(pca.mean.iter().map(|&mean| f64::from(mean).powi(2)).sum());
-        let center: Vec<f64> = pca.mean.iter().map(|&mean| f64::from(mean) * factor).collect();
-        // The last component's variance stands for the noise in each.
-        let noise = match pca.variances.get(tuning.rank - 1) {
-            Some(&last) => last,
-            None if tuning.denoises_few => {
-                noise_among_few(&sample, scale.unit, directions.values(), &pca.variances)
-            }
-            None => 0.0,
-        };
-        let shrink = |&variance: &f64| {
-            let signal = if variance > noise { 1.0 - noise / variance } else { return 0.0 };
-            (signal.sqrt() * (pca.variances[0] / variance).min(1e4).powf(tuning.whitening)) as f32
-        };
-        let shrinkage: Vec<f32> = pca.variances.iter().map(shrink).collect();
-        let cols = counts.cols();
-        let axes = Dense::from_fn(cols, pca.count(), |col, axis| {
-            shrinkage[axis] * pca.components[axis * cols + col]
-        });
-        let along =
-            |axis| (0..cols).map(|col| center[col] * f64::from(axes.row(col)[axis])).sum::<f64>() as f32;
-        let center_along_axes = (0..pca.count()).map(along).collect();
-        // Among very few features, depth is much of what there is to know.
-        let depth_weight =
-            (tuning.depth_weight * noise.sqrt() * factor).max(tuning.few_depth_weight / cols as f64);
-        let mut profiles = Self {
-            scale,
-            center,
-            axes,
-            center_along_axes,
-            depth_weight,
-            deep: tuning.deep,
-            anchor: 0.0,
-            detail: 0.0,
-        };
-
-        // Each sample's spread about the mean profile: relative to its part along it, and the sketch's share.
-        let spread = |entries: &mut Vec<_>, row| {
-            let mut sketch = vec![0.0; profiles.width()];
-            let (_, along) = profiles.project(sample.row(row), entries, &mut sketch);
-            let square = squared_length(&sketch);
-            (along > 0.0).then(|| {
-                ((square.sqrt() / along) as f32, (square / (1.0 - along * along).max(square + 1e-12)) as f32)
-            })
-        };
-        let (spreads, shares): (Vec<f32>, Vec<f32>) =
-            (0..sample.rows()).par_map_init(Vec::new, spread).into_iter().flatten().unzip();
-        profiles.anchor = (tuning.anchor * f64::from(quantile(spreads, 0.5))).clamp(1e-3, 1.0);
-        let length = quantile((0..sample.rows()).map(|row| sample.span(row).len() as f32).collect(), 0.5);
-        let share =
-            f64::from(quantile(shares, 0.5)) * (f64::from(length.max(1.0)) / tuning.short_row).min(1.0);
-        profiles.detail = tuning.even_share / (tuning.even_share + share);
-        progress.advance(1).map(|()| (profiles, (sample.rows() as f64).ln_1p()))
-    }
-
-    /// Whether profiles that were read from outside suit rows of `cols` features, and keep every result finite.
+impl Divergence {
+    /// Whether a divergence that was read from outside suits rows of `cols` features, and keeps every result finite.
     pub fn is_sound(&self, cols: usize) -> bool {
         let Scale { unit, depth, occupied, weights } = &self.scale;
         let cols = occupied.as_ref().map_or(cols, Occupied::slots);
+        let mut shares = self.center.iter().chain([&self.anchor, &self.profile_weight]);
         [weights.len(), self.center.len(), self.axes.rows()] == [cols; 3]
             && self.center_along_axes.len() == self.axes.cols()
-            && [unit, depth, &self.deep, &self.depth_weight]
+            && [unit, depth, &self.deep, &self.depth_weight, &self.anchor]
                 .iter()
                 .all(|&value| (1e-60..1e60).contains(value))
             && weights.iter().all(|weight| (0.0..1e60).contains(weight))
-            && self
-                .center
-                .iter()
-                .chain([&self.anchor, &self.detail])
-                .all(|value| (0.0..=1.0 + 1e-9).contains(value))
+            && shares.all(|value| (0.0..=1.0 + 1e-9).contains(value))
             && self.axes.values().iter().chain(&self.center_along_axes).all(|value| value.abs() <= 1e3)
-    }
-
-    /// How many columns of counts a row has.
-    pub(super) fn features(&self) -> usize {
-        self.scale.occupied.as_ref().map_or(self.scale.weights.len(), Occupied::among)
     }
 
     /// The length of a sketch: the components, the depth and the anchor.
@@ -178,19 +72,31 @@ impl Profiles {
         self.axes.cols() + 2
     }
 
-    /// Writes a row's components and depth to the zeros of `sketch`. Returns the factor that gives its
-    /// profile unit length, and that unit profile's part along the mean one.
-    pub(super) fn project(
-        &self,
-        row: (&[u32], &[f32]),
-        entries: &mut Vec<(u32, f64)>,
-        sketch: &mut [f32],
-    ) -> (f64, f64) {
-        let factor = self.scale.direction(row, entries);
-        if factor == 0.0 {
-            return (0.0, 0.0);
+    /// The sketch of each row's unit profile. That of an empty row is zero.
+    pub fn sketches(&self, counts: &Csr, progress: &Progress) -> Result<Dense<'static>> {
+        let (rows, width) = (counts.rows(), self.width());
+        memory::require(
+            4.0 * rows as f64 * width as f64,
+            format!("sketching {rows} samples"),
+            "fit on a sample",
+        )?;
+        let mut sketches = Dense::zeros(rows, width);
+        sketches.values_mut().chunks_mut(width).enumerate().par_try_for_each_init(
+            Vec::new,
+            |entries, (row, sketch)| {
+                sketch[width - 1] = (self.anchor * self.project(counts.row(row), entries, sketch)) as f32;
+                progress.check()
+            },
+        )?;
+        Ok(sketches)
+    }
+
+    /// Writes a row's components and depth to the zeros of `sketch`. Returns its unit profile's part along the mean one.
+    fn project(&self, row: Row, entries: &mut Vec<(u32, f64)>, sketch: &mut [f32]) -> f64 {
+        let along = self.unit_profile(row, entries);
+        if along == 0.0 {
+            return 0.0;
         }
-        let along = sum_of(entries, |&(col, value)| value * self.center[col as usize]);
         let (components, rest) = sketch.split_at_mut(self.axes.cols());
         vectorized!(simd => add_rows(simd, entries, &self.axes, components));
         components
@@ -199,72 +105,90 @@ impl Profiles {
             .for_each(|(sum, center)| *sum -= along as f32 * center);
         let depth = self.deep * (self.scale.depth_of(row.1) / self.scale.depth / self.deep).asinh();
         rest[0] = (along * self.depth_weight * (depth - 1.0)) as f32;
-        (factor, along)
+        along
     }
 
-    /// Writes a row's sketch to the zeros of `sketch`. `entries` is scratch space.
-    pub fn sketch(
-        &self,
-        row: (&[u32], &[f32]),
-        entries: &mut Vec<(u32, f64)>,
-        sketch: &mut [f32],
-    ) -> Normalization {
-        let (counts, (cols, shifts)) = self.split(row);
-        let (factor, along) = self.project(counts, entries, sketch);
-        sketch[self.width() - 1] = (self.anchor * along) as f32;
-        cols.iter().zip(shifts).for_each(|(&col, shift)| sketch[col as usize - self.features()] -= shift);
-        let stretch = (1.0 - self.detail).sqrt() * inverse_root(squared_length(sketch));
-        sketch.iter_mut().for_each(|value| *value = (f64::from(*value) * stretch) as f32);
-        // The profile takes exactly the length that the rounded sketch leaves, so equal rows are at 0.
-        let lost = along * (1.0 - self.anchor.powi(2)).sqrt();
-        let stretch = (1.0 - squared_length(sketch)).max(0.0).sqrt() * inverse_root(1.0 - lost * lost);
-        Normalization { scale: factor * stretch, mean_part: lost * stretch }
+    /// Writes a row's profile at unit length, and returns its part along the mean one.
+    fn unit_profile(&self, row: Row, entries: &mut Vec<(u32, f64)>) -> f64 {
+        self.scale.direction(row, entries);
+        sum_of(entries, |&(col, value)| value * self.center[col as usize])
     }
 
-    /// Appends the profile of a row, times `factor`.
-    pub fn profile(&self, row: (&[u32], &[f32]), factor: f64, entries: &mut Vec<(u32, f64)>) {
-        self.scale.profile(self.split(row).0, factor, entries);
+    /// What a unit profile with so much `along` the mean one loses when it is centered.
+    fn lost(&self, along: f64) -> f64 {
+        along * (1.0 - self.anchor.powi(2)).max(0.0).sqrt()
+    }
+
+    /// `sketches` at the lengths at which their product is the sketches' part of one minus the divergence.
+    ///
+    /// Where the profiles are not compared, that part includes theirs: a sketch is the longer, the more of its profile it
+    /// holds. So a sample of a new kind, which lies off every axis, is far from all the others.
+    pub fn scaled(&self, sketches: &Dense) -> Dense<'static> {
+        Dense::from_rows(sketches.rows(), sketches.cols(), |row, scaled| {
+            let sketch = sketches.row(row);
+            let square = squared_length(sketch);
+            let lost = self.lost((f64::from(sketch[sketch.len() - 1]) / self.anchor).clamp(0.0, 1.0));
+            let held = if self.compares_profiles { 0.0 } else { (square / (1.0 - lost * lost)).min(1.0) };
+            let stretch = (1.0 - self.profile_weight * (1.0 - held)).max(0.0).sqrt() * inverse_root(square);
+            scaled
+                .iter_mut()
+                .zip(sketch)
+                .for_each(|(out, &value)| *out = (f64::from(value) * stretch) as f32);
+        })
+    }
+
+    /// Each row's profile, then its [`Divergence::scaled`] sketch, then the part along the mean profile that centering would
+    /// take out. One minus the divergence is the product of two such rows, with the last column's sign turned.
+    pub fn with_profiles(&self, scaled: &Dense, counts: &Csr, progress: &Progress) -> Result<Csr<'static>> {
+        let (features, rows) = (self.center.len() as u32, counts.rows());
+        let need = 16.0 * (counts.values().len() + scaled.values().len() + rows) as f64;
+        memory::require(need, format!("comparing the profiles of {rows} samples"), "fit on a sample")?;
+        let vectors = (0..rows).par_try_map_init(Vec::new, |entries, row| {
+            let (lost, sketch) = (self.lost(self.unit_profile(counts.row(row), entries)), scaled.row(row));
+            // The profile takes exactly the length that the rounded sketch leaves, so equal rows are at 0.
+            let stretch = (1.0 - squared_length(sketch)).max(0.0).sqrt() * inverse_root(1.0 - lost * lost);
+            // Features that no training sample has share a slot, and match nothing.
+            let is_known = |slot: u32| self.scale.occupied.is_none() || slot + 1 < features;
+            let profile = entries
+                .iter()
+                .filter(|entry| is_known(entry.0))
+                .map(|&(col, value)| (col, (value * stretch) as f32));
+            let rest = (features..).zip(sketch.iter().copied().chain([(lost * stretch) as f32]));
+            progress.check().map(|()| Vec::from_iter(profile.chain(rest).filter(|entry| entry.1 != 0.0)))
+        })?;
+        let ends = vectors.iter().scan(0, |end, vector| {
+            *end += vector.len() as u64;
+            Some(*end)
+        });
+        let offsets = std::iter::once(0).chain(ends).collect();
+        let (cols, values) = vectors.into_iter().flatten().unzip();
+        Ok(Csr::from_sorted(features as usize + self.width() + 1, offsets, cols, values))
     }
 }
 
-/// Adds each entry times its row of `axes` to the zeros of `sums`, which stay in registers at the usual rank.
+/// Adds each entry times its row of `axes` to the zeros of `sums`, a step of the rank at a time, in registers.
 #[inline(always)]
 fn add_rows<S: Simd>(simd: S, entries: &[(u32, f64)], axes: &Dense, sums: &mut [f32]) {
-    const RANK: usize = Tuning::CURRENT.rank;
-    if sums.len() != RANK {
+    let (steps, []) = sums.as_chunks_mut::<RANK_STEP>() else {
         for &(col, value) in entries {
             sums.iter_mut().zip(axes.row(col as usize)).for_each(|(sum, axis)| *sum += value as f32 * axis);
         }
         return;
-    }
+    };
     // The last vector overlaps the one before it.
-    let start = |part: usize| (part * LANES).min(RANK - LANES);
-    let (rows, mut parts) = (axes.values().as_chunks::<RANK>().0, [splat(simd, 0.0); RANK.div_ceil(LANES)]);
-    for &(col, value) in entries {
-        let (row, value) = (&rows[col as usize], splat(simd, value as f32));
-        for (part, sum) in parts.iter_mut().enumerate() {
-            *sum += value * load(simd, &row[start(part)..]);
+    let start = |part: usize| (part * LANES).min(RANK_STEP - LANES);
+    let (rows, count) = (axes.values().as_chunks::<RANK_STEP>().0, steps.len());
+    for (step, sums) in steps.iter_mut().enumerate() {
+        let mut parts = [splat(simd, 0.0); RANK_STEP.div_ceil(LANES)];
+        for &(col, value) in entries {
+            let (row, value) = (&rows[col as usize * count + step], splat(simd, value as f32));
+            for (part, sum) in parts.iter_mut().enumerate() {
+                *sum += value * load(simd, &row[start(part)..]);
+            }
         }
-    }
-    for (part, sum) in parts.into_iter().enumerate() {
-        sum.store_slice(&mut sums[start(part)..][..LANES]);
-    }
-}
-
-/// The variance that noise alone would give the first component, when there are too few for the last to tell.
-///
-/// A feature's noise is at most the median component's variance, and at most what counting explains, which is 1 / x
-/// of the square of an entry for a count of x. Marchenko and Pastur's law gives the largest variance that it mimics.
-fn noise_among_few(counts: &Csr, unit: f64, directions: &[f32], variances: &[f64]) -> f64 {
-    let (rows, cols) = (counts.rows() as f64, counts.cols() as f64);
-    let counting =
-        |(&entry, &count): (&f32, &f32)| f64::from(entry).powi(2) * (unit / f64::from(count)).min(1.0);
-    let counting: f64 = directions.iter().zip(counts.values()).map(counting).sum();
-    match variances.get(variances.len() / 2) {
-        Some(median) if rows > cols => {
-            median.min(counting / (rows * cols)) * (1.0 + (cols / rows).sqrt()).powi(2)
+        for (part, sum) in parts.into_iter().enumerate() {
+            sum.store_slice(&mut sums[start(part)..][..LANES]);
         }
-        _ => 0.0,
     }
 }
 

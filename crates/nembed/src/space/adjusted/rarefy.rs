@@ -63,6 +63,15 @@ impl Rarefied {
     }
 }
 
+/// The mean of a Poisson count whose harmonic number is `log` on average, and its derivative by `log`.
+pub(super) fn poisson_mean(log: f64) -> (f64, f64) {
+    // That average is `ein` of the mean, which is concave, so Newton's method rises to the answer from this lower bound.
+    let rise = |mean: f64| if mean > 0.0 { mean / -(-mean).exp_m1() } else { 1.0 };
+    let start = log.max((log - EULER).exp() - 1.0);
+    let mean = (0..3).fold(start, |mean, _| mean + (log - ein(mean)) * rise(mean));
+    (mean, rise(mean))
+}
+
 /// ∫ (1 − e⁻ᵗ) / t from 0 to `end`.
 fn ein(end: f64) -> f64 {
     if end > 16.0 {
@@ -101,6 +110,13 @@ mod tests {
                 let truth = binomial_mean(count, share, harmonic);
                 assert!((found / truth - 1.0).abs() < 1e-5, "{count} at {share}: {found} for {truth}");
             }
+        }
+    }
+
+    #[test]
+    fn a_poisson_mean_comes_back_from_its_mean_logarithm() {
+        for mean in [0.0, 1e-3, 0.4, 2.0, 9.0, 1e4] {
+            assert!((poisson_mean(ein(mean)).0 - mean).abs() <= 1e-4 * mean, "{mean}");
         }
     }
 

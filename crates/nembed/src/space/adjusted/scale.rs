@@ -1,7 +1,6 @@
 //! From counts to profiles: rarefied logarithms, weighted by each feature's rarity.
 
 use super::rarefy::Rarefied;
-use super::tuning::Tuning;
 use crate::Csr;
 use crate::data::Occupied;
 use crate::linalg::quantile;
@@ -11,6 +10,9 @@ use crate::simd::largest_magnitude;
 /// The variance of a log count that no depth removes, as in a negative binomial with θ near 30. Without it, a few genes with
 /// huge counts would outweigh all others.
 const OVERDISPERSION: f64 = 0.03;
+
+/// The common depth, as a quantile of the samples' depths. Most samples can be thinned to it, and little is thrown away.
+const COMMON_DEPTH: f64 = 0.3;
 
 /// From counts to profiles.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,8 +28,8 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    pub(super) fn new(sample: &Csr, tuning: &Tuning) -> Self {
-        /// The rows are summed in so many parts, each of which holds three numbers a feature.
+    pub(super) fn new(sample: &Csr) -> Self {
+        /// The rows are summed in so many parts, each of which holds two numbers a feature.
         const PARTS: usize = 8;
         // Counts times a constant are still counts.
         let blocks = || sample.values().chunks(1 << 16);
@@ -45,20 +47,20 @@ impl Scale {
 
         let depths: Vec<f64> = (0..sample.rows()).par_map(|row| scale.depth_of(sample.row(row).1));
         let logs = depths.iter().filter(|&&depth| depth > 0.0).map(|depth| depth.ln() as f32).collect();
-        scale.depth = f64::from(quantile(logs, tuning.common_depth)).exp();
+        scale.depth = f64::from(quantile(logs, COMMON_DEPTH)).exp();
 
-        // For each feature at the common depth: the mean count, the share of samples that have it, and the mean of
-        // 1 / (1 + x), which stands for the variance of a count's log.
+        // For each feature at the common depth: the share of samples that have it, and the mean of 1 / (1 + x), which
+        // stands for the variance of a count's log. Taken at the mean count, that would overweigh one type's marker in the
+        // other types, which its stray counts then split into lumps.
         let each = 1.0 / sample.rows() as f64;
         let parts = depths.chunks(depths.len().div_ceil(PARTS)).enumerate().par_map(|(part, own)| {
-            let mut means = vec![[0.0; 3]; sample.cols()];
+            let mut means = vec![[0.0; 2]; sample.cols()];
             for (row, depth) in
                 (part * depths.len().div_ceil(PARTS)..).zip(own).filter(|&(_, &depth)| depth > 0.0)
             {
                 let kept = scale.depth / depth;
                 let rarefied = Rarefied::new(kept, 0.0);
-                let terms =
-                    |count: f64| [kept * count, rarefied.seen(count), -kept * count / (1.0 + kept * count)];
+                let terms = |count: f64| [rarefied.seen(count), -kept * count / (1.0 + kept * count)];
                 let small: [_; 8] = std::array::from_fn(|count| terms(count as f64));
                 for (col, value) in sample.entries(row) {
                     let count = f64::from(value) / unit;
@@ -72,9 +74,8 @@ impl Scale {
         let mean = |col: usize, term: usize| parts.iter().map(|means| means[col][term]).sum::<f64>();
         // Rarity, over the standard deviation of the noise.
         let weight = |col: usize| {
-            let (mean, seen, noise) = (mean(col, 0), mean(col, 1), 1.0 + mean(col, 2));
-            let precision = if tuning.averages_noise { (noise + OVERDISPERSION).recip() } else { 1.0 + mean };
-            seen.max(each).recip().ln_1p() * precision.sqrt()
+            let (seen, noise) = (mean(col, 0), 1.0 + mean(col, 1));
+            seen.max(each).recip().ln_1p() * (noise + OVERDISPERSION).recip().sqrt()
         };
         scale.weights = (0..sample.cols()).map(weight).collect();
         scale
@@ -84,22 +85,18 @@ impl Scale {
         sum_of(counts, |&count| count.into()) / self.unit
     }
 
-    /// Appends the profile of a row, times `factor`.
-    pub(super) fn profile(
-        &self,
-        (cols, counts): (&[u32], &[f32]),
-        factor: f64,
-        entries: &mut Vec<(u32, f64)>,
-    ) {
+    /// Writes the profile of a row at unit length.
+    pub(super) fn direction(&self, (cols, counts): (&[u32], &[f32]), entries: &mut Vec<(u32, f64)>) {
+        entries.clear();
         let per_unit = self.unit.recip();
         let largest = f64::from(largest_magnitude(counts)) * per_unit;
         let rarefied = Rarefied::new(self.depth / self.depth_of(counts), largest);
         // The usual case has a loop of its own, which calls nothing and so keeps its values in registers.
-        let (start, weights, mut has_others) = (entries.len(), &self.weights[..], self.unit != 1.0);
+        let (weights, mut has_others) = (&self.weights[..], self.unit != 1.0);
         let mut entry = |col: u32, count: f32| {
             let log = rarefied.listed(count);
             has_others |= log.is_none();
-            (col, factor * weights[col as usize] * log.unwrap_or(0.0))
+            (col, weights[col as usize] * log.unwrap_or(0.0))
         };
         match &self.occupied {
             Some(occupied) => {
@@ -108,21 +105,14 @@ impl Scale {
             None => entries.extend(cols.iter().zip(counts).map(|(&col, &count)| entry(col, count))),
         }
         if has_others {
-            for ((col, value), &count) in entries[start..].iter_mut().zip(counts) {
+            for ((col, value), &count) in entries.iter_mut().zip(counts) {
                 if value.to_bits() == 0 || self.unit != 1.0 {
-                    *value = factor * weights[*col as usize] * rarefied.log(f64::from(count) * per_unit);
+                    *value = weights[*col as usize] * rarefied.log(f64::from(count) * per_unit);
                 }
             }
         }
-    }
-
-    /// Writes the profile of a row at unit length, and returns the factor that brought it there.
-    pub(super) fn direction(&self, row: (&[u32], &[f32]), entries: &mut Vec<(u32, f64)>) -> f64 {
-        entries.clear();
-        self.profile(row, 1.0, entries);
         let factor = inverse_root(sum_of(entries, |entry| entry.1.powi(2)));
         entries.iter_mut().for_each(|entry| entry.1 *= factor);
-        factor
     }
 }
 

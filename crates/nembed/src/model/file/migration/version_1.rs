@@ -1,40 +1,25 @@
-//! Format 1, which nembed 0.1.0 wrote, migrated as it is read.
+//! Format 1, which nembed 0.1.0 wrote. It does not hold the adjusted divergence, so today's is learned in its place.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::arrays::Reader;
-use super::schema::{self, Classes};
 use crate::error::ensure;
-use crate::linalg::{Iteration, Pca};
-use crate::model::fitted::{Model, Placing, Record};
+use crate::linalg::Pca;
+use crate::model::file::arrays::Reader;
+use crate::model::file::schema::{self, Classes};
+use crate::model::fitted::{Model, Record};
+use crate::model::placing::Placing;
 use crate::samples::{Annotations, Copies, Labels, ValueKind};
-use crate::search::Isolation;
-use crate::space::adjusted::Tuning;
+use crate::search::{Index, Isolation};
 use crate::space::distances::Distances;
 use crate::space::frame::Frame;
 use crate::space::pipeline::Pipeline;
 use crate::space::transform::{Function, Transform};
 use crate::space::{Input, Space};
-use crate::{Csr, Dense, Error, Matrix, Method, Metric, Points, Result, Silent, Start, with_threads};
-
-/// These files do not hold the adjusted divergence, so it is learned again as 0.1.0 learned it.
-const TUNING: Tuning = Tuning {
-    common_depth: 0.3,
-    rank: 53,
-    whitening: 0.15,
-    depth_weight: 0.45,
-    deep: 10.0,
-    anchor: 0.5,
-    even_share: 0.03,
-    shortcuts: false,
-    short_row: 1.0,
-    denoises_few: false,
-    few_depth_weight: 1.0,
-    averages_noise: false,
-    iteration: Iteration::Plain,
+use crate::{
+    Csr, Dense, Error, Matrix, Method, Metric, Points, Progress, Result, Silent, Start, with_threads,
 };
 
 #[derive(Deserialize)]
@@ -66,7 +51,7 @@ struct OldFrame {
     scale: f64,
 }
 
-pub(super) fn read(mut reader: Reader) -> Result<Model> {
+pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
     let header: Header = reader.json()?;
     let (method, OldPipeline { features, transform, frame, sparse }) =
         (settings(header.method)?, header.pipeline);
@@ -82,42 +67,45 @@ pub(super) fn read(mut reader: Reader) -> Result<Model> {
             pca: (pca.count() > 0).then_some(pca),
         }),
     };
-    let mut space = Space {
-        values: ValueKind::Unknown,
-        shallow_depth: 0.0,
-        table: None,
-        input,
-        profiles: None,
-        correction: None,
-    };
+    let mut space = Space::new(ValueKind::Unknown, input);
     let copies = Copies::from_points(reader.array()?)?;
     let (count, seed) = (copies.first_row.len(), method.common().seed);
     let positions = Dense::new(count, method.common().dims, reader.array::<f32>()?)?;
-    let isolation = Isolation { neighbors: header.novelty_neighbors, means: reader.array()? };
+    let mut isolation = Isolation { neighbors: header.novelty_neighbors, means: reader.array()? };
     let column = |Classes { name, classes }| Ok(Labels { name, classes, codes: reader.array()? });
     let labels = header.labels.into_iter().map(column).collect::<Result<_>>()?;
     let matrix: Matrix = if header.sparse {
         let (offsets, columns) = (reader.array::<u64>()?, reader.array::<u32>()?);
-        Csr::keeping_zeros(space.point_columns(count), offsets, columns, reader.array::<f32>()?)?.into()
+        Csr::keeping_zeros(space.row_columns(count), offsets, columns, reader.array::<f32>()?)?.into()
     } else {
-        Dense::new(count, space.point_columns(count), reader.array::<f32>()?)?.into()
+        Dense::new(count, space.row_columns(count), reader.array::<f32>()?)?.into()
     };
     ensure(reader.0.is_empty() && count > 0 && matrix.rows() == count, "its arrays differ in length")?;
     space.check_input(&matrix, &copies)?;
     space.values = values(&space, &matrix, &header.notes);
+    space.shares = super::shares(&space, &matrix);
     // The shallowest depths were not kept, so only a nearly empty sample counts as shallow.
     if let Some(Function::LogNorm { depth }) = space.pipeline().map(|pipeline| pipeline.transform.function) {
         space.shallow_depth = depth / 100.0;
     }
     let annotations =
         Annotations { features: header.feature_names.map(Into::into), labels, ..Annotations::default() };
-    let points = Points::unlearned(matrix, space, copies, annotations);
-    let points = with_threads(None, || points.learn(&TUNING, seed, &Silent))?;
-    let placing =
-        Placing { is_one_sided: true, ..Placing::new(&method, method.loss()?, header.partition, count) };
+    let points = with_threads(None, || {
+        let progress = Progress::polling(&Silent);
+        space.learn_divergence(&matrix, seed, &progress)?;
+        space.divergence.iter_mut().for_each(|divergence| divergence.compares_profiles = true);
+        let points =
+            Points::new(space, matrix, copies, annotations, &progress)?.with_hubness(seed, &Silent)?;
+        if method.metric() == Metric::Adjusted && isolation.neighbors > 0 {
+            let index = Index::new(&points, method.common().search, seed, &Silent)?;
+            isolation = Isolation::new(&index.neighbors(isolation.neighbors, &Silent)?, count);
+        }
+        Ok(points)
+    })?;
+    let placing = Placing::new(&method, method.loss()?, header.partition, count);
     let record =
         Record { method, start: header.start, iterations: header.iterations, loss: header.divergence };
-    Ok(Model { training: points.into(), positions, placing, isolation, record, notes: header.notes })
+    Ok(Model { notes: header.notes, ..Model::from_parts(points, positions, placing, isolation, record) })
 }
 
 /// The settings under today's names. The kernel was always Cauchy, and no exaggeration stayed.

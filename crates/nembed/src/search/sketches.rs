@@ -1,0 +1,108 @@
+//! Search among the sketches of counts.
+//!
+//! The divergence from s to a point t with the hub correction h is 1 − ⟨s, t⟩ + h. Twice that is |s − t|², plus 1 − |s|²,
+//! which is the same for every point, plus 1 − |t|² + 2h. With the root of the last as one more coordinate of t, in which
+//! s is zero, the nearest points are the Euclidean ones.
+
+use super::dense::DenseIndex;
+use super::neighbors::{Best, Neighbors};
+use super::searcher::{Search, Searcher};
+use super::select::Nearest;
+use crate::parallel::Parallel;
+use crate::{Dense, Matrix, Metric, Observer, Result};
+
+/// The approximate search compares a sketch with this many others, which keeps its time linear. The neighbors that it
+/// misses differ from those that it finds by counting noise.
+const COMPARED: usize = 8192;
+/// It compares at least so many for each neighbor.
+const COMPARED_PER_NEIGHBOR: usize = 16;
+
+/// Sketches arranged for searching.
+pub(super) struct SketchIndex {
+    /// The points as queries, and each one's extra coordinate as a point.
+    queries: Dense<'static>,
+    extras: Vec<f32>,
+    /// What was taken from every extra coordinate's square, to keep the points as near to the queries as can be.
+    least: f32,
+    index: DenseIndex<'static>,
+    is_exact: bool,
+}
+
+impl SketchIndex {
+    /// `hubness` is empty, or what is added to every divergence to each point.
+    pub fn new(
+        sketches: &Dense,
+        hubness: &[f32],
+        effort: Search,
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let mut extras = (0..sketches.rows())
+            .par_map(|row| shortfall(sketches.row(row)) + 2.0 * hubness.get(row).unwrap_or(&0.0));
+        let least = extras.iter().copied().fold(f32::INFINITY, f32::min);
+        extras.iter_mut().for_each(|extra| *extra = (*extra - least).sqrt());
+        let points = extended(sketches, |row| extras[row]);
+        let index = DenseIndex::new(points, Metric::Euclidean, Search::Exact, seed, observer)?;
+        Ok(Self {
+            queries: extended(sketches, |_| 0.0),
+            extras,
+            least,
+            index,
+            is_exact: effort == Search::Exact,
+        })
+    }
+
+    /// With `own`, the queries are the points.
+    fn search(&self, queries: &Dense, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let compared = if self.is_exact { usize::MAX } else { COMPARED.max(COMPARED_PER_NEIGHBOR * k) };
+        let homes = if own { self.index.members() } else { self.index.visitors(queries, observer)? };
+        let finish = |rows: &[u32], lists: &mut [Nearest], outputs: &mut [Best]| {
+            for ((&row, list), (ids, divergences)) in rows.iter().zip(lists).zip(outputs) {
+                let rest = shortfall(queries.row(row as usize)) + self.least;
+                for (place, (id, square)) in
+                    list.sorted().filter(|found| !own || found.0 != row).take(k).enumerate()
+                {
+                    (ids[place], divergences[place]) = (id, square.midpoint(rest));
+                }
+            }
+        };
+        self.index.refined((queries, &homes), [k, k + usize::from(own), compared], &finish, observer)
+    }
+}
+
+impl Searcher for SketchIndex {
+    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        self.search(&self.queries, true, k, observer)
+    }
+
+    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        self.search(&extended(&queries.to_dense(), |_| 0.0), false, k, observer)
+    }
+
+    fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
+        let mut table = self.index.dissimilarities(rows, observer)?;
+        table.values_mut().chunks_mut(self.extras.len()).zip(rows).par_for_each(|(distances, &row)| {
+            // These are from the row as a point, so its own extra coordinate has to be taken out again.
+            let (own, rest) =
+                (self.extras[row as usize], shortfall(self.queries.row(row as usize)) + self.least);
+            for (distance, extra) in distances.iter_mut().zip(&self.extras) {
+                *distance = (0.5 * (*distance * *distance + own * (2.0 * extra - own) + rest)).max(0.0);
+            }
+            distances[row as usize] = 0.0;
+        });
+        Ok(table)
+    }
+}
+
+/// 1 − |`sketch`|².
+fn shortfall(sketch: &[f32]) -> f32 {
+    (1.0 - sketch.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>()).max(0.0) as f32
+}
+
+/// Each of `sketches`, followed by `last` of its row.
+fn extended(sketches: &Dense, last: impl Fn(usize) -> f32 + Sync) -> Dense<'static> {
+    Dense::from_rows(sketches.rows(), sketches.cols() + 1, |row, vector| {
+        vector[..sketches.cols()].copy_from_slice(sketches.row(row));
+        vector[sketches.cols()] = last(row);
+    })
+}
