@@ -41,6 +41,16 @@ pub fn read(bytes: &[u8]) {
     }
 }
 
+/// Reads `bytes` as the labels of three samples, which have names if the length is even.
+pub fn read_labels(bytes: &[u8]) {
+    prepare();
+    let is_sample = |name: &str| bytes.len().is_multiple_of(2) && ["a", "b", "c"].contains(&name);
+    if let Ok(table) = nembed_io::read_table(&file_of(bytes), 3, &is_sample) {
+        assert!(table.columns.iter().all(|column| column.values.len() == table.rows()));
+        assert!(table.keys.iter().chain(&table.row_numbers).all(|&col| col < table.columns.len()));
+    }
+}
+
 pub fn check(dataset: Dataset) {
     let (rows, cols) = (dataset.data.rows(), dataset.data.cols());
     assert!(dataset.sample_names.is_none_or(|names| names.len() == rows));

@@ -14,7 +14,8 @@ const MOST_OF_ALL: f64 = 0.25;
 
 /// Whether a value may be missing in this format. In an array, NaN comes from a computation that went wrong.
 pub fn has_empty_cells(format: Format) -> bool {
-    matches!(format, Format::Table | Format::Xlsx | Format::GeoSeries | Format::WordVectors | Format::Parquet)
+    use Format::{DataFrame, GeoSeries, JsonLines, Parquet, Plink, Table, WordVectors, Xlsx};
+    matches!(format, Table | Xlsx | GeoSeries | WordVectors | Parquet | JsonLines | Plink | DataFrame)
 }
 
 /// Where values are missing.

@@ -9,7 +9,7 @@ use crate::base::source::Source;
 use crate::base::text::Text;
 use crate::base::{Access, Error, Result};
 use crate::formats::hierarchy::zarr;
-use crate::formats::{mtx, tenx};
+use crate::formats::{mtx, plink, tenx};
 
 /// The path that leads to `input`. Standard input may have been redirected from a file.
 fn located(input: &Path) -> &Path {
@@ -21,7 +21,13 @@ fn companions(input: &Path) -> Vec<PathBuf> {
     let is_matrix =
         || Source::open(input).is_ok_and(|source| Text::new(source).head().is_ok_and(mtx::is_matrix_market));
     // To look into a pipe would take bytes from its reader.
-    let lists = if input.is_file() { tenx::companion_files(input) } else { Vec::new() };
+    if !input.is_file() {
+        return Vec::new();
+    }
+    if Source::open(input).is_ok_and(|source| plink::is_bed(source.head())) {
+        return plink::companion_files(input).into();
+    }
+    let lists = tenx::companion_files(input);
     if !lists.is_empty() && is_matrix() { lists } else { Vec::new() }
 }
 

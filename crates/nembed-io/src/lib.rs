@@ -22,6 +22,7 @@ mod read;
 mod write;
 
 pub use base::atomic::{AtomicFile, remove_unfinished_files, write_atomic, write_atomic_with};
+pub use base::control_features::control_features;
 pub use base::genes::{GENE_COLUMNS, gene_names};
 pub use base::identity::is_same_file;
 pub use base::{
@@ -29,5 +30,5 @@ pub use base::{
     ReadOptions, Result, Values, limits,
 };
 pub use inputs::{check_output, spare_inputs};
-pub use read::{Table, read, read_chunks, read_from, read_map, read_table};
+pub use read::{Table, TableColumn, read, read_chunks, read_columns, read_from, read_map, read_table};
 pub use write::{MapWriter, check_map_output, check_map_samples, write_map, write_table};

@@ -121,3 +121,31 @@ def test_a_workbook_with_dates_and_a_sheet_of_labels(tmp_path):
         frame.to_excel(workbook, sheet_name="Data", startrow=2, startcol=1)
     found = mapped(tmp_path / "t.xlsx", "--labels", tmp_path / "t.xlsx")
     assert list(found.loc[1, ["sample", "kind", "day", "ok"]]) == ["s1", "S1", "2024-02-29", "True"]
+
+
+def test_class_labels_of_hugging_face(tmp_path):
+    classes = {"names": ["cat", "dog"], "_type": "ClassLabel"}
+    features = {"species": classes, "tags": {"feature": classes, "_type": "Sequence"}}
+    table = pa.table(dict(TABLE) | {"species": np.arange(ROWS) % 3 - 1, "tags": [[0, 1] * 5] * ROWS})
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    pq.write_table(table.replace_schema_metadata(metadata), tmp_path / "t.parquet")
+    assert list(mapped(tmp_path / "t.parquet")["species"][:3]) == ["", "cat", "dog"]
+
+
+@pytest.mark.parametrize("is_map", [True, False])
+def test_values_under_keys_are_not_read_by_their_places(tmp_path, is_map):
+    entries = [[(f"k{(row + key) % 9}", float(key)) for key in range(9)] for row in range(ROWS)]
+    record = pa.struct([("label", pa.string()), ("score", pa.float64())])
+    scores = pa.array(entries, pa.map_(pa.string(), pa.float64()) if is_map else pa.list_(record))
+    pq.write_table(pa.table(dict(TABLE) | {"scores": scores}), tmp_path / "t.parquet")
+    mapped(tmp_path / "t.parquet")
+    assert "maps of keys and lists of words: scores" in run("info", tmp_path / "t.parquet")
+
+
+def test_json_lines_and_merged_cells_of_pandas(tmp_path):
+    index = pd.MultiIndex.from_product([["control", "drug"], range(ROWS // 2)], names=["arm", "mouse_id"])
+    frame = TABLE.set_index(index)
+    frame.to_excel(tmp_path / "t.xlsx")
+    frame.reset_index().to_json(tmp_path / "t.jsonl", orient="records", lines=True)
+    for name in ("t.xlsx", "t.jsonl"):
+        assert list(mapped(tmp_path / name)["arm"]) == list(index.get_level_values("arm"))

@@ -18,6 +18,9 @@ use crate::input::Input;
 /// The cofactor that is usual in mass cytometry, for input that names no instrument.
 pub(crate) const COFACTOR: f64 = 5.0;
 
+/// How many principal components are kept of genotypes, as in PLINK 1.9. Later ones follow families, not ancestry.
+const ANCESTRY_COMPONENTS: usize = 20;
+
 /// The option `preprocess`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Transform {
@@ -60,6 +63,8 @@ pub enum Reason {
     Values(Kind),
     /// They are the processed genes of cells.
     Expression,
+    /// They are copies of alleles, whose variance depends on how common an allele is.
+    Genotypes,
     /// They are a cytometer's linear intensities, for which this cofactor is usual.
     Cytometry(f64),
 }
@@ -73,6 +78,7 @@ impl fmt::Display for Reason {
             Self::Values(Kind::MixedUnits) => "features in different units",
             Self::Values(Kind::Levels | Kind::OneScale) => "features on one scale",
             Self::Expression => "processed expression values",
+            Self::Genotypes => "genotypes",
             Self::Cytometry(_) => "this instrument",
         })
     }
@@ -83,6 +89,7 @@ impl Reason {
     fn of(input: &Input) -> Self {
         let kind = match input.content {
             Content::Cytometry { cofactor } => return Self::Cytometry(cofactor),
+            Content::Genotypes => return Self::Genotypes,
             Content::Embedding | Content::Transformed => Kind::OneScale,
             _ => Kind::of(&input.data),
         };
@@ -100,6 +107,7 @@ impl Reason {
         match self {
             Self::Values(Kind::Counts | Kind::Abundances) => (Preprocess::LogNorm, true),
             Self::Values(Kind::LogNormalized) | Self::Expression => (Preprocess::None, true),
+            Self::Genotypes => (Preprocess::Standardize, true),
             Self::Values(Kind::MixedUnits) => (Preprocess::Standardize, false),
             Self::Values(Kind::Levels | Kind::OneScale) => (Preprocess::None, false),
             Self::Cytometry(cofactor) => (Preprocess::Arcsinh { cofactor }, false),
@@ -171,8 +179,11 @@ impl Preparing {
         let features =
             mask.as_ref().map_or(input.data.cols(), |mask| mask.iter().filter(|&&kept| kept).count());
         // With no more features or samples than components, PCA would only rotate the data.
-        let has_pca = reduces && input.data.rows().min(features) > COMPONENTS;
-        preparation.pca = self.pca.or(has_pca.then_some(COMPONENTS)).filter(|&components| components > 0);
+        let usual_components =
+            if reason == Some(Reason::Genotypes) { ANCESTRY_COMPONENTS } else { COMPONENTS };
+        let has_pca = reduces && input.data.rows().min(features) > usual_components;
+        preparation.pca =
+            self.pca.or(has_pca.then_some(usual_components)).filter(|&components| components > 0);
         let has_chosen = usual != Preprocess::None || (has_pca && self.pca.is_none()) || mask.is_some();
         preparation.mask = mask.or(preparation.mask.take());
         Ok(reason.filter(|_| has_chosen))

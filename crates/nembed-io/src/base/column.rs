@@ -29,6 +29,11 @@ impl Column {
     pub fn numbers(name: impl Into<String>, values: Vec<f64>) -> Self {
         Self { name: name.into(), values: Values::Numbers(values) }
     }
+
+    /// The values of `rows`, with a missing one for each `None`.
+    pub(crate) fn select(&self, rows: &[Option<usize>]) -> Self {
+        Self::new(&self.name, self.values.select(rows))
+    }
 }
 
 /// Appends `rows` more samples to columns that hold `before`, matching by name and filling the gaps.
@@ -71,6 +76,17 @@ pub(crate) fn make_unique(names: &mut [String]) {
             *name = format!("{name}-{count}");
         }
     }
+}
+
+/// Distinct names for columns, of which some have none. A name that is `made_up` never displaces a given one.
+pub(crate) fn complete_names(given: &[Option<String>], made_up: impl Fn(usize) -> String) -> Vec<String> {
+    let (named, unnamed): (Vec<_>, Vec<_>) = (0..given.len()).partition(|&col| given[col].is_some());
+    let mut names: Vec<_> =
+        given.iter().flatten().cloned().chain(unnamed.iter().map(|&col| made_up(col))).collect();
+    make_unique(&mut names);
+    let mut placed: Vec<_> = named.into_iter().chain(unnamed).zip(names).collect();
+    placed.sort_unstable_by_key(|&(col, _)| col);
+    placed.into_iter().map(|(_, name)| name).collect()
 }
 
 /// `name`, or the first of `name_2`, `name_3`… that is not taken.

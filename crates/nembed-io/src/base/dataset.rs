@@ -19,6 +19,8 @@ pub struct Dataset {
     pub data: Data<'static>,
     /// A name for each sample, where the input has them.
     pub sample_names: Option<Vec<String>>,
+    /// The input's own heading of the one column that names the samples, such as `id`.
+    pub names_heading: Option<String>,
     /// A distinct name for each feature, where the input has them.
     pub feature_names: Option<Vec<String>>,
     /// A second name for each feature, such as a gene's id beside its symbol.
@@ -27,6 +29,8 @@ pub struct Dataset {
     pub feature_labels: Vec<Column>,
     /// The names of the features that are 1 for one class of a column of text, and 0 for the rest.
     pub indicators: Vec<String>,
+    /// The columns that [`Dataset::leave_out`] has dropped, by the places that they had.
+    pub left_out: Vec<u32>,
     /// Every column of labels. Those that [`crate::ReadOptions::labels`] asked for come first.
     pub labels: Vec<Column>,
     /// How many of `labels` were asked for.
@@ -77,10 +81,12 @@ impl Dataset {
         Self {
             data,
             sample_names: None,
+            names_heading: None,
             feature_names: None,
             feature_aliases: None,
             feature_labels: Vec::new(),
             indicators: Vec::new(),
+            left_out: Vec::new(),
             parts: Vec::new(),
             access: Access::default(),
             wanted: Vec::new(),
@@ -110,16 +116,17 @@ impl Dataset {
             Part { name: part.name.clone(), stem: part.stem.clone(), rows: from..to, stored_names }
         };
         let chosen: Vec<_> = rows.iter().copied().map(Some).collect();
-        let label = |column: &Column| Column::new(&column.name, column.values.select(&chosen));
         let names = self.sample_names.clone().unwrap_or_else(|| numbered(0..self.data.rows()));
         Ok(Self {
             data: self.data.select_rows(&rows.iter().map(|&row| row as u32).collect::<Vec<_>>())?,
             sample_names: Some(pick(&names, rows, 0)),
+            names_heading: self.names_heading.clone(),
+            left_out: self.left_out.clone(),
             feature_names: self.feature_names.clone(),
             feature_aliases: self.feature_aliases.clone(),
             feature_labels: self.feature_labels.clone(),
             indicators: self.indicators.clone(),
-            labels: self.labels.iter().map(label).collect(),
+            labels: self.labels.iter().map(|column| column.select(&chosen)).collect(),
             notes: self.notes.clone(),
             parts: self.parts.iter().map(part).collect(),
             wanted: Vec::new(),
@@ -171,6 +178,8 @@ pub enum Content {
     Transformed,
     /// Coordinates in one space, such as word vectors or a column of lists.
     Embedding,
+    /// How many copies of an allele a sample has at each variant.
+    Genotypes,
     /// Linear, compensated intensities. The arcsinh is left to the engine, so that a saved model repeats it.
     Cytometry {
         /// The cofactor of the arcsinh.
@@ -225,12 +234,21 @@ pub enum Format {
     Parquet,
     /// The Flow Cytometry Standard.
     Fcs,
+    /// A record of JSON on each line.
+    JsonLines,
+    /// PLINK 1's bed, bim and fam.
+    Plink,
+    /// A table in memory.
+    DataFrame,
 }
 
 impl Format {
     /// Whether only the user can know which side holds the samples.
     pub fn may_be_either_way_round(self) -> bool {
-        !matches!(self, Self::TenX | Self::H5ad | Self::H5mu | Self::Zarr | Self::Loom | Self::Fcs)
+        !matches!(
+            self,
+            Self::TenX | Self::H5ad | Self::H5mu | Self::Zarr | Self::Loom | Self::Fcs | Self::Plink
+        )
     }
 }
 
@@ -251,6 +269,9 @@ impl fmt::Display for Format {
             Self::Loom => "loom file",
             Self::Parquet => "Parquet file",
             Self::Fcs => "FCS file",
+            Self::JsonLines => "JSON Lines file",
+            Self::Plink => "PLINK file",
+            Self::DataFrame => "data frame",
         })
     }
 }

@@ -1,74 +1,84 @@
-//! The one place where bytes become text. Google's Compact Encoding Detection chooses the encoding.
+//! The one place where bytes become text. chardetng names the encoding, and encoding_rs decodes.
 
-use std::borrow::Cow;
-use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use compact_enc_det::{DetectHints, detect_encoding};
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 use super::error::shortened;
 
-/// The decoder of one input, which keeps the encoding that it first finds. Its clones share that, and the notes.
-#[derive(Clone, Default)]
-pub(crate) struct Decoder(Arc<Mutex<Findings>>);
+/// All of `bytes` as text, and what the user should know of how they were read.
+pub(crate) fn text(bytes: &[u8]) -> (String, Vec<String>) {
+    let mut decoder = Decoder::new();
+    (decoder.text(bytes, true), decoder.notes.take())
+}
 
-#[derive(Default)]
-struct Findings {
-    encoding: Option<&'static Encoding>,
+/// Each of `cells`, which end at their first zero byte, as text. Together they show their encoding best.
+pub(crate) fn padded_cells<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Vec<String> {
+    let ended = cells.flat_map(|cell| cell.iter().copied().take_while(|&byte| byte != 0).chain([0]));
+    text(&ended.collect::<Vec<_>>()).0.split_terminator('\0').map(Into::into).collect()
+}
+
+/// The decoder of one input that is read in pieces.
+pub(crate) struct Decoder {
+    /// It is fed until it has evidence, since one input has one encoding.
+    detector: Option<EncodingDetector>,
+    decoder: encoding_rs::Decoder,
     is_malformed: bool,
-    notes: Vec<String>,
+    pub notes: Notes,
 }
 
 impl Decoder {
-    /// The next part of the input as text.
-    pub fn text<'a>(&self, bytes: &'a [u8]) -> Cow<'a, str> {
-        if bytes.is_ascii() {
-            return UTF_8.decode(bytes).0;
+    pub fn new() -> Self {
+        Self { detector: Some(EncodingDetector::new(Iso2022JpDetection::Deny)), ..Self::of_utf8() }
+    }
+
+    /// For text that nembed has made itself.
+    pub fn of_utf8() -> Self {
+        Self { detector: None, decoder: UTF_8.new_decoder(), is_malformed: false, notes: Notes::default() }
+    }
+
+    /// The next piece of the input as text. A piece may end inside a character.
+    pub fn text(&mut self, bytes: &[u8], is_last: bool) -> String {
+        let is_guessed = self.detector.is_some();
+        if let Some(mut detector) = self.detector.take() {
+            let has_evidence = detector.feed(bytes, is_last);
+            self.decoder = detector.guess(None, Utf8Detection::Allow).new_decoder();
+            self.detector = (!has_evidence).then_some(detector);
         }
-        let mut found = self.findings();
-        let is_first = found.encoding.is_none();
-        let encoding = *found.encoding.get_or_insert_with(|| detect(bytes));
-        let ((text, is_malformed), name) = (encoding.decode_with_bom_removal(bytes), encoding.name());
-        // A few words cannot tell all legacy encodings apart, so the user is shown one.
-        if is_first && encoding != UTF_8 {
-            let word = text.split(|char| char < '@').find(|word| !word.is_ascii());
-            let word = shortened(word.unwrap_or_default());
-            found
-                .notes
-                .push(format!("read the text as {name}, as in {word:?}; if that is wrong, save it as UTF-8"));
-        }
-        if is_malformed && !std::mem::replace(&mut found.is_malformed, true) {
-            found
-                .notes
-                .push(format!("some of the text is not {name}, and is shown as \u{fffd}; save it as UTF-8"));
-        }
+        let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+        let (.., is_malformed) = self.decoder.decode_to_string(bytes, &mut text, is_last);
+        self.report(&text, is_guessed, is_malformed);
         text
     }
 
-    /// What the user has not yet been told.
-    pub fn take_notes(&self) -> Vec<String> {
-        std::mem::take(&mut self.findings().notes)
+    fn report(&mut self, text: &str, is_guessed: bool, is_malformed: bool) {
+        let (encoding, mut notes) = (self.decoder.encoding(), self.notes.lock());
+        let name = encoding.name();
+        // A few words cannot tell all legacy encodings apart, so the user is shown one.
+        if is_guessed && ![UTF_8, UTF_16BE, UTF_16LE].contains(&encoding) {
+            let word = text.split(|char| char < '@').find(|word| !word.is_ascii());
+            let word = shortened(word.unwrap_or_default());
+            notes
+                .push(format!("read the text as {name}, as in {word:?}; if that is wrong, save it as UTF-8"));
+        }
+        if is_malformed && !std::mem::replace(&mut self.is_malformed, true) {
+            notes.push(format!("some of the text is not {name}, and is shown as \u{fffd}; save it as UTF-8"));
+        }
+    }
+}
+
+/// What a [`Decoder`] has to tell the user. Its clones share that.
+#[derive(Clone, Default)]
+pub(crate) struct Notes(Arc<Mutex<Vec<String>>>);
+
+impl Notes {
+    /// Those that have not been taken before.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.lock())
     }
 
-    fn findings(&self) -> MutexGuard<'_, Findings> {
+    fn lock(&self) -> MutexGuard<'_, Vec<String>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn detect(bytes: &[u8]) -> &'static Encoding {
-    // The library reads only 256 KB, so it starts just before the first byte that can tell it anything.
-    let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(16);
-    // A few words fit many encodings, and this is the one that Excel most often writes.
-    let hints = DetectHints { http_charset_hint: "windows-1252", ..Default::default() };
-    // Two of its names are not those of the Encoding Standard.
-    let name =
-        detect_encoding(&bytes[start..], hints).mime_name.replace("CP932", "sjis").replace("-CP950", "");
-    Encoding::for_label(name.as_bytes()).map_or(UTF_8, Encoding::output_encoding)
-}
-
-/// `reader` with its byte-order mark applied, so that UTF-16 too can be cut into lines for a [`Decoder`].
-pub(crate) fn unmarked(reader: impl Read + Send) -> impl Read + Send {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }

@@ -23,8 +23,8 @@ pub(crate) fn among(word: &str, list: &str) -> bool {
 
 /// What people call a column that identifies the rows.
 pub(crate) fn names_rows(name: &str) -> bool {
-    const NAMES: &str = "barcode barcodes cell cellbarcode cellid cellname event gene geneid id idref idx index name \
-                         no obsnames row rowid rowname rownames sample sampleid samplename";
+    const NAMES: &str = "barcode barcodes cell cellbarcode cellid cellname event gene geneid id idref idx iid index name \
+                         no obsnames otuid row rowid rowname rownames sample sampleid samplename";
     let letters = words(name).concat();
     letters.is_empty() || among(&letters, NAMES)
 }
@@ -49,7 +49,7 @@ pub(crate) fn names_ids(name: &str) -> bool {
 pub(crate) fn names_group(name: &str) -> bool {
     among(
         &name.to_lowercase(),
-        "accession batch donor participant patient plate replicate session subject trial",
+        "accession batch donor participant patient plate replicate session subject trial well",
     )
 }
 

@@ -32,6 +32,8 @@ pub struct ReadOptions {
     pub cofactor: Option<f64>,
     /// Picks the matrix of an AnnData or a loom file where `layer` names none. By default it is `X`.
     pub choose_matrix: Option<ChooseMatrix>,
+    /// The features of a model. In a table, columns of these names are features whatever their first rows hold.
+    pub expected: Vec<String>,
     /// For `info`: every feature type and channel, with no scaling or compensation.
     pub as_stored: bool,
     /// For the precomputed metric: stored zeros stay, and a table may hold infinities.

@@ -7,7 +7,6 @@ use nembed::{Csr, Data, Dense, Matrix};
 use super::column::{Column, make_unique};
 use super::dataset::{Dataset, Wanted};
 use super::error::{Result, bail, listed};
-use super::names::among;
 use super::options::ReadOptions;
 use super::stream::Description;
 
@@ -132,18 +131,14 @@ pub(crate) fn apply(dataset: &mut Dataset, about: &Description, options: &ReadOp
     keep_features(dataset, &kept)
 }
 
-/// Leaves out the totals of unassigned reads that htseq-count and STAR list among the genes. Returns a note.
-pub(crate) fn drop_tallies(dataset: &mut Dataset) -> Result<Option<String>> {
-    const TALLIES: &str = "__alignment_not_unique __ambiguous __no_feature __not_aligned __too_low_aQual \
-                           N_ambiguous N_multimapping N_noFeature N_unmapped";
-    let names = dataset.feature_names.as_deref().unwrap_or_default();
-    let (tallies, kept): (Vec<_>, Vec<_>) = (0..names.len()).partition(|&col| among(&names[col], TALLIES));
-    if tallies.is_empty() || kept.is_empty() {
-        return Ok(None);
+impl Dataset {
+    /// Drops the rising columns `features`, and records them in [`Dataset::left_out`].
+    pub fn leave_out(&mut self, features: &[u32]) -> Result<()> {
+        let kept = (0..self.data.cols()).filter(|&col| features.binary_search(&(col as u32)).is_err());
+        keep_features(self, &kept.collect::<Vec<_>>())?;
+        self.left_out = features.into();
+        Ok(())
     }
-    let tallies = listed(tallies.iter().map(|&col| &names[col]));
-    keep_features(dataset, &kept)?;
-    Ok(Some(format!("left out the counts of reads that belong to no gene: {tallies}")))
 }
 
 /// Puts the columns of a matrix of distances in the order of its rows, if both name the same samples.

@@ -6,7 +6,7 @@ use nembed::Data;
 
 use super::column::{Column, append_columns, make_unique};
 use super::dataset::{Content, Dataset, Format, Orientation};
-use super::decode::Decoder;
+use super::decode::Notes;
 use super::error::Result;
 use super::limits::{check_sides, require_memory, with_scratch};
 use super::origin::{Input, Origin};
@@ -48,6 +48,8 @@ pub(crate) struct Description {
     /// The width of the blocks.
     pub cols: usize,
     pub col_names: Option<Vec<String>>,
+    /// The heading of the one column that names the samples.
+    pub names_heading: Option<String>,
     /// Whether the blocks' columns are the samples. Their rows' names then name the features.
     pub transposed: bool,
     /// The samples' labels, if transposed.
@@ -82,6 +84,7 @@ impl Stream {
             first_sample: 0,
             cols,
             col_names: None,
+            names_heading: None,
             transposed: false,
             col_labels: Vec::new(),
             aliases: Vec::new(),
@@ -106,12 +109,12 @@ impl Stream {
         self
     }
 
-    /// Passes on what `decoder` has to say, now and as the blocks are read.
-    pub fn decoded_by(mut self, decoder: Decoder) -> Self {
-        self.about.notes.extend(decoder.take_notes());
+    /// Passes on the `notes` of a decoder, now and as the blocks are read.
+    pub fn noting(mut self, notes: Notes) -> Self {
+        self.about.notes.extend(notes.take());
         self.blocks = Box::new(self.blocks.map(move |block| {
             let mut block = block?;
-            block.notes.extend(decoder.take_notes());
+            block.notes.extend(notes.take());
             Ok(block)
         }));
         self
@@ -168,18 +171,19 @@ impl Stream {
 impl Description {
     /// The dataset of a block whose `data` already has the samples as rows.
     pub fn dataset(&self, block: Block) -> Dataset {
-        let (sample_names, mut feature_names, labels) = match self.transposed {
-            false => (block.names, self.col_names.clone(), block.labels),
-            true => (self.col_names.clone(), block.names, self.col_labels.clone()),
+        let (sample_names, mut feature_names, labels, of_features) = match self.transposed {
+            false => (block.names, self.col_names.clone(), block.labels, Vec::new()),
+            true => (self.col_names.clone(), block.names, self.col_labels.clone(), block.labels),
         };
         feature_names.iter_mut().for_each(|names| make_unique(names));
         let samples = self.first_sample..self.first_sample + block.data.rows();
         Dataset {
             sample_names,
+            names_heading: self.names_heading.clone(),
             feature_names,
             feature_aliases: (!self.aliases.is_empty() && self.aliases.len() == block.data.cols())
                 .then(|| self.aliases.clone()),
-            feature_labels: self.feature_labels.clone(),
+            feature_labels: [self.feature_labels.clone(), of_features].concat(),
             labels,
             content: self.content,
             format: self.format,

@@ -5,18 +5,20 @@ use std::io::{BufRead, BufReader, Read};
 use memchr::{memchr, memchr_iter, memrchr};
 use rayon::prelude::*;
 
-use super::decode::{self, Decoder};
+use super::decode::{Decoder, Notes};
 use super::error::{Result, bail};
 use super::limits::MAX_LINE;
 use super::records::closing_quote;
 use super::source::{Progress, Source};
 
 const BLOCK: usize = 1 << 20;
+/// How much is read and decoded at a time.
+const PIECE: usize = BLOCK / 4;
 
 /// The text of a source, in UTF-8.
 pub(crate) struct Text {
     reader: Box<dyn BufRead + Send>,
-    pub decoder: Decoder,
+    decoder: Decoder,
     progress: Progress,
     buffer: Vec<u8>,
     ended: bool,
@@ -42,33 +44,41 @@ impl Lines {
 impl Text {
     pub fn new(source: Source) -> Self {
         let progress = source.progress.clone();
-        Self::of_reader(Box::new(BufReader::new(decode::unmarked(source))), progress)
+        Self::of_reader(Box::new(BufReader::new(source)), Decoder::new(), progress)
     }
 
-    /// Text that is in memory already.
+    /// UTF-8 that is in memory already.
     pub fn of_bytes(text: Vec<u8>) -> Self {
-        Self::of_reader(Box::new(std::io::Cursor::new(text)), Progress::default())
+        Self::of_reader(Box::new(std::io::Cursor::new(text)), Decoder::of_utf8(), Progress::default())
     }
 
-    fn of_reader(reader: Box<dyn BufRead + Send>, progress: Progress) -> Self {
-        Self { reader, decoder: Decoder::default(), progress, buffer: Vec::new(), ended: false, line: 1 }
+    fn of_reader(reader: Box<dyn BufRead + Send>, decoder: Decoder, progress: Progress) -> Self {
+        Self { reader, decoder, progress, buffer: Vec::new(), ended: false, line: 1 }
     }
 
+    /// What there is to say about the encoding, now and as more is read.
+    pub fn notes(&self) -> Notes {
+        self.decoder.notes.clone()
+    }
+
+    /// Reads at least `bytes` more, if there are so many.
     fn fill(&mut self, bytes: usize) -> Result<()> {
-        let mut more = Vec::with_capacity(bytes.min(2 * BLOCK));
-        self.ended |= self.reader.by_ref().take(bytes as u64).read_to_end(&mut more)? < bytes;
-        // In no encoding is a blank, a comma or a line end part of a longer character.
-        for byte in self.reader.by_ref().take(if self.ended { 0 } else { BLOCK as u64 }).bytes() {
-            more.push(byte?);
-            if more.last() < Some(&b'0') {
+        let mut piece = Vec::with_capacity(PIECE);
+        for _ in 0..bytes.div_ceil(PIECE) {
+            piece.clear();
+            self.reader.by_ref().take(PIECE as u64).read_to_end(&mut piece)?;
+            self.ended = piece.len() < PIECE || self.reader.fill_buf()?.is_empty();
+            let text = self.decoder.text(&piece, self.ended);
+            if memchr(0, text.as_bytes()).is_some() {
+                bail!(
+                    "this is neither text nor a format that can be read; save it as CSV, xlsx, Parquet or npy"
+                );
+            }
+            self.buffer.extend_from_slice(text.as_bytes());
+            if self.ended {
                 break;
             }
         }
-        self.ended = self.ended || self.reader.fill_buf()?.is_empty();
-        if memchr(0, &more).is_some() {
-            bail!("this is neither text nor a format that can be read; save it as CSV, xlsx, Parquet or npy");
-        }
-        self.buffer.extend_from_slice(self.decoder.text(&more).as_bytes());
         Ok(())
     }
 
@@ -87,6 +97,11 @@ impl Text {
         }
     }
 
+    /// A copy of the head, which stays unread.
+    pub fn peek(&mut self) -> Result<Lines> {
+        Ok(Lines { text: self.head()?.into(), first: self.line, is_last: false, done: 0.0 })
+    }
+
     /// Takes the next `bytes` of the head.
     pub fn take(&mut self, bytes: usize) -> Lines {
         let mut rest = Vec::with_capacity(self.buffer.len() - bytes + if self.ended { 0 } else { BLOCK });
@@ -99,12 +114,17 @@ impl Text {
 
     /// All of a small file.
     pub fn read_all(&mut self) -> Result<Vec<u8>> {
+        Ok(self.read_lines()?.text)
+    }
+
+    /// All the lines that are left of a small file.
+    pub fn read_lines(&mut self) -> Result<Lines> {
         while !self.ended {
             // Split into cells, short lines take many times their own size.
             super::limits::require_memory(16.0 * self.buffer.len() as f64)?;
             self.fill(self.buffer.len().max(BLOCK))?;
         }
-        Ok(std::mem::take(&mut self.buffer))
+        Ok(Lines { text: std::mem::take(&mut self.buffer), first: self.line, is_last: true, done: 1.0 })
     }
 
     /// The next block. With a `separator`, a line end inside a quoted field does not end it.

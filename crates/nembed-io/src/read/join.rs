@@ -132,6 +132,7 @@ pub(super) fn join(mut all: Dataset, parts: &mut dyn Iterator<Item = Result<Data
             let names = all.sample_names.get_or_insert_with(|| numbered(0..rows));
             names.extend(part.sample_names.unwrap_or_else(|| numbered(rows..end)));
         }
+        all.names_heading.take_if(|heading| part.names_heading.as_ref() != Some(heading));
         append_columns(&mut all.labels, rows, part.labels, end - rows);
         let new_notes: Vec<_> = part.notes.into_iter().filter(|note| !all.notes.contains(note)).collect();
         all.notes.extend(new_notes);

@@ -1,5 +1,7 @@
 //! From paths to datasets.
 
+mod foreign;
+mod frame;
 mod join;
 mod open;
 mod table;
@@ -7,6 +9,7 @@ mod table;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use frame::{TableColumn, read_columns};
 use join::{FILE, Joiner, Namer, join, make_names_unique};
 use nembed::samples::is_counts;
 use nembed::{Csr, Data, Matrix};
@@ -19,7 +22,7 @@ use crate::base::source::Source;
 use crate::base::stream::{Description, Stream};
 use crate::base::text::Text;
 use crate::base::{Access, Column, Content, Dataset, Format, ReadOptions, Result, Values};
-use crate::base::{indicators, records, select};
+use crate::base::{control_features, indicators, records, select};
 
 /// Reads one input, or several with the same features, one below the other. `-` is standard input.
 ///
@@ -45,7 +48,7 @@ pub fn read_map(path: &Path, options: &ReadOptions) -> Result<Dataset> {
 /// Reads the inputs as [`read`] does, a few megabytes of consecutive samples at a time.
 ///
 /// Memory does not grow with the number of samples where they are stored as rows: in tables, npy, Parquet,
-/// FCS, 10x h5 and AnnData (dense or CSR). Any other input is one chunk, as are inputs whose features include a
+/// JSON Lines, FCS, 10x h5 and AnnData (dense or CSR). Any other input is one chunk, as are inputs whose features include a
 /// column of text. An input's notes come with its first chunk. After an error there are no more chunks.
 pub fn read_chunks<P: AsRef<Path>>(
     inputs: &[P],
@@ -142,7 +145,7 @@ fn whole(stream: &mut Stream, options: &ReadOptions) -> Result<Dataset> {
 fn refine(mut dataset: Dataset, about: &Description, options: &ReadOptions) -> Result<Dataset> {
     select::apply(&mut dataset, about, options)?;
     if options.features.is_empty() && !options.as_stored {
-        let note = select::drop_tallies(&mut dataset)?;
+        let note = control_features::leave_out(&mut dataset)?;
         dataset.notes.extend(note.filter(|_| about.first_sample == 0));
     }
     if matches!(dataset.content, Content::RawCounts | Content::Expression) {
@@ -169,7 +172,8 @@ fn finish(mut dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
         let is_empty =
             |column: &mut Column| (0..column.values.len()).all(|row| column.values.is_missing(row));
         dataset.labels.extract_if(dataset.chosen_labels.., is_empty).for_each(drop);
-        for column in dataset.labels.iter_mut().filter(|column| column.name != FILE) {
+        let labels = dataset.labels.iter_mut().filter(|column| column.name != FILE);
+        for column in labels.chain(&mut dataset.feature_labels) {
             if let Values::Text(text) = &mut column.values {
                 column.values = Values::from_text(std::mem::take(text));
             }

@@ -3,7 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use super::foreign;
 use crate::base::error::bail;
+use crate::base::folder::files_in;
 use crate::base::options::Purpose;
 use crate::base::source::{Seekable, Source};
 use crate::base::stamp::Stamp;
@@ -14,7 +16,7 @@ use crate::formats::hierarchy::{hdf5, zarr};
 use crate::formats::numpy::{npy, npz};
 use crate::formats::parquet::Parts;
 use crate::formats::xlsx::Workbook;
-use crate::formats::{anndata, fcs, geo, loom, mtx, parquet, table, tenx, word_vectors};
+use crate::formats::{anndata, fcs, geo, json_lines, loom, mtx, parquet, plink, table, tenx, word_vectors};
 
 /// Runs `job`, and names `path` in its error. The HDF5 and Parquet libraries can panic on a damaged file.
 pub(super) fn guarded<T>(path: &Path, job: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -33,11 +35,18 @@ pub(super) fn open(path: &Path, options: &mut ReadOptions, purpose: Purpose) -> 
     if zarr::is_zarr(path) {
         return open_zarr(path, options, purpose);
     }
-    if let Some(parts) = Parts::of_folder(path) {
+    foreign::refuse_logged_table(path)?;
+    // Some pipelines write tables of Parquet beside their matrix.
+    if let Some(parts) =
+        Parts::of_folder(path).filter(|parts| !parts.strays.iter().any(|file| tenx::is_matrix(file)))
+    {
         let stamp = Stamp::of(path);
         return Ok(parquet::open(parts, options, purpose)?.watching(stamp));
     }
-    let matrix = tenx::find_matrix(path, options)?;
+    let matrix = tenx::find_matrix(path, options).map_err(|error| {
+        let has_matrix = files_in(path).iter().any(|file| tenx::is_matrix(file));
+        if has_matrix { error } else { foreign::first_in(path).unwrap_or(error) }
+    })?;
     let mut stream = guarded(&matrix, || open_file(&matrix, options, purpose))?;
     if stream.about.content != Content::RawCounts {
         bail!("the folder has a matrix but lacks barcodes.tsv, or features.tsv or genes.tsv");
@@ -59,6 +68,7 @@ fn open_zarr(path: &Path, options: &ReadOptions, purpose: Purpose) -> Result<Str
 
 fn open_hdf5(source: Seekable, path: &Path, options: &mut ReadOptions, purpose: Purpose) -> Result<Stream> {
     let file = hdf5::File::open(source.path())?;
+    foreign::refuse_store(&file)?;
     match anndata::format_of(&file, false) {
         Some(format) => anndata::open(&file, source, format, options, purpose),
         None if loom::is_loom(&file) => loom::open(&file, options),
@@ -77,6 +87,7 @@ fn open_matrix_market(mut text: Text, path: &Path, options: &ReadOptions) -> Res
 
 /// The stream ends in an error if the file changes while it is read.
 fn open_file(path: &Path, options: &mut ReadOptions, purpose: Purpose) -> Result<Stream> {
+    plink::refuse_list(path)?;
     let stamp = Stamp::of(path);
     Ok(open_source(Source::open(path)?, path, options, purpose)?.watching(stamp))
 }
@@ -88,6 +99,7 @@ pub(super) fn open_source(
     purpose: Purpose,
 ) -> Result<Stream> {
     let head = source.head();
+    foreign::refuse(head)?;
     let stream = if head.starts_with(npy::MAGIC) {
         options.refuse_layer(Format::Npy)?;
         npy::open(source)?.oriented(options.samples)
@@ -103,11 +115,13 @@ pub(super) fn open_source(
         parquet::open(Parts::of_file(source.into_seekable()?), options, purpose)?
     } else if fcs::is_fcs(head) {
         fcs::open(source.into_seekable()?, options, purpose)?
+    } else if plink::is_bed(head) {
+        plink::open(source, path, options)?
     } else {
         let mut text = Text::new(source);
         if !mtx::is_matrix_market(text.head()?) {
-            let decoder = text.decoder.clone();
-            open_text(text, options, purpose)?.decoded_by(decoder)
+            let notes = text.notes();
+            open_text(text, options, purpose)?.noting(notes)
         } else {
             open_matrix_market(text, path, options)?
         }
@@ -128,7 +142,11 @@ fn agreeing(stream: Stream, options: &ReadOptions) -> Result<Stream> {
 
 fn open_text(mut text: Text, options: &mut ReadOptions, purpose: Purpose) -> Result<Stream> {
     let head = text.head()?;
-    if geo::is_series_matrix(head) {
+    if json_lines::is_json(head) {
+        // BIOM's own keys may come late.
+        foreign::refuse(head)?;
+        json_lines::open(text, options, purpose)
+    } else if geo::is_series_matrix(head) {
         geo::open(text, options, purpose)
     } else if let Some(layout) = word_vectors::Layout::detect(head, options) {
         layout.open(text, options)

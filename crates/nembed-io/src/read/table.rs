@@ -3,17 +3,20 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::foreign;
 use super::open::guarded;
-use crate::base::column::make_unique;
+use crate::base::column::complete_names;
 use crate::base::error::bail;
 use crate::base::names::{is_made_up, names_ids, names_rows};
 use crate::base::source::Source;
 use crate::base::stamp::Stamp;
 use crate::base::text::Text;
 use crate::base::{Column, Result, Values};
+use crate::formats::json_lines;
 use crate::formats::numpy::npy;
 use crate::formats::parquet::{self, Parts};
 use crate::formats::table::labels::{self, Samples};
+use crate::formats::table::qiime;
 use crate::formats::xlsx::Workbook;
 
 /// The columns of a file of labels, all of one length.
@@ -37,7 +40,7 @@ impl Table {
     }
 }
 
-/// Reads a label per line, a table (text, xlsx or Parquet) or an npy vector.
+/// Reads a label per line, a table (text, JSON Lines, xlsx or Parquet) or an npy vector.
 ///
 /// The number of `samples` and the test for their names only help to find the separator, the header and the keys.
 /// The table may have any number of rows.
@@ -51,9 +54,11 @@ fn read(path: &Path, samples: Samples) -> Result<Table> {
     let of_parquet =
         |parts| parquet::columns(parts).map(|(columns, index)| with_keys(columns, &index, samples));
     if let Some(parts) = Parts::of_folder(path) {
+        foreign::refuse_logged_table(path)?;
         return of_parquet(parts);
     }
     let source = Source::open(path)?;
+    foreign::refuse(source.head())?;
     if parquet::is_parquet(source.head()) {
         return of_parquet(Parts::of_file(source.into_seekable()?));
     }
@@ -71,19 +76,28 @@ fn read(path: &Path, samples: Samples) -> Result<Table> {
         return Ok(with_keys(vec![Column::new("", array.into_values()?)], &[], samples));
     }
     let mut input = Text::new(source);
-    let text = input.read_all()?;
-    let name = path.to_string_lossy().to_lowercase();
-    let separator = labels::separator(&text, name.trim_end_matches(".gz").ends_with(".csv"), samples);
-    let table = typed(with_keys(labels::columns(&text, separator, samples)?, &[], samples));
-    Ok(Table { notes: input.decoder.take_notes(), ..table })
+    let table = if json_lines::is_json(input.head()?) {
+        with_keys(json_lines::columns(&mut input)?, &[], samples)
+    } else {
+        let is_csv = path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".csv");
+        let text = input.read_all()?;
+        of_text(&text, || labels::separator(&text, is_csv, samples), samples)?
+    };
+    Ok(Table { notes: input.notes().take(), ..table })
+}
+
+fn of_text(text: &[u8], separator: impl Fn() -> u8, samples: Samples) -> Result<Table> {
+    Ok(typed(match qiime::metadata(text)? {
+        Some(columns) => with_keys(columns, &[0], samples),
+        None => with_keys(labels::columns(text, separator(), samples)?, &[], samples),
+    }))
 }
 
 /// The first sheet that fits the samples by their names or by their number, or else the first with values.
 fn of_workbook(mut workbook: Workbook, samples: Samples) -> Result<Table> {
     let mut tables = Vec::new();
     for name in workbook.visible() {
-        let columns = labels::columns(workbook.sheet(&name)?.text.trim_ascii_start(), b',', samples)?;
-        tables.push(typed(with_keys(columns, &[], samples)));
+        tables.push(of_text(workbook.sheet(&name)?.text.trim_ascii_start(), || b',', samples)?);
     }
     let rank = |table: &Table| {
         let is_named = |&key: &usize| samples.are_named_by(table.columns[key].values.to_text().iter());
@@ -147,13 +161,14 @@ fn with_keys(mut columns: Vec<Column>, index: &[usize], samples: Samples) -> Tab
         keys.retain(|(evidence, _)| *evidence != Evidence::FirstAndDistinct);
     }
     let keys: Vec<_> = keys.into_iter().map(|(_, col)| col).collect();
-    let name = |(col, column): (usize, &Column)| match column.name.as_str() {
-        name if !["", "0", "x"].contains(&name) && !is_made_up(name) => name.into(),
-        _ if keys.contains(&col) || row_numbers == Some(col) => "index".into(),
-        _ => "label".into(),
-    };
-    let mut names: Vec<String> = columns.iter().enumerate().map(name).collect();
-    make_unique(&mut names);
+    let is_key = |col: usize| keys.contains(&col) || row_numbers == Some(col);
+    // pandas and R call a lone series 0 and x.
+    let is_series = (0..columns.len()).filter(|&col| !is_key(col)).count() == 1;
+    let is_given =
+        |name: &str| !(name.is_empty() || is_made_up(name) || (is_series && ["0", "x"].contains(&name)));
+    let given: Vec<_> =
+        columns.iter().map(|column| is_given(&column.name).then(|| column.name.clone())).collect();
+    let names = complete_names(&given, |col| if is_key(col) { "index" } else { "label" }.into());
     columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
     keys.iter().for_each(|&key| columns[key].values = Values::Text(columns[key].values.to_text()));
     Table { columns, keys, row_numbers, notes: Vec::new() }

@@ -60,7 +60,7 @@ fn measurements_with_such_names_stay_features() {
 #[test]
 fn places_in_a_genome_are_neither_samples_nor_features() {
     let annotations: [(&str, Cells); 6] = [
-        ("Geneid\tChr\tStart\tEnd\tStrand\tLength", |row| {
+        ("Gene\tChr\tStart\tEnd\tStrand\tLength", |row| {
             format!("g{row}\tchr1\t{0}1\t{0}900\t+\t9{row}", row + 1)
         }),
         ("GeneID\tChr\tStart\tEnd", |row| format!("{}\t1\t{1}1\t{1}900", 500 - 7 * row, row + 1)),

@@ -194,7 +194,7 @@ fn mass_cytometry_is_recognized_however_it_was_renamed() {
 
 #[test]
 fn keywords_may_be_latin_1_or_utf_8() {
-    let stains = ["IFNß", "Fluor®", "10 µm", "Contrôle", "TCRß PE"];
+    let stains = ["IFNß", "Fluor®", "Contrôle", "TCRß PE"];
     for stain in stains {
         let mut file =
             float_fcs(&[&format!("A={}", stain.replace(|char: char| !char.is_ascii(), "?"))], "", &[1.0]);

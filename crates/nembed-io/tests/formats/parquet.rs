@@ -38,3 +38,25 @@ fn parquet_serves_as_labels() {
     let table = table("l.parquet", parquet(&[i64::MIN, 5], &[vec![1.0], vec![]])).unwrap();
     assert_eq!(table.columns[0].values, Values::Integers(vec![Some(i64::MIN), Some(5)]));
 }
+
+#[test]
+fn rows_keep_their_split_and_other_files_do_no_harm() {
+    let layouts = [
+        (
+            ["data/test-00000-of-00001.parquet", "data/train_sft-00000-of-00001.parquet"],
+            "split",
+            ["test", "train_sft"],
+        ),
+        (["test/0000.parquet", "train/0000.parquet"], "split", ["test", "train"]),
+        (["iris_test.parquet", "iris_train.parquet"], "split", ["test", "train"]),
+        (["de/train-00000-of-00001.parquet", "en/train-00000-of-00001.parquet"], "subset", ["de", "en"]),
+    ];
+    for (parts, column, values) in layouts {
+        let folder = Folder::new();
+        parts.iter().for_each(|part| drop(folder.file(part, parquet(&[7], &[vec![1.0, 0.5]]))));
+        ["LICENSE", "README.txt", "load.py"].iter().for_each(|name| drop(folder.file(name, "Free to use.")));
+        let dataset = read(&[folder.path("")], &Default::default()).unwrap();
+        assert_eq!(label(&dataset, column), values);
+        assert_notes(&dataset, "not Parquet: LICENSE, README.txt, load.py");
+    }
+}

@@ -150,6 +150,12 @@ pub fn float_fcs(channels: &[&str], more: &str, values: &[f32]) -> Vec<u8> {
 
 /// A workbook of named sheets, whose rows have `|` between cells.
 pub fn xlsx(sheets: &[(&str, &[&str])]) -> Vec<u8> {
+    merged_xlsx(sheets, &[])
+}
+
+/// The same, with the ranges `merged` in each sheet.
+pub fn merged_xlsx(sheets: &[(&str, &[&str])], merged: &[&str]) -> Vec<u8> {
+    let merged: String = merged.iter().map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).collect();
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: usize, kind: &str, target: &str| {
         format!(r#"<Relationship Id="r{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#)
@@ -170,7 +176,7 @@ pub fn xlsx(sheets: &[(&str, &[&str])]) -> Vec<u8> {
         }
         members.push((
             format!("xl/worksheets/{id}.xml"),
-            format!("<worksheet><sheetData>{xml}</sheetData></worksheet>"),
+            format!("<worksheet><sheetData>{xml}</sheetData><mergeCells>{merged}</mergeCells></worksheet>"),
         ));
         names += &format!(r#"<sheet name="{name}" sheetId="{id}" r:id="r{id}"/>"#);
         links += &link(id, "worksheet", &format!("worksheets/{id}.xml"));

@@ -172,36 +172,26 @@ fn windows_1252_reads_as_utf_8_does() {
     let words = [
         "é",
         "Orléans",
-        "µm",
-        "µg/L",
         "°C",
-        "37°",
         "Größe",
         "ä",
         "Åland",
         "Søren",
         "año",
         "São Tomé",
-        "±5",
         "m²",
         "€",
-        "in £",
         "a–b",
         "l’été",
         "“x”",
-        "a ½",
         "ÉTÉ",
         "Übung",
         "Ísland",
-        "œuf",
         "CD4×CD8",
         "Škoda",
         "ÄÖÜ",
         "ñ",
         "a\u{a0}b",
-        "0.5 µg",
-        "µL",
-        "cells/µl",
     ];
     for (word, rows) in words.into_iter().flat_map(|word| [(word, 1), (word, 300)]) {
         let text = format!("a;b;kind\r\n{}", format!("1,5;2;{word}\r\n").repeat(rows));
@@ -213,6 +203,29 @@ fn windows_1252_reads_as_utf_8_does() {
     let late = load(late);
     assert_eq!(label(&late, "kind")[200_000], "café");
     assert_notes(&late, "as windows-1252, as in \"café\"");
+}
+
+/// A sign beside a letter is also a character of other encodings, and nothing in such a file says which is meant.
+#[test]
+fn a_doubtful_guess_is_shown_and_changes_no_number() {
+    for word in ["µm", "µg/L", "37°", "±5", "in £", "a ½", "œuf", "0.5 µg", "µL", "cells/µl"] {
+        let text = format!("kind;a;b\r\n{}", format!("{word};1,5;2\r\n").repeat(300));
+        let dataset = load(encoding_rs::WINDOWS_1252.encode(&text).0);
+        assert_eq!(rows(&dataset), [[1.5, 2.0]; 300], "{word}");
+        assert_notes(&dataset, "if that is wrong, save it as UTF-8");
+        assert_eq!(label(&load(&text), "kind")[0], word);
+    }
+}
+
+#[test]
+fn characters_may_straddle_the_pieces_that_are_read() {
+    for shift in ["", "a", "aa"] {
+        let text = format!("{shift}x,y,kind\n{}", "1.5,2,東京😀東京😀\n".repeat(20_000));
+        let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.into_bytes(), utf16] {
+            assert_eq!(label(&load(bytes), "kind"), ["東京😀東京😀"; 20_000]);
+        }
+    }
 }
 
 #[test]
@@ -264,4 +277,77 @@ fn a_change_of_encoding_is_reported() {
     let found = label(&dataset, "town");
     assert_eq!([&found[0], &found[100_001]], ["Nîmes", "Orl\u{fffd}ans"]);
     assert_notes(&dataset, "some of the text is not UTF-8");
+}
+
+#[test]
+fn footnotes_are_no_samples() {
+    let footers = [
+        "Source: our own survey\n",
+        "\nPreliminary\n",
+        "* p < 0.05,,,\n** p < 0.01,,,\n",
+        "Values are means of three runs,,,",
+        "Source: Smith, 2020\n",
+        "Total,-1.25,4008,\n,,,\nNotes:,,,\nall in mm,,,\n",
+        "\"Measured in May, by hand\"\n",
+    ];
+    for footer in footers {
+        let dataset = load(format!("{CLEAN}{footer}"));
+        assert_eq!(rows(&dataset), [[1.5, 2.0], [-3.25, 4000.0], [0.5, 6.0]], "{footer}");
+        assert_notes(&dataset, "footnotes");
+        let labels =
+            crate::labels::table("l.csv", format!("id,kind\np,T\nq,B\nr,T\n{}", footers[0])).unwrap();
+        assert_eq!((labels.columns.len(), labels.rows()), (2, 3));
+    }
+    assert_eq!(rows(&load("a b\n1.5 2\n3 4\nNote: 2 of 4 were lost\n")), [[1.5, 2.0], [3.0, 4.0]]);
+    assert_eq!(load(",a\n0,1.5\n1,2\n2,3\nSource: us,\n").sample_names, Some(strings(["0", "1", "2"])));
+    for sample in ["s4,,,\n", "Patient number four,NA,NA,\n", "Patient number four,,,é\n"] {
+        assert_eq!(load(format!("{CLEAN}{sample}")).data.rows(), 4, "{sample}");
+    }
+    assert_refused(format!("{CLEAN}s4"), &["line 5", "truncated"]);
+    assert_refused(CLEAN.replace("s3", "Source: us\ns3"), &["line 4"]);
+}
+
+#[test]
+fn a_name_comes_out_as_it_went_in() {
+    let features = |table: &str| load(table).feature_names.unwrap();
+    assert_eq!(features(",0,1,2\n0,0.5,7,1\n1,1.5,2,1\n"), ["0", "1", "2"]);
+    assert_eq!(features(",,0,1,2\nu,0,0.5,7,1\nu,1,1.5,2,1\n"), ["0", "1", "2"]);
+    assert_eq!(features("\"\",\"1\",\"2\"\n\"p\",0.5,7\n\"q\",1.5,2\n"), ["1", "2"]);
+    assert_eq!(features("a,,2,b\n1,0.5,7,1\n3,1.5,2,1\n")[2], "2");
+    let turned = options(|options| options.samples = Some(Orientation::Columns));
+    assert_eq!(try_with(",1,2\ng,0.5,7\nh,1.5,2\n", &turned).unwrap().sample_names.unwrap(), ["1", "2"]);
+    let headings =
+        [("id,a\np,1\nq,2\n", Some("id")), (",a\np,1\nq,2\n", None), ("Unnamed: 0,a\np,1\nq,2\n", None)];
+    for (table, heading) in headings {
+        assert_eq!(load(table).names_heading.as_deref(), heading);
+    }
+    for names in [["id", "x", "y"], ["id", "0", "1"], ["", "index", "label"]] {
+        let labels = crate::labels::table("l.csv", names.join(",") + "\np,u,v\nq,u,v\n").unwrap();
+        assert_eq!([&labels.columns[1].name, &labels.columns[2].name], names[1..]);
+    }
+}
+
+#[test]
+fn merged_cells_give_their_value_to_all_that_they_span() {
+    let sheet = [
+        "Mice of 2024",
+        "arm|mouse|liver||heart|",
+        "||mass|fat|mass|fat",
+        "control|m1|1|2|3|4",
+        "|m2|5||7|8",
+        "drug|m3|9|9|9|9",
+        "Weighed on one scale",
+    ];
+    let merged = ["A1:F1", "A2:A3", "B2:B3", "C2:D2", "E2:F2", "A4:A5", "D4:D5", "A7:F7"];
+    let dataset = load(merged_xlsx(&[("s", &sheet)], &merged));
+    assert_eq!(rows(&dataset), [[1.0, 2.0, 3.0, 4.0], [5.0, 2.0, 7.0, 8.0], [9.0; 4]]);
+    assert_eq!(label(&dataset, "arm"), ["control", "control", "drug"]);
+    assert_eq!(dataset.feature_names.unwrap(), ["liver_mass", "liver_fat", "heart_mass", "heart_fat"]);
+}
+
+#[test]
+fn the_features_of_a_model_are_features_whatever_their_first_rows_hold() {
+    let expected = options(|options| options.expected = strings(["patient_id", "late", "a"]));
+    let dataset = try_with("a,patient_id,late\n1.5,7,\n2.5,9,\n", &expected).unwrap();
+    assert_eq!(format!("{:?}", rows(&dataset)), "[[1.5, 7.0, NaN], [2.5, 9.0, NaN]]");
 }

@@ -31,7 +31,7 @@ pub(super) fn descriptors(columns: &[Heading], has_header: bool, is_turned: bool
         /// So many consecutive numbers are no accident.
         const LONG_RUN: usize = 10;
         let name = column.name.as_str();
-        let is_unnamed = is_made_up(name) || (column.is_index && name == (col + 1).to_string());
+        let is_unnamed = is_made_up(name) || (column.is_index && column.is_unnamed);
         if column.is_index || is_unnamed {
             return Some(if is_unnamed && column.counts_rows() {
                 Descriptor::RowNumber

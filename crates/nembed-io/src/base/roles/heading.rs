@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
+use crate::base::names::is_made_up;
 use crate::base::values::{Values, is_missing};
 use crate::base::vectors;
 
 pub(crate) struct Heading {
     /// A distinct name. A column without one has its position from 1.
     pub name: String,
+    pub is_unnamed: bool,
     pub kind: Kind,
     /// The first values. Numbers that a double would not give back, such as `007`, are text.
     pub first: Values,
@@ -37,6 +39,16 @@ impl Kind {
 }
 
 impl Heading {
+    /// The same column, which its format knows to be of this `kind`.
+    pub fn of_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Whether the table's author gave it its name.
+    pub(super) fn has_own_name(&self) -> bool {
+        !self.is_unnamed && !is_made_up(&self.name)
+    }
+
     /// The names of the features that the column gives. A vector's are `name[0]`, `name[1]` and so on.
     pub fn feature_names(&self) -> Vec<String> {
         match self.kind {

@@ -3,16 +3,18 @@
 mod descriptors;
 mod features;
 mod heading;
+mod programs;
 mod sides;
 
 use std::collections::HashSet;
 
 use descriptors::{Descriptor, descriptors};
 pub(crate) use heading::{Heading, Kind};
+use programs::Known;
 
 use super::dataset::{Content, Format, Orientation};
-use super::error::{Result, bail, listed};
-use super::names::{among, is_made_up, names_ids, names_rows};
+use super::error::{Error, Result, bail, listed};
+use super::names::{among, names_ids, names_rows};
 use super::options::{Purpose, ReadOptions};
 use super::select::Finder;
 use super::stream::{Block, Stream};
@@ -28,6 +30,7 @@ pub(crate) struct Roles {
     /// The number of features, with each element of a vector counted.
     pub width: usize,
     feature_names: Option<Vec<String>>,
+    names_heading: Option<String>,
     content: Content,
 }
 
@@ -39,11 +42,22 @@ impl Roles {
         options: &mut ReadOptions,
         purpose: Purpose,
     ) -> Result<Self> {
-        let (orientation, note) = options.samples.map_or_else(|| sides::guess(columns), |side| (side, None));
+        let is_data = purpose == Purpose::Data && !options.distances;
+        let known = if is_data { Known::of(columns, has_header, options.samples) } else { Known::default() };
+        let (orientation, note) = match (options.samples, known.turned_by) {
+            (Some(side), _) => (side, None),
+            (None, Some(program)) => (
+                Orientation::Columns,
+                Some(format!("this is a table of {program}, so the columns are the samples")),
+            ),
+            (None, None) => sides::guess(columns),
+        };
         let is_turned = orientation == Orientation::Columns;
-        let descriptors = descriptors(columns, has_header, is_turned);
-        let mut table =
-            Table { columns, descriptors, left_out: Vec::new(), notes: Vec::from_iter(note.map(Into::into)) };
+        let mut descriptors = descriptors(columns, has_header, is_turned);
+        for &col in &known.describing {
+            descriptors[col].get_or_insert(Descriptor::Id);
+        }
+        let mut table = Table { columns, descriptors, left_out: Vec::new(), notes: Vec::from_iter(note) };
         let names: Vec<_> = columns.iter().map(|column| column.name.clone()).collect();
         let finder = Finder::new(&names, &[], names.len());
         let (mut chosen, mut named) = (Vec::new(), None);
@@ -75,22 +89,37 @@ impl Roles {
         table.left_out.extend(as_features);
         let is_feature: HashSet<_> = features.iter().copied().collect();
         let others: Vec<_> = table.free().filter(|col| !is_feature.contains(col)).collect();
-        let row_names =
-            if is_turned { table.feature_names(&others) } else { table.sample_names(&others, purpose) };
+        let is_named_by_program =
+            !known.naming.is_empty() && known.naming.iter().all(|col| others.contains(col));
+        let row_names = match is_turned {
+            _ if is_named_by_program => known.naming,
+            true => table.feature_names(&others),
+            false => table.sample_names(&others, purpose),
+        };
+        let names_heading = match row_names[..] {
+            [only] if !is_turned && columns[only].has_own_name() => Some(columns[only].name.clone()),
+            _ => None,
+        };
         let is_vector = |&col: &usize| matches!(columns[col].kind, Kind::Vectors(_));
         let has_vectors = features.iter().any(is_vector);
         let keeps_numbers = purpose == Purpose::Map || (has_vectors && named.is_none());
         let mut labels = table.labels(&others, &row_names, keeps_numbers);
+        // Proteomics describes a feature by several numbers for each sample, which nobody wants as labels.
+        labels.retain(|&col| {
+            !is_turned
+                || columns[col].kind == Kind::Labels
+                || table.descriptors[col] == Some(Descriptor::Locus)
+        });
         if purpose == Purpose::Data {
             table.explain(&others, &labels, is_turned, options.samples.is_none());
         }
         labels.extend(chosen.iter().chain(as_features));
-        labels.retain(|_| !is_turned);
         labels.sort_unstable();
 
         let feature_names: Vec<_> = features.iter().flat_map(|&col| columns[col].feature_names()).collect();
         let is_named = has_header || (!is_turned && !options.features.is_empty());
         let is_embedding = has_vectors && features.len() + as_features.len() == 1;
+        let content = known.content.filter(|_| is_turned == known.turned_by.is_some());
         Ok(Self {
             row_names,
             features,
@@ -99,8 +128,30 @@ impl Roles {
             notes: table.notes,
             width: feature_names.len(),
             feature_names: is_named.then_some(feature_names),
-            content: if is_embedding { Content::Embedding } else { Content::Unknown },
+            names_heading,
+            content: if is_embedding { Content::Embedding } else { content.unwrap_or(Content::Unknown) },
         })
+    }
+
+    /// As [`Roles::assign`], for a table that also has the `unreadable` columns.
+    pub fn assign_beside(
+        columns: &[Heading],
+        has_header: bool,
+        unreadable: &[String],
+        options: &mut ReadOptions,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        options.drop.retain(|name| !unreadable.contains(name));
+        let mut roles = Self::assign(columns, has_header, options, purpose);
+        if !unreadable.is_empty() {
+            let what = format!(
+                "columns that are neither numbers nor text, such as maps of keys and lists of words: {}",
+                listed(unreadable)
+            );
+            roles = roles.map_err(|error| Error::new(format!("{error}. It also has {what}")));
+            roles.iter_mut().for_each(|roles| roles.notes.push(format!("left out {what}")));
+        }
+        roles
     }
 
     /// The stream of the blocks that `read` makes with these roles.
@@ -109,9 +160,11 @@ impl Roles {
         B: Iterator<Item = Result<Block>> + Send + 'static,
     {
         let (names, notes) = (self.feature_names.take(), std::mem::take(&mut self.notes));
+        let names_heading = self.names_heading.take();
         let (width, orientation, content) = (self.width, self.orientation, self.content);
         let mut stream = Stream::new(format, width, read(self)).oriented(Some(orientation));
         (stream.about.col_names, stream.about.notes, stream.about.content) = (names, notes, content);
+        stream.about.names_heading = names_heading;
         stream
     }
 }
@@ -137,10 +190,17 @@ impl Table<'_> {
         purpose: Purpose,
     ) -> Result<Vec<usize>> {
         let columns = self.columns;
+        let expected: HashSet<_> = options.expected.iter().filter(|_| !is_turned).collect();
+        let is_expected = |col: usize| expected.contains(&columns[col].name);
         let measures = |&col: &usize| match columns[col].kind {
+            Kind::Numbers | Kind::Blank if is_expected(col) => true,
             Kind::Numbers => self.descriptors[col].is_none(),
             // A sample must not go unnoticed for being empty, and one triangle of distances has an empty column.
-            Kind::Blank => (is_turned || options.distances) && columns[col].name != (col + 1).to_string(),
+            Kind::Blank => {
+                (is_turned || options.distances)
+                    && !columns[col].is_unnamed
+                    && self.descriptors[col].is_none()
+            }
             _ => false,
         };
         let numeric: Vec<_> = self.free().filter(measures).collect();
@@ -148,6 +208,9 @@ impl Table<'_> {
             (purpose == Purpose::Map && options.layer.is_none()).then(|| features::axes(columns, &numeric));
         if let Some(axes) = axes.flatten() {
             return Ok(axes);
+        }
+        if options.layer.is_none() && numeric.iter().any(|&col| is_expected(col)) {
+            return Ok(numeric);
         }
         if let Some(col) = features::vectors(columns, self.free(), numeric.len(), options.layer.as_deref())? {
             self.notes
@@ -172,9 +235,6 @@ impl Table<'_> {
         if levels.len() > 1 {
             return levels;
         }
-        let is_own = |col: usize| {
-            !is_made_up(&self.columns[col].name) && self.columns[col].name != (col + 1).to_string()
-        };
         let leads = |col: usize| {
             let is_index = |col: usize| {
                 matches!(self.descriptors[col], Some(Descriptor::RowNumber | Descriptor::RowName))
@@ -186,7 +246,7 @@ impl Table<'_> {
             let (column, descriptor) = (&self.columns[col], self.descriptors[col]);
             let is_text = column.kind == Kind::Labels && matches!(column.first, Values::Text(_));
             match descriptor {
-                _ if (column.is_index && is_own(col))
+                _ if (column.is_index && column.has_own_name())
                     || (purpose == Purpose::Map && column.name == "sample") =>
                 {
                     Some(0)
@@ -250,12 +310,15 @@ impl Table<'_> {
             columns[col].kind == Kind::Numbers && descriptors[col].is_some() && !columns[col].is_index
         };
         if is_turned {
-            return say("read as descriptions of the features, not as samples", &describes);
+            let is_text = |col: usize| columns[col].kind == Kind::Labels && is_label(col);
+            return say("read as descriptions of the features, not as samples", &|col| {
+                describes(col) || is_text(col)
+            });
         }
         say("read as row names or numbers, not features", &|col| describes(col) && !is_label(col));
         say("read as labels, not features", &|col| is_label(col) && columns[col].kind != Kind::Blank);
         say("empty in the first rows, so not features", &|col| {
-            columns[col].kind == Kind::Blank && columns[col].name != (col + 1).to_string()
+            columns[col].kind == Kind::Blank && !columns[col].is_unnamed
         });
         say("left out columns of lists", &|col| {
             matches!(columns[col].kind, Kind::Vectors(_) | Kind::Ragged) && !is_label(col)

@@ -4,7 +4,7 @@ use super::heading::{Heading, Kind, mostly};
 use crate::base::dataset::Orientation;
 
 /// The side that the names point to, with a note if they point to the columns or leave a doubt.
-pub(super) fn guess(columns: &[Heading]) -> (Orientation, Option<&'static str>) {
+pub(super) fn guess(columns: &[Heading]) -> (Orientation, Option<String>) {
     let first_text = columns.iter().find(|column| column.kind == Kind::Labels);
     let rows_are = |test| first_text.is_some_and(|column| column.mostly(test));
     let numeric = || columns.iter().filter(|column| column.kind == Kind::Numbers && !column.is_index);
@@ -12,10 +12,10 @@ pub(super) fn guess(columns: &[Heading]) -> (Orientation, Option<&'static str>) 
     if columns_are(is_barcode) && !rows_are(is_barcode) {
         return (
             Orientation::Columns,
-            Some("the column names are cell barcodes, so the columns are the samples"),
+            Some("the column names are cell barcodes, so the columns are the samples".into()),
         );
     }
-    (Orientation::Rows, (rows_are(is_gene_id) || columns_are(is_sample_name)).then_some(LOOK_LIKE_GENES))
+    (Orientation::Rows, (rows_are(is_gene_id) || columns_are(is_sample_name)).then(|| LOOK_LIKE_GENES.into()))
 }
 
 pub(super) const LOOK_LIKE_GENES: &str =

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use crate::base::Result;
-use crate::base::decode::Decoder;
 use crate::base::error::{bail, shortened};
+use crate::base::{Result, decode};
 
 /// The standard's keyword for the spillover matrix, and those of older software.
 pub(super) const SPILLOVER: [&str; 4] = ["$SPILLOVER", "SPILL", "$SPILL", "SPILLOVER"];
@@ -29,10 +28,11 @@ impl Keywords {
         let Some((&delimiter, mut rest)) = segment.split_first() else { return };
         while let Some(keyword) = take_keyword(&mut rest, delimiter, is_old) {
             // An instrument and a later tool may each have written in their own encoding.
-            let decoder = Decoder::default();
-            let text =
-                |bytes: &[u8]| decoder.text(bytes).trim_matches([' ', '\t', '\r', '\n', '\0']).to_owned();
-            let (keyword, mut value) = (text(&keyword), Vec::new());
+            let text = |bytes: &[u8]| {
+                let (text, notes) = decode::text(bytes);
+                (text.trim_matches([' ', '\t', '\r', '\n', '\0']).to_owned(), notes)
+            };
+            let (keyword, mut value) = (text(&keyword).0, Vec::new());
             while let [byte, more @ ..] = rest {
                 rest = more;
                 if *byte == delimiter {
@@ -48,9 +48,9 @@ impl Keywords {
             if keyword.contains(char::is_control) {
                 continue;
             }
-            let (upper, value) = (keyword.to_ascii_uppercase(), text(&value));
+            let (upper, (value, notes)) = (keyword.to_ascii_uppercase(), text(&value));
             if self.notes.is_empty() && upper.starts_with("$P") && upper.ends_with(['N', 'S']) {
-                self.notes = decoder.take_notes();
+                self.notes = notes;
             }
             self.pairs.entry(upper).or_insert((keyword, value));
         }

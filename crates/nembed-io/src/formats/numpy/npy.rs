@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
-use crate::base::decode::Decoder;
+use crate::base::decode::padded_cells;
 use crate::base::error::{bail, shortened};
 use crate::base::limits::{check_dense, require_memory};
 use crate::base::scalar::{Kind, Scalar};
@@ -94,11 +94,10 @@ impl<R: Read> Array<R> {
                 )
             }
             Element::Number(scalar, _) => Values::Numbers(scalar.decode_all(&bytes)),
+            Element::Text(_, unit) if unit.size() == 1 => Values::Text(padded_cells(cells)),
             Element::Text(_, unit) => {
-                let decoder = Decoder::default();
-                let text = |cell: &[u8]| match unit.size() {
-                    1 => decoder.text(cell).into_owned(),
-                    _ => cell.chunks(4).filter_map(|point| char::from_u32(unit.bits(point) as u32)).collect(),
+                let text = |cell: &[u8]| -> String {
+                    cell.chunks(4).filter_map(|point| char::from_u32(unit.bits(point) as u32)).collect()
                 };
                 Values::Text(cells.map(|cell| text(cell).trim_end_matches('\0').to_owned()).collect())
             }

@@ -1,9 +1,11 @@
-//! What pandas and Arrow note in a file's metadata, where Parquet's own types cannot say it.
+//! What pandas, Arrow and Hugging Face note in a file's metadata, where Parquet's own types cannot say it.
 
 use std::collections::HashMap;
 
 use ::parquet::file::metadata::FileMetaData;
 use base64::Engine;
+use polars_arrow_format::ipc::planus::ReadAsRoot;
+use polars_arrow_format::ipc::{FieldRef, MessageHeaderRef, MessageRef, TimeUnit, TypeRef};
 use serde_json::Value;
 
 #[derive(Default)]
@@ -15,11 +17,13 @@ pub(super) struct Annotations {
     pub range: Option<(String, i64, i64)>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Meaning {
     Categorical {
         ordered: bool,
     },
+    /// Each number is a place in this list of classes.
+    Classes(Vec<String>),
     /// So many to a second.
     Duration(i64),
 }
@@ -32,10 +36,14 @@ impl Annotations {
         if let Some(json) = value("pandas").and_then(|json| serde_json::from_str(json).ok()) {
             found.add_pandas(&json);
         }
-        if let Some(schema) =
+        let mut hugging_face = value("huggingface").cloned();
+        if let Some(message) =
             value("ARROW:schema").and_then(|text| base64::prelude::BASE64_STANDARD.decode(text).ok())
         {
-            found.add_arrow(&schema, file.schema().get_fields().len());
+            hugging_face = found.add_arrow(&message, file.schema().get_fields().len()).or(hugging_face);
+        }
+        if let Some(json) = hugging_face.and_then(|json| serde_json::from_str::<Value>(&json).ok()) {
+            found.add_hugging_face("", &json["info"]["features"]);
         }
         found
     }
@@ -66,61 +74,51 @@ impl Annotations {
         }
     }
 
-    /// Reads the first `count` fields of an IPC message. The numbers are places in Message.fbs and Schema.fbs.
-    fn add_arrow(&mut self, message: &[u8], count: usize) -> Option<()> {
-        const DURATION: u8 = 18;
-        const MILLISECOND: u8 = 1;
+    /// Adds the first `count` fields of an IPC message. Returns Hugging Face's entry of its metadata.
+    fn add_arrow(&mut self, message: &[u8], count: usize) -> Option<String> {
         // A marker, which old writers leave out, and the length come first.
-        let buffer = FlatBuffer(message.strip_prefix(&[0xff; 4]).unwrap_or(message).get(4..)?);
-        let schema = buffer.child(buffer.follow(0)?, 2)?;
-        let fields = buffer.child(schema, 1)?;
-        for place in 0..buffer.word(fields)?.min(count) {
-            let field = buffer.follow(fields + 4 + 4 * place)?;
-            let meaning = match buffer.child(field, 4) {
-                Some(dictionary) => Meaning::Categorical { ordered: buffer.byte(dictionary, 2) == Some(1) },
-                None if buffer.byte(field, 2) == Some(DURATION) => {
-                    let unit = buffer.byte(buffer.child(field, 3)?, 0).unwrap_or(MILLISECOND);
-                    Meaning::Duration(1000i64.pow(unit.min(3).into()))
-                }
-                None => continue,
-            };
-            let name = buffer.child(field, 0)?;
-            let name = str::from_utf8(buffer.0.get(name + 4..)?.get(..buffer.word(name)?)?).ok()?;
-            self.meanings.insert(name.into(), meaning);
+        let message = message.strip_prefix(&[0xff; 4]).unwrap_or(message).get(4..)?;
+        let MessageHeaderRef::Schema(schema) = MessageRef::read_as_root(message).ok()?.header().ok()?? else {
+            return None;
+        };
+        self.meanings.extend(schema.fields().ok()??.iter().take(count).flatten().filter_map(arrow_meaning));
+        let mut entries = schema.custom_metadata().ok()??.iter().flatten();
+        Some(entries.find(|entry| matches!(entry.key(), Ok(Some("huggingface"))))?.value().ok()??.into())
+    }
+
+    /// Adds the `ClassLabel`s in the description of the column `name`, which may be a list or have members.
+    fn add_hugging_face(&mut self, name: &str, feature: &Value) {
+        match (feature, feature["_type"].as_str()) {
+            (_, Some("ClassLabel")) => {
+                let classes = feature["names"].as_array().into_iter().flatten();
+                let class = |class: &Value| class.as_str().map_or_else(|| class.to_string(), Into::into);
+                self.meanings.insert(name.into(), Meaning::Classes(classes.map(class).collect()));
+            }
+            (_, Some(_)) => self.add_hugging_face(name, &feature["feature"]),
+            (Value::Array(elements), _) => {
+                elements.iter().for_each(|element| self.add_hugging_face(name, element))
+            }
+            (Value::Object(members), _) => {
+                let dot = if name.is_empty() { "" } else { "." };
+                members.iter().for_each(|(member, inner)| {
+                    self.add_hugging_face(&format!("{name}{dot}{member}"), inner)
+                });
+            }
+            _ => {}
         }
-        Some(())
     }
 }
 
-/// The three steps of FlatBuffers that reach those fields, for which Arrow's own crates are too much to build.
-struct FlatBuffer<'a>(&'a [u8]);
-
-impl FlatBuffer<'_> {
-    fn bytes<const N: usize>(&self, at: usize) -> Option<[u8; N]> {
-        self.0.get(at..)?.first_chunk().copied()
-    }
-
-    fn word(&self, at: usize) -> Option<usize> {
-        Some(u32::from_le_bytes(self.bytes(at)?) as usize)
-    }
-
-    fn follow(&self, at: usize) -> Option<usize> {
-        at.checked_add(self.word(at)?)
-    }
-
-    /// Where a table keeps its field number `field`; `None` if that has its default.
-    fn field(&self, table: usize, field: usize) -> Option<usize> {
-        let vtable = table.checked_add_signed(-(i32::from_le_bytes(self.bytes(table)?) as isize))?;
-        let entry = |at: usize| Some(usize::from(u16::from_le_bytes(self.bytes(vtable + at)?)));
-        let at = Some(4 + 2 * field).filter(|&at| Some(at) < entry(0))?;
-        entry(at).filter(|&offset| offset > 0).map(|offset| table + offset)
-    }
-
-    fn child(&self, table: usize, field: usize) -> Option<usize> {
-        self.follow(self.field(table, field)?)
-    }
-
-    fn byte(&self, table: usize, field: usize) -> Option<u8> {
-        self.0.get(self.field(table, field)?).copied()
-    }
+fn arrow_meaning(field: FieldRef) -> Option<(String, Meaning)> {
+    let meaning = match (field.dictionary().ok()?, field.type_().ok()??) {
+        (Some(dictionary), _) => Meaning::Categorical { ordered: dictionary.is_ordered().ok()? },
+        (None, TypeRef::Duration(duration)) => Meaning::Duration(match duration.unit().ok()? {
+            TimeUnit::Second => 1,
+            TimeUnit::Millisecond => 1_000,
+            TimeUnit::Microsecond => 1_000_000,
+            TimeUnit::Nanosecond => 1_000_000_000,
+        }),
+        _ => return None,
+    };
+    Some((field.name().ok()??.into(), meaning))
 }

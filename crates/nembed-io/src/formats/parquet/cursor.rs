@@ -1,28 +1,25 @@
 //! A place in the rows of a table, through all its parts and row groups.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::annotations::Annotations;
-use super::leaf::{Batch, Leaf, Reader};
+use super::leaf::{Leaf, Reader};
 use super::parts::Parts;
 use crate::base::column::make_unique;
 use crate::base::error::{bail, listed};
+use crate::base::typed::{Batch, Field};
 use crate::base::{Error, Result, Values};
 
-/// A column of the table, as its first part with rows has it.
-pub(super) struct Field {
-    pub name: String,
-    pub holds_measurements: bool,
-    pub is_index: bool,
-}
-
 pub(super) struct Cursor {
+    /// The columns, as the first part with rows has them.
     pub fields: Vec<Field>,
     /// The columns that cannot be read.
     pub others: Vec<String>,
+    /// What else is left out.
+    pub notes: Vec<String>,
     pub rows: usize,
     /// How many rows have been read.
     pub position: usize,
@@ -59,11 +56,12 @@ impl OpenPart {
         let metadata = file.metadata().file_metadata();
         let (annotations, mut leaves, mut others) = (Annotations::of(metadata), Vec::new(), Vec::new());
         for (place, descriptor) in metadata.schema_descr().columns().iter().enumerate() {
-            match Leaf::new(place, descriptor, &annotations) {
+            match Leaf::new(place, metadata.schema_descr().get_column_root(place), descriptor, &annotations) {
                 Ok(leaf) => leaves.push(leaf),
                 Err(name) => others.push(name),
             }
         }
+        others.dedup();
         let mut names: Vec<_> = leaves.iter().map(|leaf| leaf.name.clone()).collect();
         make_unique(&mut names);
         leaves.iter_mut().zip(names).for_each(|(leaf, name)| leaf.name = name);
@@ -78,10 +76,11 @@ impl OpenPart {
 
 impl Cursor {
     pub fn new(parts: Parts) -> Result<Self> {
-        let (mut rows, mut first) = (0usize, None);
+        let (mut rows, mut first, mut in_any) = (0usize, None, BTreeSet::new());
         for place in 0..parts.parts.len() {
             let part = OpenPart::open(&parts, place)?;
             rows = rows.saturating_add(part.rows());
+            in_any.extend(part.leaves.iter().map(|leaf| leaf.name.clone()));
             first = first.or((part.rows() > 0).then_some((place, part)));
         }
         let Some((place, OpenPart { annotations, leaves, others, .. })) = first else {
@@ -101,11 +100,19 @@ impl Cursor {
         let range =
             annotations.range.clone().filter(|(name, ..)| parts.parts.len() == 1 && !stored.contains(name));
         fields.extend(range.iter().map(|(name, ..)| Field { is_index: true, ..field(name, true) }));
+        in_any.retain(|name| !stored.contains(name) && !others.contains(name));
+        let strays = parts.strays.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+        let notes = [
+            (!in_any.is_empty())
+                .then(|| format!("left out columns that the first part lacks: {}", listed(&in_any))),
+            (strays.len() > 0).then(|| format!("left out files that are not Parquet: {}", listed(strays))),
+        ];
         let wanted = (0..fields.len()).collect();
         let (position, next_part, left_in_group) = (0, 0, 0);
         Ok(Self {
             fields,
             others,
+            notes: notes.into_iter().flatten().collect(),
             rows,
             position,
             parts,

@@ -5,20 +5,13 @@ use ::parquet::column::page::Page;
 use ::parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use ::parquet::data_type::DataType;
 use ::parquet::file::reader::RowGroupReader;
-use ::parquet::schema::types::ColumnDescPtr;
+use ::parquet::schema::types::{ColumnDescPtr, Type as Node};
 use chrono::{DateTime, NaiveDate};
 
 use super::annotations::{Annotations, Meaning};
 use crate::base::error::{bail, shortened};
+use crate::base::typed::Batch;
 use crate::base::{Categories, Result, Values};
-
-/// Some rows of a column.
-pub(super) struct Batch {
-    /// A value for each row, or the elements of all their lists.
-    pub values: Values,
-    /// The length of each row's list; 0 for a missing one.
-    pub lengths: Option<Vec<usize>>,
-}
 
 /// A column that can be read.
 #[derive(Clone)]
@@ -28,6 +21,8 @@ pub(super) struct Leaf {
     kind: Kind,
     /// Whether the values are categories, and then whether they are ordered.
     categorical: Option<bool>,
+    /// The classes whose places the values are, if they are codes.
+    classes: Vec<String>,
     descriptor: ColumnDescPtr,
 }
 
@@ -49,26 +44,35 @@ enum Kind {
 }
 
 impl Leaf {
-    /// The column at `place` of the schema, or its name if it cannot be read.
+    /// The column at `place` of the schema, which lies in `root`, or its name if it cannot be read.
     pub fn new(
         place: usize,
+        root: &Node,
         descriptor: &ColumnDescPtr,
         annotations: &Annotations,
     ) -> std::result::Result<Self, String> {
         let (mut path, depth) = (descriptor.path().parts(), descriptor.max_rep_level());
+        if let Some(steps) = steps_to_map(root, &path[1..]) {
+            return Err(path[..=steps].join("."));
+        }
         let wraps =
             |part: &String| ["list", "element", "item", "array", "bag", "array_element"].contains(&&**part);
         while depth > 0 && path.len() > 1 && path.last().is_some_and(wraps) {
             path = &path[..path.len() - 1];
         }
         let name = path.join(".");
+        let mut classes = Vec::new();
         let (kind, categorical) = match (kind(descriptor), annotations.meanings.get(&name)) {
             (Some(Kind::Signed), Some(&Meaning::Duration(per_second))) => (Kind::Duration(per_second), None),
             (Some(kind), Some(&Meaning::Categorical { ordered })) if depth == 0 => (kind, Some(ordered)),
+            (Some(kind), Some(Meaning::Classes(names))) => {
+                classes.clone_from(names);
+                (kind, Some(false))
+            }
             (Some(kind), _) => (kind, None),
             (None, _) => return Err(name),
         };
-        let leaf = Self { name, place, kind, categorical, descriptor: descriptor.clone() };
+        let leaf = Self { name, place, kind, categorical, classes, descriptor: descriptor.clone() };
         let is_vector = depth == 1 && (leaf.holds_measurements() || kind == Kind::Boolean);
         if depth == 0 || is_vector { Ok(leaf) } else { Err(leaf.name) }
     }
@@ -83,6 +87,28 @@ impl Leaf {
         let levels = if is_listed { dictionary(group, self.place)? } else { Vec::new() };
         Ok(Reader { leaf: self.clone(), reader: group.get_column_reader(self.place)?, levels })
     }
+}
+
+/// How far down `path` from `node` a map lies, or a list of records with text in them, as polars stores a map.
+///
+/// The place of a number in such a list says nothing. Its key does.
+fn steps_to_map(node: &Node, path: &[String]) -> Option<usize> {
+    fn members(node: &Node) -> &[std::sync::Arc<Node>] {
+        if node.is_group() { node.get_fields() } else { &[] }
+    }
+    let inner =
+        members(node).iter().find(|member| Some(member.name()) == path.first().map(String::as_str))?;
+    let is_map =
+        matches!(node.get_basic_info().converted_type(), ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE);
+    let record = match members(inner) {
+        [element] => members(element),
+        several => several,
+    };
+    let has_keys = inner.get_basic_info().repetition() == Repetition::REPEATED
+        && record
+            .iter()
+            .any(|member| member.is_primitive() && member.get_physical_type() == Type::BYTE_ARRAY);
+    if is_map || has_keys { Some(0) } else { Some(1 + steps_to_map(inner, &path[1..])?) }
 }
 
 /// The text of a column's dictionary page, which Arrow writes in the order of the categories.
@@ -175,6 +201,12 @@ impl Reader {
             }
         };
         let Some(ordered) = leaf.categorical else { return Ok(Batch { values, lengths }) };
+        if let Some(codes) = values.to_numbers().filter(|_| !leaf.classes.is_empty()) {
+            // A test set whose classes are withheld has -1 for each.
+            let codes = codes.into_iter().map(|code| (code >= 0.0).then_some(code as u32)).collect();
+            let classes = Categories::new(leaf.classes.clone(), codes, ordered)?;
+            return Ok(Batch { values: Values::Categories(classes), lengths });
+        }
         let (mut levels, text) = (self.levels.clone(), values.to_text());
         // Categories that are numbers are stored as plain numbers, without their list.
         if let Some(numbers) = values.to_numbers() {

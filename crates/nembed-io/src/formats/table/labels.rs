@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::footer::is_marked;
 use super::numbers::{self, Style};
 use crate::base::limits::require_memory;
 use crate::base::names::{among, names_ids, names_rows, words};
@@ -24,7 +25,7 @@ impl Samples<'_> {
     }
 }
 
-type Cells = Vec<String>;
+pub(super) type Cells = Vec<String>;
 
 /// The columns of `text`, as text. One without a heading has an empty name.
 pub(crate) fn columns(text: &[u8], separator: u8, samples: Samples) -> Result<Vec<Column>> {
@@ -100,9 +101,12 @@ fn respell_numbers(columns: &mut [(&str, Cells)], key: Option<usize>, separator:
 /// those need more evidence.
 pub(crate) fn separator(text: &[u8], is_csv: bool, samples: Samples) -> u8 {
     const SAMPLE: usize = 1000;
+    const FOOTNOTES: usize = 10;
     let width = |separator: u8| {
         let mut rows = rows(text, separator, SAMPLE);
         rows.retain(|row| !is_comment(row));
+        let footnotes = rows.iter().rev().take(FOOTNOTES).take_while(|row| is_footnote(row, samples)).count();
+        rows.truncate(rows.len() - footnotes);
         let last = rows.last()?;
         let width = last.cells.len();
         let even = rows.iter().rev().take_while(|row| row.cells.len() == width).count();
@@ -128,10 +132,18 @@ fn is_comment(row: &Row) -> bool {
     matches!(row.cells[0], b"#" | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..])
 }
 
+/// Whether `row` is one cell that reads as a remark on a table of several columns.
+fn is_footnote(row: &Row, samples: Samples) -> bool {
+    let text = String::from_utf8_lossy(unquoted(row.cells[0]));
+    row.filled() == 1
+        && (is_marked(&text) || text.split_whitespace().count() > 3)
+        && !(samples.has_name)(&text)
+}
+
 /// Rows of equal width, without the titles and comments above a table.
 fn split(text: &[u8], separator: u8, samples: Samples) -> Result<(Vec<Cells>, usize)> {
     let (mut records, mut row, mut rows) = (Records::new(text, separator), Row::default(), Vec::new());
-    let mut width = 1;
+    let (mut width, mut footnotes) = (1, None);
     while records.read(&mut row) {
         let is_sum = |cell: &&[u8]| unquoted(cell).is_empty() || numbers::is_number(cell);
         let is_name = || (samples.has_name)(&String::from_utf8_lossy(unquoted(row.cells[0])));
@@ -141,6 +153,9 @@ fn split(text: &[u8], separator: u8, samples: Samples) -> Result<(Vec<Cells>, us
         if (rows.is_empty() && is_comment(&row)) || is_footer() {
             continue;
         }
+        if row.filled() > 0 {
+            footnotes = (width > 1 && is_footnote(&row, samples)).then(|| footnotes.unwrap_or(rows.len()));
+        }
         width = width.max(row.filled());
         let cells = row
             .cells
@@ -148,6 +163,7 @@ fn split(text: &[u8], separator: u8, samples: Samples) -> Result<(Vec<Cells>, us
             .map(|cell| if unquoted(cell).is_empty() { Ok(String::new()) } else { cell_text(cell) });
         rows.push(cells.collect::<Result<Cells>>()?);
     }
+    rows.truncate(footnotes.unwrap_or(usize::MAX));
     require_memory(rows.len() as f64 * width as f64 * size_of::<String>() as f64)?;
     let is_title = |row: &&Cells| is_blank(&row[1..]) && !(samples.has_name)(&row[0]);
     let titles = if width > 1 { rows.iter().take_while(is_title).count() } else { 0 };

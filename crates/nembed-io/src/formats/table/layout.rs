@@ -1,5 +1,6 @@
 //! Working out a table's separator, header and column types from its first lines.
 
+use super::footer::Ending;
 use super::numbers::{Style, is_number};
 use super::sample::{Sample, count_numbers, is_text, numeric_cells};
 use crate::base::error::bail;
@@ -38,11 +39,14 @@ impl Layout {
     /// `header` overrules the guess whether a first row of numbers names the columns.
     pub fn detect(head: &[u8], dialect: Dialect, header: Option<bool>) -> Result<Self> {
         let separator = dialect.separator.unwrap_or_else(|| separator(head));
-        let sample = Sample::new(head, separator);
+        let mut sample = Sample::new(head, separator);
         let Some(first) = sample.first_with_numbers() else {
             return Self::of_text(&sample, separator, header);
         };
         let numeric = sample.numeric_columns(first);
+        let footnotes =
+            Ending { text: head, separator, numeric: &numeric }.first_footnote(&sample.rows[first + 1..]);
+        sample.rows.truncate(footnotes.map_or(usize::MAX, |footnotes| first + 1 + footnotes));
         let header = sample.text_header(first, &numeric).or_else(|| {
             let is_header = header.unwrap_or_else(|| sample.numbers_are_names(first, &numeric));
             is_header.then(|| (first, sample.rows[first].cells.clone()))
@@ -68,10 +72,18 @@ impl Layout {
 
         let line = |row: &Row| 1 + count_lines(&head[..row.at]);
         let mut notes = Vec::new();
-        if top > 0 {
-            notes.push(format!("skipped the title above line {}", line(&sample.rows[top])));
+        let stacked =
+            header.as_ref().and_then(|(_, cells)| sample.stacked_header(top, cells, start, &numeric));
+        let (highest, lowest) = stacked.as_ref().map_or((top, top), |(upper, _)| (*upper, upper + 1));
+        if highest > 0 {
+            notes.push(format!("skipped the title above line {}", line(&sample.rows[highest])));
         }
-        if start > below {
+        if stacked.is_some() {
+            notes.push(format!(
+                "joined the headings of line {} to those above them",
+                line(&sample.rows[lowest])
+            ));
+        } else if start > below {
             notes.push(format!("skipped line {}, a second row of headings", line(&sample.rows[below])));
         }
         if header.is_none() {
@@ -91,7 +103,8 @@ impl Layout {
         if style == Style::DecimalComma {
             notes.push("read commas as decimal marks".into());
         }
-        let header = header.map(|(_, cells)| cells);
+        let joined = stacked.as_ref().map(|(_, cells)| cells.iter().map(Vec::as_slice).collect());
+        let header = joined.or(header.map(|(_, cells)| cells));
         let headings = sample.headings(header.as_deref(), start, &numeric, style)?;
         Ok(Self { separator, style, start: start_row.at, has_header: header.is_some(), headings, notes })
     }

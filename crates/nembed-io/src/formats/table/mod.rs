@@ -1,11 +1,14 @@
 //! Tables of text, as people and spreadsheets save them.
 
+mod footer;
 pub(crate) mod labels;
 mod layout;
 mod numbers;
+pub(crate) mod qiime;
 mod sample;
 mod write;
 
+use footer::Ending;
 pub(crate) use layout::Dialect;
 use layout::Layout;
 use numbers::Style;
@@ -13,7 +16,7 @@ pub(crate) use write::Delimited;
 
 use crate::base::error::{bail, shortened};
 use crate::base::options::Purpose;
-use crate::base::records::{Records, Row, cell_text, unquoted};
+use crate::base::records::{Records, Row, cell_text, rows, unquoted};
 use crate::base::roles::{Heading, Kind, Roles};
 use crate::base::stack::compact;
 use crate::base::stream::{Block, Stream};
@@ -51,8 +54,19 @@ struct Parser {
 }
 
 impl Parser {
+    /// Where the footnotes begin that end the last `lines` of the table.
+    fn footnotes(&self, lines: &Lines) -> Option<usize> {
+        let holds_values = |heading: &Heading| matches!(heading.kind, Kind::Numbers | Kind::Vectors(_));
+        let numeric: Vec<_> = self.headings.iter().map(holds_values).collect();
+        let (text, separator) = (&lines.text[..], self.separator);
+        let rows = lines.is_last.then(|| rows(text, separator, usize::MAX))?;
+        Ending { text, separator, numeric: &numeric }.first_footnote(&rows).map(|first| rows[first].at)
+    }
+
     fn block(&self, lines: &Lines) -> Result<Block> {
-        let (mut records, mut row) = (Records::new(&lines.text, self.separator), Row::default());
+        let footnotes = self.footnotes(lines);
+        let text = &lines.text[..footnotes.unwrap_or(lines.text.len())];
+        let (mut records, mut row) = (Records::new(text, self.separator), Row::default());
         let (mut rows, mut values, mut notes) = (0, Vec::new(), Vec::new());
         let (mut names, mut labels) = (Vec::new(), vec![Vec::new(); self.roles.labels.len()]);
         while records.read(&mut row) {
@@ -105,6 +119,9 @@ impl Parser {
             read().map_err(|error| Error::new(format!("line {}: {error}", lines.number_at(row.at))))?;
             rows += 1;
         }
+        notes.extend(
+            footnotes.map(|at| format!("skipped the footnotes from line {} on", lines.number_at(at))),
+        );
         let labels = self
             .roles
             .labels

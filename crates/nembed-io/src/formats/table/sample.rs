@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::numbers::{Style, is_meant_as_number, is_number};
-use crate::base::column::make_unique;
+use crate::base::column::complete_names;
 use crate::base::names::names_rows;
 use crate::base::records::{Row, cell_text, closing_quote, rows, unquoted};
 use crate::base::roles::{Heading, Kind};
@@ -134,6 +134,41 @@ impl<'a> Sample<'a> {
         best.map(|(_, place, cells)| (place, cells))
     }
 
+    /// Where the header at `top` repeats names, as the groups above two rows of headings do: the upper of the two
+    /// rows, and their cells joined by underscores, if that tells the columns apart. The data begin at `start`.
+    pub fn stacked_header(
+        &self,
+        top: usize,
+        header: &[&[u8]],
+        start: usize,
+        numeric: &[bool],
+    ) -> Option<(usize, Vec<Vec<u8>>)> {
+        let are_distinct = |cells: &[&[u8]]| {
+            let names = numeric_cells(cells, numeric);
+            names.iter().collect::<HashSet<_>>().len() == names.len()
+        };
+        let joined = |upper: usize| {
+            let pair = self.rows[..start]
+                .get(upper..upper + 2)
+                .filter(|pair| pair.iter().all(|row| self.fits(row)))?;
+            let name = |col: usize| {
+                let levels = pair.iter().map(|row| unquoted(row.cells[col])).filter(|cell| !cell.is_empty());
+                let mut levels: Vec<_> = levels.collect();
+                levels.dedup();
+                // The corner names the levels, and not its own column.
+                if numeric[col] {
+                    [b"\"", &levels.join(&b'_')[..], b"\""].concat()
+                } else {
+                    header[col].into()
+                }
+            };
+            let cells: Vec<Vec<u8>> = (0..self.width).map(name).collect();
+            are_distinct(&cells.iter().map(Vec::as_slice).collect::<Vec<_>>()).then_some((upper, cells))
+        };
+        let has_gaps = numeric_cells(header, numeric).iter().any(|cell| unquoted(cell).is_empty());
+        (!are_distinct(header) && !has_gaps).then(|| joined(top).or_else(|| joined(top.checked_sub(1)?)))?
+    }
+
     /// Whether the row `first`, though mostly numbers, is a header: pandas' 0, 1, 2…, years or wavelengths.
     pub fn numbers_are_names(&self, first: usize, numeric: &[bool]) -> bool {
         let (row, Some(next)) = (&self.rows[first], self.body(first + 1).next()) else { return false };
@@ -188,19 +223,19 @@ impl<'a> Sample<'a> {
         style: Style,
     ) -> Result<Vec<Heading>> {
         let given = |col: usize| cell_text(header.map_or(b"", |header| header[col]));
-        let name = |col| given(col).map(|name| if name.is_empty() { (col + 1).to_string() } else { name });
-        let mut names: Vec<_> = (0..self.width).map(name).collect::<Result<_>>()?;
-        make_unique(&mut names);
+        let given = (0..self.width).map(|col| Ok(Some(given(col)?).filter(|name| !name.is_empty())));
+        let given: Vec<_> = given.collect::<Result<_>>()?;
+        let names = complete_names(&given, |col| (col + 1).to_string());
         let body: Vec<_> = self.body(start).filter(|row| !row.is_total()).collect();
         let heading = |(col, name): (usize, String)| {
             let cells: Vec<_> = body.iter().map(|row| row.cells[col]).collect();
             let (kind, first) = contents(&cells, numeric[col], style);
-            Heading { name, kind, first, is_index: false }
+            Heading { name, is_unnamed: given[col].is_none(), kind, first, is_index: false }
         };
         let mut headings: Vec<_> = names.into_iter().enumerate().map(heading).collect();
         // pandas and R write no name above their index, nor above each of its levels.
         let columns = headings.iter_mut().enumerate().skip_while(|(_, heading)| heading.kind == Kind::Blank);
-        let is_unnamed = |col: usize| header.is_some_and(|header| unquoted(header[col]).is_empty());
+        let is_unnamed = |col: usize| header.is_some() && given[col].is_none();
         for (_, heading) in columns.take_while(|&(col, _)| is_unnamed(col) && col + 1 < self.width) {
             heading.is_index = heading.kind != Kind::Blank;
         }

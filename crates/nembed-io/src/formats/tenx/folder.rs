@@ -23,6 +23,12 @@ const USUAL: &[&str] = &[
     "DGE_filtered",
 ];
 
+/// Whether a file is named as a pipeline names its matrix.
+pub(crate) fn is_matrix(file: &Path) -> bool {
+    let name = file_name(file);
+    name.trim_end_matches(".gz").ends_with(".mtx") || name.ends_with("_matrix.h5")
+}
+
 /// The matrix in `folder` or below it. `--layer` chooses among several, and is taken from `options` if it does.
 pub(crate) fn find_matrix(folder: &Path, options: &mut ReadOptions) -> Result<PathBuf> {
     const DEEPEST: usize = 6;

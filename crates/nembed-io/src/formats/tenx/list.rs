@@ -41,8 +41,7 @@ impl List {
             let mut rows = records::rows(&text, separator, usize::MAX);
             rows.retain(|row| !row.cells[0].starts_with(b"# "));
             let rows = rows.iter().map(|row| row.cells.iter().map(|cell| records::cell_text(cell)).collect());
-            let notes =
-                input.decoder.take_notes().into_iter().map(|note| format!("{}: {note}", file_name(path)));
+            let notes = input.notes().take().into_iter().map(|note| format!("{}: {note}", file_name(path)));
             Ok(Self { rows: rows.collect::<Result<_>>()?, notes: notes.collect() })
         };
         read().map_err(|error| error.at(path))

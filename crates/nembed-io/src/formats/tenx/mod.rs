@@ -8,5 +8,5 @@ mod h5;
 mod list;
 
 pub(crate) use companions::{Companions, companion_files};
-pub(crate) use folder::find_matrix;
+pub(crate) use folder::{find_matrix, is_matrix};
 pub(crate) use h5::open_h5;

@@ -50,6 +50,7 @@ impl Layout {
             && few(is_quoted)
             && 10 * words.iter().collect::<HashSet<_>>().len() > 9 * words.len()
             && values[..dims].iter().any(|value| value.fract().abs() > 0.0)
+            && values.chunks(dims).any(|vector| vector[0].fract() != 0.0)
             && (words.iter().any(|word| word.iter().all(u8::is_ascii_punctuation))
                 || (values.iter().any(|&value| value < 0.0)
                     && !values[..dims].is_sorted()

@@ -1,5 +1,7 @@
 //! Excel's workbooks. A sheet becomes CSV, so that titles, headers and totals are found as in any table.
 
+mod merged;
+
 use std::fs::File;
 use std::io::{BufReader, Write};
 
@@ -112,15 +114,24 @@ impl Workbook {
                 next_check = bytes + STEP;
             }
         }
-        cells.sort_by_key(|&(row, col, _)| (row, col));
-        cells.dedup_by_key(|&mut (row, col, _)| (row, col));
+        drop(reader);
+        let arrange = |cells: &mut Vec<merged::Cell>| {
+            cells.sort_by_key(|&(row, col, _)| (row, col));
+            cells.dedup_by_key(|&mut (row, col, _)| (row, col));
+        };
+        arrange(&mut cells);
         let mut cols: Vec<_> = cells.iter().map(|cell| cell.1).collect();
         cols.sort_unstable();
         cols.dedup();
-        let rows = cells.chunk_by(|a, b| a.0 == b.0);
-        require_memory(8.0 * rows.clone().count() as f64 * cols.len() as f64)?;
+        let area = cells.chunk_by(|a, b| a.0 == b.0).count() as f64 * cols.len() as f64;
+        require_memory(8.0 * area)?;
+        // Finding the merges takes a second pass over the sheet, and they matter only where it has gaps.
+        if area > cells.len() as f64 {
+            cells.extend(merged::covered(&self.0.merge_cells_by_sheet_name(name)?, &cells, &cols)?);
+            arrange(&mut cells);
+        }
         let (mut text, mut line) = (Vec::with_capacity(spelled.len() + cells.len()), 0);
-        for row in rows {
+        for row in cells.chunk_by(|a, b| a.0 == b.0) {
             text.resize(text.len() + (row[0].0 - line) as usize, b'\n');
             line = row[0].0 + 1;
             let mut cells = row.iter().peekable();

@@ -10,7 +10,7 @@ use rust_hdf5::{
 };
 
 use super::chunks;
-use crate::base::decode::Decoder;
+use crate::base::decode::padded_cells;
 use crate::base::error::bail;
 use crate::base::scalar::{Kind, Scalar};
 use crate::base::{Error, Result, Values};
@@ -285,10 +285,5 @@ fn number_type(stored: &Type) -> Option<(Element, Scalar)> {
 
 /// Strings of `width` bytes each. Writers call UTF-8 ASCII, so the declared character set is ignored.
 fn fixed_text(bytes: &[u8], width: usize) -> Values {
-    let cells: Vec<_> =
-        bytes.chunks(width).map(|cell| cell.split(|&byte| byte == 0).next().unwrap_or_default()).collect();
-    // The cells together show their encoding better than the first one does.
-    let decoder = Decoder::default();
-    decoder.text(&cells.join(&b'\n'));
-    Values::Text(cells.iter().map(|cell| decoder.text(cell).trim_end().into()).collect())
+    Values::Text(padded_cells(bytes.chunks(width)).iter().map(|cell| cell.trim_end().into()).collect())
 }
