@@ -4,12 +4,17 @@ import html
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 from . import _core
 from ._arrays import Floats, Table
 from ._labels import Column
 from ._settings import Settings
 from ._watch import Watcher
+
+Named: TypeAlias = tuple[str, Column]
+Pick: TypeAlias = str | int | Named
+"""A name, the column of a feature, or the values themselves."""
 
 
 @dataclass
@@ -27,32 +32,30 @@ class Shown:
 
 
 @dataclass
-class Asked:
-    """The columns of a picture by name, and its look as the command line would give it."""
-
-    color: list[str]
-    look: list[tuple[str, str]]
-    split: str | None = None
-    group_by: str | None = None
-    as_classes: list[str] = field(default_factory=list)
-    as_numbers: list[str] = field(default_factory=list)
-    per_row: int | None = None
-
-
-@dataclass
 class Scene:
-    """Everything that a picture shows, as the engine reads it."""
+    """Everything that a picture shows, as the engine's side reads it."""
 
-    title: str
-    maps: list[Shown]
-    maps_per_row: int | None
-    columns: list[tuple[str, Column]]
-    chosen: int
-    names: list[str] | None
+    space: Settings
     table: Table | None
     feature_names: list[str] | None
-    space: Settings
-    asked: Asked
+    title: str
+    maps: list[Shown] = field(default_factory=list)
+    maps_per_row: int | None = None
+    names: list[str] | None = None
+    labels: list[Named] = field(default_factory=list)
+    own_labels: list[Named] = field(default_factory=list)
+    """Those that X came with."""
+    stored_colors: list[tuple[str, list[str], list[str]]] = field(default_factory=list)
+    """A column's name, its categories and their colors."""
+    color: list[Pick] = field(default_factory=list)
+    split: Pick | None = None
+    group_by: Pick | None = None
+    as_classes: list[Pick] = field(default_factory=list)
+    as_numbers: list[Pick] = field(default_factory=list)
+    per_row: int | None = None
+    look: list[tuple[str, str]] = field(default_factory=list)
+    """Each option as the command line would give it."""
+    class_colors: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
@@ -73,7 +76,7 @@ class Picture:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the file. Its extension picks the format: png, svg, pdf or html."""
-        _core.write(path, self.render(Path(path).suffix.removeprefix(".")))
+        _core.write(path, self.render(_format(path)))
 
     def __repr__(self) -> str:
         return f"<nembed.Picture of {self._scene.rows} samples; save(path) writes png, svg, pdf or html>"
@@ -96,28 +99,16 @@ class Picture:
 
 
 def checked_picture(
-    scene: Scene, path: str | PathLike[str] | None, interactive: bool, n_jobs: int | None
+    scene: Scene, path: str | PathLike[str] | None, interactive: bool | None, n_jobs: int | None
 ) -> Picture:
     # Drawing comes later, and a mistake should be reported by the line that made it.
-    _check_lengths(scene)
-    _core.check_scene(scene)
-    picture = Picture(scene, interactive, n_jobs)
+    format = _format(path) if path is not None else "html" if interactive else None
+    suits_page = _core.check_scene(scene, format)
+    picture = Picture(scene, suits_page if interactive is None else interactive, n_jobs)
     if path is not None:
         picture.save(path)
     return picture
 
 
-def _check_lengths(scene: Scene) -> None:
-    rows = scene.rows
-    lengths = {f"rows in the map {shown.title!r}": len(shown.map) for shown in scene.maps}
-    for name, column in scene.columns:
-        lengths[f"labels in {name!r}"] = len(column[1] if isinstance(column, tuple) else column)
-    if scene.table:
-        lengths["rows in X"] = scene.table.rows
-    if scene.table and scene.feature_names is not None and len(scene.feature_names) != scene.table.columns:
-        raise ValueError(
-            f"there are {len(scene.feature_names)} feature names for {scene.table.columns} features"
-        )
-    for what, length in lengths.items():
-        if length != rows:
-            raise ValueError(f"there are {length} {what} for a map of {rows} samples; give one for each")
+def _format(path: str | PathLike[str]) -> str:
+    return Path(path).suffix.removeprefix(".")

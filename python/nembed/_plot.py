@@ -1,5 +1,6 @@
 """Figures and interactive pages."""
 
+import os
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, TypeAlias
@@ -8,15 +9,17 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from . import _anndata, _arrays, _input, _labels, _settings
-from ._arrays import Floats, Matrix
+from ._arrays import Floats, Matrix, Table
 from ._estimator import Estimator
 from ._labels import Labels
-from ._picture import Asked, Picture, Scene, Shown, checked_picture
+from ._picture import Named, Pick, Picture, Scene, Shown, checked_picture
 from ._settings import Settings
 from ._study import Comparison
 
 Names: TypeAlias = str | int | Sequence[str | int] | None
 """Names of labels or features. A feature without a name is called by its column."""
+Palette: TypeAlias = str | PathLike[str] | Sequence[Any] | Mapping[Any, Any] | None
+"""The name of a color map or a set, a list of colors, or colors by class in a dict, a Series or a file."""
 
 
 def plot(
@@ -33,7 +36,7 @@ def plot(
     size: float | tuple[float, float] | str | None = None,
     dpi: float | None = None,
     point_size: float | None = None,
-    palette: str | Sequence[str] | None = None,
+    palette: Palette = None,
     limits: tuple[float | str | None, float | str | None] | None = None,
     xlim: tuple[float, float] | None = None,
     ylim: tuple[float, float] | None = None,
@@ -64,7 +67,7 @@ def plot(
         The names of labels or of X's features, one panel each; "all" is every feature. Counts are
         normalized for depth. An AnnData's `obs` columns are labels too. An array gives the values themselves.
     split : str or array, optional
-        Classes, one panel each, with the other samples in gray.
+        Classes, one panel each, with the other samples in gray. The page cannot be split.
     as_classes, as_numbers : str or list of str, optional
         The columns to draw as classes, or as plain numbers, whatever they look like.
     per_row : int, optional
@@ -74,8 +77,9 @@ def plot(
     dpi : float, default=300
     point_size : float, optional
         The diameter of a sample's point, in points.
-    palette : str or list of str, optional
-        A color map for numbers, such as "magma", and colors or a set such as "tab10" for classes.
+    palette : str, list, dict or path, optional
+        A color map for numbers, such as "magma", and colors or a set such as "tab10" for classes. A dict, or
+        a table of two columns, gives colors by class. By default, an AnnData's classes have those in its `uns`.
     limits : (low, high), optional
         The ends of the color bars: each a number, a percentile such as "p99", or None.
     xlim, ylim : (float, float), optional
@@ -90,7 +94,7 @@ def plot(
     title : str, optional
     interactive : bool, optional
         Whether a notebook shows the page instead of the figure. By default it does if X is given
-        without `color` or `split`.
+        without `color` or an option that only a figure has.
     n_jobs : int or None, default=None
         How many threads to use; None for every core.
     """
@@ -102,48 +106,24 @@ def plot(
         index = Y.index if hasattr(Y, "iloc") else getattr(Y, "_index", None)
     for shown in maps:
         shown.novelty = None if novelty is None else _arrays.plain(novelty, np.float32)
-    if not maps:
-        raise ValueError("there is no map to draw")
-    columns = {} if labels is None else _labels.label_columns(_input.labels(labels, X, index))
-    chosen = len(columns)
     if names is None:
         names = Y.index if hasattr(Y, "iloc") and not _input.has_names(index) else index
-    if feature_names is None and table:
-        feature_names = table.feature_names
-    if color is not None and _are_values(color, len(maps[0].map), feature_names):
-        color = _add_column(columns, color, "color")
-    if split is not None and not isinstance(split, str):
-        split = _add_column(columns, split, "split")
-    if per_row is not None and per_row < 1:
-        raise ValueError(f"per_row must be at least 1, not {per_row}")
-    look = _look(
-        size=size,
-        dpi=dpi,
-        point_size=point_size,
-        palette=palette,
-        limits=limits,
-        xlim=xlim,
-        ylim=ylim,
-        axes=axes,
-    )
+
+    def columns(given: Labels) -> list[Named]:
+        return [_named(column, index, name) for name, column in _labels.label_columns(given).items()]
+
+    scene = Scene(space, table, _feature_names(feature_names, table), title, maps, per_row=per_row)
+    scene.maps_per_row = 2 if isinstance(Y, Comparison) else None
+    scene.names = None if names is None else list(map(str, names))
+    scene.labels = [] if labels is None else columns(_input.labels(labels, X, index))
     if _anndata.is_anndata(X):
-        columns |= {name: own for name, own in _labels.label_columns(X.obs).items() if name not in columns}
-    asked = Asked(_names(color, feature_names), look, split, per_row=per_row)
-    asked.as_classes, asked.as_numbers = _names(as_classes, feature_names), _names(as_numbers, feature_names)
-    scene = Scene(
-        title,
-        maps,
-        2 if isinstance(Y, Comparison) else None,
-        [(name, _labels.column(_input.joined(column, index, name))) for name, column in columns.items()],
-        chosen,
-        None if names is None else list(map(str, names)),
-        table,
-        None if feature_names is None else list(map(str, feature_names)),
-        space,
-        asked,
-    )
-    if interactive is None:
-        interactive = X is not None and color is None and split is None
+        scene.own_labels, scene.stored_colors = columns(X.obs), _stored_colors(X)
+    has_values = color is not None and maps and _are_values(color, len(maps[0].map), scene.feature_names)
+    scene.color = [_values(color, index, "color")] if has_values else _picks(color)
+    scene.split = split if split is None or isinstance(split, str) else _values(split, index, "split")
+    scene.as_classes, scene.as_numbers = _picks(as_classes), _picks(as_numbers)
+    ranges = {"limits": limits, "xlim": xlim, "ylim": ylim}
+    _set_look(scene, palette, size=size, dpi=dpi, point_size=point_size, axes=axes, **ranges)
     return checked_picture(scene, path, interactive, n_jobs)
 
 
@@ -153,11 +133,12 @@ def dot_plot(
     path: str | PathLike[str] | None = None,
     *,
     features: Names = None,
+    split: Labels = None,
     feature_names: Sequence[str] | None = None,
     title: str = "",
     size: float | tuple[float, float] | str | None = None,
     dpi: float | None = None,
-    palette: str | Sequence[str] | None = None,
+    palette: Palette = None,
     n_jobs: int | None = None,
 ) -> Picture:
     """Draws features by group. A dot's area is the share of a group that has a feature, its color the mean.
@@ -172,16 +153,34 @@ def dot_plot(
         A file to write. Its extension picks the format: png, svg or pdf.
     features : list of str, optional
         The features to show. By default the three highest markers of each group.
+    split : list, array or Series, or the name of a column of an AnnData's `obs`, optional
+        Classes, such as conditions. Each group gets a row for each of them.
     feature_names, title, size, dpi, palette, n_jobs
         As in `plot`.
     """
-    table, columns = _input.table(X), dict[str, Labels]()
-    name = _add_column(columns, _input.labels(groups, X, table.index), "group")
-    feature_names = table.feature_names if feature_names is None else list(map(str, feature_names))
-    asked = Asked(_names(features, feature_names), _look(size=size, dpi=dpi, palette=palette), group_by=name)
-    labels = [(name, _labels.column(columns[name]))]
-    scene = Scene(title, [], None, labels, 1, None, table, feature_names, _space(None, None), asked)
+    table = _input.table(X)
+    scene = Scene(
+        _space(None, None), table, _feature_names(feature_names, table), title, color=_picks(features)
+    )
+    scene.group_by = _values(_input.labels(groups, X, table.index), None, "group")
+    if split is not None:
+        scene.split = _values(_input.labels(split, X, table.index, "split"), None, "split")
+    _set_look(scene, palette, size=size, dpi=dpi)
     return checked_picture(scene, path, False, n_jobs)
+
+
+def _feature_names(given: Sequence[str] | None, table: Table | None) -> list[str] | None:
+    names = table.feature_names if given is None and table else given
+    return None if names is None else list(map(str, names))
+
+
+def _stored_colors(adata: Any) -> list[tuple[str, list[str], list[str]]]:
+    stored = {name: adata.uns.get(f"{name}_colors") for name in adata.obs.select_dtypes("category")}
+    return [
+        (str(name), list(map(str, adata.obs[name].cat.categories)), list(map(_color, colors)))
+        for name, colors in stored.items()
+        if isinstance(colors, list | tuple | np.ndarray)
+    ]
 
 
 def _are_values(color: Any, rows: int, feature_names: Sequence[str] | None) -> bool:
@@ -191,30 +190,38 @@ def _are_values(color: Any, rows: int, feature_names: Sequence[str] | None) -> b
     return feature_names is None or not set(map(str, feature_names)).issuperset(color)
 
 
-def _add_column(columns: dict[str, Labels], values: Labels, default_name: str) -> str:
-    name = str(getattr(values, "name", None) or default_name)
-    while columns.setdefault(name, values) is not values:
-        name += "'"
-    return name
+def _named(labels: Labels, index: Any, name: str) -> Named:
+    return name, _labels.column(_input.joined(labels, index, name))
 
 
-def _names(given: Names, feature_names: Sequence[str] | None) -> list[str]:
-    def name(one: Any) -> str:
-        if not isinstance(one, int | np.integer):
-            return str(one)
-        if feature_names is not None and 0 <= one < len(feature_names):
-            return str(feature_names[int(one)])
-        return f"feature {one}"
-
-    return [] if given is None else list(map(name, np.atleast_1d(np.asarray(given, dtype=object))))
+def _values(labels: Labels, index: Any, unnamed: str) -> Named:
+    return _named(labels, index, str(getattr(labels, "name", None) or unnamed))
 
 
-def _look(**options: Any) -> list[tuple[str, str]]:
+def _picks(given: Names) -> list[Pick]:
+    each = [] if given is None else np.atleast_1d(np.asarray(given, dtype=object))
+    return [int(one) if isinstance(one, int | np.integer) and one >= 0 else str(one) for one in each]
+
+
+def _set_look(scene: Scene, palette: Palette, **options: Any) -> None:
     def text(name: str, value: Any) -> str:
         parts = [value] if np.isscalar(value) else value
         return ("x" if name == "size" else ",").join("" if part is None else str(part) for part in parts)
 
-    return [(name, text(name, value)) for name, value in options.items() if value is not None]
+    if hasattr(palette, "items"):
+        scene.class_colors = [(str(name), _color(color)) for name, color in palette.items()]
+    elif palette is not None:
+        options["palette"] = (
+            os.fspath(palette) if isinstance(palette, str | PathLike) else map(_color, palette)
+        )
+    scene.look = [(name, text(name, value)) for name, value in options.items() if value is not None]
+
+
+def _color(color: Any) -> str:
+    """matplotlib and seaborn give red, green and blue from 0 to 1."""
+    if isinstance(color, str) or np.ndim(color) != 1 or not all(0 <= part <= 1 for part in color):
+        return str(color)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in color[:3])
 
 
 def _maps(Y: Any, X: Matrix, index: Any) -> list[Shown]:

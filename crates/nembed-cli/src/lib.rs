@@ -52,7 +52,8 @@ struct Cli {
     quiet: bool,
 }
 
-fn parser() -> clap::Command {
+/// Every command, with its options.
+pub fn parser() -> clap::Command {
     // A negative value then gets its option's range as the answer, not "unexpected argument".
     Cli::command().mut_subcommands(|command| command.allow_negative_numbers(true))
 }

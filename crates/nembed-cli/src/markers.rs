@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use nembed::explain::{Contrast, Group, Marker, explain};
 use nembed::samples::Labels;
 use nembed::space::{Preparation, Preprocess};
-use nembed_front::{Input, page};
+use nembed_front::page;
 use nembed_io::{Column, Dataset};
 
 use crate::outputs::Paths;
@@ -25,14 +25,23 @@ pub fn check(path: &Path, paths: &mut Paths) -> Result<()> {
     paths.file(path)
 }
 
-/// The `top` markers of each class of `labels`, in the measured values.
-pub fn table(dataset: &Dataset, labels: &Labels, top: NonZeroUsize, report: &Report) -> Result<Vec<Column>> {
-    let preprocess = page::usual_scale(&Input::of(dataset));
-    let values = page::feature_values(&dataset.data, &Preparation { preprocess, ..Preparation::default() });
+/// The `top` markers of each class of `labels`, on the scale that `preparation` gives the features.
+pub fn table(
+    dataset: &Dataset,
+    preparation: &Preparation,
+    labels: &Labels,
+    top: NonZeroUsize,
+    report: &Report,
+) -> Result<Vec<Column>> {
+    let values = page::feature_values(&dataset.data, preparation);
     let found = explain(&values, &labels.codes, top.get(), report)
         .map_err(|error| Names::of(dataset).locate(error))?;
-    let score = match (found.contrast, preprocess) {
+    let score = match (found.contrast, preparation.preprocess) {
         (Contrast::RateRatio, _) => "the log2 of their Poisson rate ratio".into(),
+        (_, Preprocess::Log) => "the standardized difference of log2(x)".into(),
+        (_, Preprocess::Arcsinh { .. }) if preparation.cofactors.is_some() => {
+            "the standardized difference of the arcsinh".into()
+        }
         (_, Preprocess::Arcsinh { cofactor }) => {
             format!("the standardized difference of arcsinh(x / {cofactor})")
         }

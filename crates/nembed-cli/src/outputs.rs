@@ -26,11 +26,6 @@ impl Paths {
         Self { inputs: inputs.into_iter().map(Into::into).collect(), outputs: Vec::new() }
     }
 
-    /// Adds a file that is read. Call it before any output is checked.
-    pub fn also_reads(&mut self, path: impl Into<PathBuf>) {
-        self.inputs.push(path.into());
-    }
-
     /// Who may read all the inputs, and so an output that holds their data.
     pub fn access(&self) -> Access {
         Access::of(&self.inputs)

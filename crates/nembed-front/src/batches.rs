@@ -20,7 +20,8 @@ pub fn of(columns: &[Column]) -> Result<Option<Labels>> {
     columns.try_fold(first?, |all, next| crossed(&all, &next?)).map(Some)
 }
 
-fn crossed(first: &Labels, second: &Labels) -> Result<Labels> {
+/// A class for each pair of classes that occurs.
+pub(crate) fn crossed(first: &Labels, second: &Labels) -> Result<Labels> {
     if first.codes.len() != second.codes.len() {
         return Err(Error::setting("batch", "has columns of different lengths"));
     }
@@ -77,10 +78,10 @@ pub fn treatment(model: &Model, batches: Option<&Labels>) -> Option<String> {
     };
     let (old, new): (Vec<_>, Vec<_>) =
         batches.classes.iter().partition(|name| known.is_some_and(|known| known.classes.contains(name)));
-    let parts = [(old, "corrected as in the model"), (new, "measured on the new samples")];
-    let parts = parts
-        .iter()
-        .filter(|part| !part.0.is_empty())
-        .map(|(names, how)| format!("{}: {how}", words::listed(names)));
+    let parts = [(old, "corrected as in the model"), (new, "corrected as measured on the new samples")];
+    let parts = parts.iter().filter(|part| !part.0.is_empty()).map(|(names, how)| match names[..] {
+        [only] => format!("the batch {only} is {how}"),
+        _ => format!("the batches {} are {how}", words::listed(names)),
+    });
     Some(parts.collect::<Vec<_>>().join("; "))
 }

@@ -15,6 +15,8 @@ use crate::request::Request;
 /// The options of t-SNE that define a space in which any map can be scored.
 pub const SPACE_OPTIONS: [&str; 7] =
     ["preprocess", "cofactor", "pca", "metric", "epsilon", "p", "random_state"];
+/// Those of them that set the scale on which features are shown.
+pub const FEATURE_OPTIONS: [&str; 3] = ["preprocess", "cofactor", "metric"];
 /// Those that a comparison takes besides, for every map.
 pub const MAP_OPTIONS: [&str; 3] = ["n_components", "global_strength", "search"];
 

@@ -47,7 +47,8 @@ pub fn typed(column: &Column, declared: Option<Kind>) -> Colors {
         (None, Some(numbers)) if !are_codes(&numbers) => Colors::numbers(name, numbers),
         _ => {
             let Labels { classes: names, codes, .. } = encode(column);
-            Colors::new(name, nembed_plot::Values::Classes { names, codes })
+            let stored = if let Values::Categories(categories) = values { categories.colors() } else { &[] };
+            Colors::new(name, nembed_plot::Values::Classes { names, codes }).with_colors(stored)
         }
     }
 }

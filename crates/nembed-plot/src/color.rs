@@ -1,9 +1,6 @@
 //! Colors that stay apart for readers with any of the three kinds of dichromacy.
 
 use std::f32::consts::TAU;
-use std::str::FromStr;
-
-use nembed::{Error, Result};
 
 /// Red, green and blue in sRGB.
 pub type Rgb = [u8; 3];
@@ -12,7 +9,7 @@ pub type Rgb = [u8; 3];
 pub const MISSING: Rgb = [0xcf, 0xd2, 0xd6];
 
 /// Okabe and Ito's palette, less its black and its yellow, which vanish on a dark or a white ground.
-const FIRST: [Rgb; 6] =
+pub const FIRST: [Rgb; 6] =
     [[0, 114, 178], [230, 159, 0], [0, 158, 115], [213, 94, 0], [204, 121, 167], [86, 180, 233]];
 
 /// The samples that a split panel is not about.
@@ -72,7 +69,7 @@ fn difference(a: &[[f32; 3]; 4], b: &[[f32; 3]; 4]) -> f32 {
 
 /// Colors for `classes` classes, to be cycled if there are fewer. Each one after `first` is the candidate
 /// farthest from all before it.
-fn extend(first: &[Rgb], classes: usize) -> Vec<Rgb> {
+pub fn extend(first: &[Rgb], classes: usize) -> Vec<Rgb> {
     let mut chosen: Vec<Rgb> = Vec::new();
     let missing = appearances(MISSING);
     let mut candidates: Vec<_> = (0..4096u32)
@@ -91,100 +88,6 @@ fn extend(first: &[Rgb], classes: usize) -> Vec<Rgb> {
         chosen.push(next);
     }
     chosen
-}
-
-const RAMPS: [(&str, colorous::Gradient); 11] = [
-    ("viridis", colorous::VIRIDIS),
-    ("magma", colorous::MAGMA),
-    ("inferno", colorous::INFERNO),
-    ("plasma", colorous::PLASMA),
-    ("cividis", colorous::CIVIDIS),
-    ("turbo", colorous::TURBO),
-    ("reds", colorous::REDS),
-    ("blues", colorous::BLUES),
-    ("greys", colorous::GREYS),
-    ("rdbu", colorous::RED_BLUE),
-    ("spectral", colorous::SPECTRAL),
-];
-
-const SETS: [(&str, &[colorous::Color]); 5] = [
-    ("tab10", &colorous::CATEGORY10),
-    ("set1", &colorous::SET1),
-    ("set2", &colorous::SET2),
-    ("dark2", &colorous::DARK2),
-    ("paired", &colorous::PAIRED),
-];
-
-/// The colors of classes and of numbers. The default suits readers with any kind of dichromacy.
-///
-/// It is parsed from words between commas: the name of a ramp, such as `magma` or `rdbu_r`, for numbers, and
-/// colors such as `#1f77b4` or the name of a set, such as `tab10`, for classes.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Palette {
-    classes: Vec<Rgb>,
-    ramp: Vec<Rgb>,
-}
-
-impl Palette {
-    /// The colors of `count` classes, to be cycled if there are fewer.
-    pub(crate) fn classes(&self, count: usize) -> Vec<Rgb> {
-        let first: &[Rgb] = if self.classes.is_empty() { &FIRST } else { &self.classes };
-        first.get(..count.max(1)).map_or_else(|| extend(first, count), <[Rgb]>::to_vec)
-    }
-
-    /// The color at `t` in 0 to 1. The default is viridis, short of the yellow that white paper swallows.
-    pub(crate) fn ramp(&self, t: f32) -> Rgb {
-        let Some(last) = self.ramp.len().checked_sub(1) else {
-            return colorous::VIRIDIS.eval_continuous(f64::from(t) * 0.97).as_array();
-        };
-        let place = t.clamp(0.0, 1.0) * last as f32;
-        let [below, above] =
-            [place.floor(), place.ceil()].map(|index| self.ramp[index as usize].map(f32::from));
-        [0, 1, 2]
-            .map(|channel| (below[channel] + (above[channel] - below[channel]) * place.fract()).round() as u8)
-    }
-
-    /// The palette for a picture with up to `classes` classes in a column. Colors of a kind that the picture lacks
-    /// serve the other kind.
-    pub(crate) fn for_picture(&self, classes: Option<usize>, has_numbers: bool) -> Self {
-        match classes {
-            Some(count) if !has_numbers && self.classes.is_empty() && !self.ramp.is_empty() => {
-                let color = |index: usize| self.ramp((index as f32 + 0.5) / count as f32);
-                Self { classes: (0..count).map(color).collect(), ramp: Vec::new() }
-            }
-            None if self.ramp.is_empty() && self.classes.len() > 1 => {
-                Self { ramp: self.classes.clone(), ..self.clone() }
-            }
-            _ => self.clone(),
-        }
-    }
-}
-
-impl FromStr for Palette {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let mut palette = Self::default();
-        for word in text.split(',').map(|word| word.trim().to_ascii_lowercase()) {
-            let forward = word.strip_suffix("_r").unwrap_or(&word);
-            if let Some((_, ramp)) = RAMPS.iter().find(|(name, _)| *name == forward) {
-                palette.ramp = (0..64).map(|step| ramp.eval_rational(step, 64).as_array()).collect();
-                if forward != word {
-                    palette.ramp.reverse();
-                }
-            } else if let Some((_, set)) = SETS.iter().find(|(name, _)| *name == word) {
-                palette.classes.extend(set.iter().map(colorous::Color::as_array));
-            } else if let Ok(color) = word.parse::<svgtypes::Color>() {
-                palette.classes.push([color.red, color.green, color.blue]);
-            } else {
-                let (ramps, sets) = (RAMPS.map(|ramp| ramp.0).join(", "), SETS.map(|set| set.0).join(", "));
-                return Err(Error::Input(format!(
-                    "{word:?} is not a color such as #1f77b4 or teal, a ramp ({ramps}; _r reverses one) or a set ({sets})"
-                )));
-            }
-        }
-        Ok(palette)
-    }
 }
 
 /// A ring of colors at `t` turns. It circles in lightness against both axes of hue, so it stays a ring for

@@ -6,6 +6,7 @@ use nembed::samples::{UNLABELED, unassigned};
 use nembed::{Error, Result};
 
 use crate::map::check_length;
+use crate::named::{NamedColors, parse};
 
 /// A named label for each sample.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,6 +18,7 @@ pub struct Column {
     pub values: Values,
     /// What numbers are measured in. A figure writes it along the color bar.
     pub unit: String,
+    pub(crate) colors: NamedColors,
 }
 
 /// The labels of a [`Column`].
@@ -43,7 +45,14 @@ pub enum Values {
 impl Column {
     /// `values` under the heading `name`.
     pub fn new(name: impl Into<String>, values: Values) -> Self {
-        Self { name: name.into(), values, unit: String::new() }
+        Self { name: name.into(), values, unit: String::new(), colors: NamedColors::default() }
+    }
+
+    /// The same labels, with a color such as `#1f77b4` for each of some classes. A palette's colors replace them, and one
+    /// that cannot be read is left to the palette.
+    pub fn with_colors(mut self, colors: &[(String, String)]) -> Self {
+        self.colors.0.extend(colors.iter().filter_map(|(class, color)| Some((class.clone(), parse(color)?))));
+        self
     }
 
     /// Text labels as [classes](Column::classes).

@@ -19,15 +19,17 @@ mod figure;
 mod format;
 mod look;
 mod map;
+mod named;
 mod page;
+mod palette;
 mod text;
 
-pub use color::Palette;
 pub use column::{Column, Values};
 pub use figure::{BoxPlot, Dot, DotPlot, Figure, LineChart, Panel, Quartiles, Series};
 pub use format::Format;
 pub use look::{Axes, Limit, Look};
 pub use page::{Page, View, neighbors_by_row};
+pub use palette::Palette;
 
 /// The manual's Rust examples, which use both the engine and this crate.
 #[cfg(doctest)]

@@ -2,7 +2,7 @@
 
 use nembed::{Error, Result};
 
-use crate::color::Palette;
+use crate::palette::Palette;
 
 /// How a figure looks. Whatever is left unset is chosen from the data.
 #[derive(Debug, Clone, Default, PartialEq)]

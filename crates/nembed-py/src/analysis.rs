@@ -3,9 +3,9 @@
 use nembed::search::Index;
 use nembed::space::Preparation;
 use nembed::{Metric, Points, Samples, study};
-use nembed_front::Request;
 use nembed_front::compare::{self as front, Named, named_scores};
 use nembed_front::labels::{self, Scored};
+use nembed_front::{Request, page};
 use nembed_io::Column;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -120,10 +120,13 @@ pub fn explain(
     top: usize,
     watcher: &Bound<PyAny>,
 ) -> PyResult<String> {
-    let data = source.input(Metric::Euclidean)?.data;
+    let input = source.input(Metric::Euclidean)?;
     let groups =
         &labels::assigned(nembed::samples::Labels { name: String::new(), classes, codes: codes.to_vec()? })
             .codes;
-    let explanation = watched(watcher, |observer| nembed::explain::explain(&data, groups, top, observer))?;
+    let explanation = watched(watcher, |observer| {
+        let values = page::feature_values(&input.data, &page::usual_scale(&input)?);
+        nembed::explain::explain(&values, groups, top, observer)
+    })?;
     Ok(json!(explanation).to_string())
 }

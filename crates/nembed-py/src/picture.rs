@@ -1,12 +1,9 @@
 //! Figures and pages.
 
+use nembed::Dense;
 use nembed::layout::Cost;
-use nembed_front::figures::{self, Features, Wishes};
-use nembed_front::labels::Columns;
-use nembed_front::page::Truth;
-use nembed_front::{Input, Request, words};
-use nembed_io::Column;
-use nembed_plot::{Format, Page, View};
+use nembed_front::figures::{self, Scene, Shown};
+use nembed_plot::{Format, View};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -19,72 +16,35 @@ use crate::model::Model;
 use crate::settings::Settings;
 use crate::watch::watched;
 
+/// A column of labels under its name.
+type Named<'py> = (String, Labels<'py>);
+
 /// `_picture.Scene`.
 #[derive(FromPyObject)]
-pub struct Scene<'py> {
-    title: String,
-    maps: Vec<Shown<'py>>,
-    maps_per_row: Option<usize>,
-    columns: Vec<(String, Labels<'py>)>,
-    /// How many of the first columns were given as labels.
-    chosen: usize,
-    names: Option<Vec<String>>,
+pub struct Given<'py> {
+    space: Settings<'py>,
     table: Option<Source<'py>>,
     feature_names: Option<Vec<String>>,
-    /// The space in which true neighbors are found.
-    space: Settings<'py>,
-    asked: Asked,
-}
-
-/// `_picture.Asked`.
-#[derive(FromPyObject)]
-struct Asked {
-    color: Vec<String>,
-    split: Option<String>,
-    /// The rows of a dot plot, which the scene then is.
-    group_by: Option<String>,
-    as_classes: Vec<String>,
-    as_numbers: Vec<String>,
-    per_row: Option<usize>,
+    title: String,
+    maps: Vec<Map<'py>>,
+    maps_per_row: Option<usize>,
+    names: Option<Vec<String>>,
+    labels: Vec<Named<'py>>,
+    own_labels: Vec<Named<'py>>,
+    stored_colors: Vec<(String, Vec<String>, Vec<String>)>,
+    color: Vec<Pick<'py>>,
+    split: Option<Pick<'py>>,
+    group_by: Option<Pick<'py>>,
+    as_classes: Vec<Pick<'py>>,
+    as_numbers: Vec<Pick<'py>>,
+    per_row: Option<i64>,
     look: Vec<(String, String)>,
-}
-
-impl Scene<'_> {
-    fn wishes(&self) -> PyResult<Wishes> {
-        let (asked, mut wishes) = (&self.asked, Wishes::default());
-        (wishes.color, wishes.split, wishes.group_by) =
-            (asked.color.clone(), asked.split.clone(), asked.group_by.clone());
-        (wishes.as_classes, wishes.as_numbers) = (asked.as_classes.clone(), asked.as_numbers.clone());
-        (wishes.per_row, wishes.look) = (asked.per_row, figures::look(&asked.look).map_err(exception)?);
-        Ok(wishes)
-    }
-
-    fn columns(&self) -> PyResult<Vec<Column>> {
-        self.columns.iter().map(|(name, labels)| labels.column(name)).collect()
-    }
-
-    /// The data, if it was given and `is_needed`.
-    fn input(&self, request: &Request, is_needed: bool) -> PyResult<Option<Input<'_>>> {
-        let Some(table) = self.table.as_ref().filter(|_| is_needed) else { return Ok(None) };
-        let mut input = table.input(request.method.metric())?;
-        input.feature_names = self.feature_names.as_deref();
-        Ok(Some(input))
-    }
-}
-
-/// Refuses an unknown name or a wrong option, without drawing.
-#[pyfunction]
-pub fn check_scene(scene: Scene) -> PyResult<()> {
-    let (request, wishes, columns) = (scene.space.request()?, scene.wishes()?, scene.columns()?);
-    let labels = Columns { all: &columns, chosen: scene.chosen };
-    let input = scene.input(&request, wishes.need_features(labels))?;
-    let features = input.as_ref().and_then(|input| Features::of(input, &request.method));
-    wishes.check(labels, &[], features.as_ref()).map_err(exception)
+    class_colors: Vec<(String, String)>,
 }
 
 /// `_picture.Shown`.
 #[derive(FromPyObject)]
-struct Shown<'py> {
+struct Map<'py> {
     title: String,
     map: PyReadonlyArray2<'py, f32>,
     novelty: Option<PyReadonlyArray1<'py, f32>>,
@@ -95,77 +55,91 @@ struct Shown<'py> {
     model: Option<Bound<'py, Model>>,
 }
 
-/// The bytes of a file with the given extension.
-#[pyfunction]
-pub fn draw<'py>(
-    scene: Scene<'py>,
-    extension: &str,
-    watcher: &Bound<'py, PyAny>,
-) -> PyResult<Bound<'py, PyBytes>> {
-    let format = Format::from_extension(extension).ok_or_else(|| {
+/// `_picture.Pick`.
+#[derive(FromPyObject)]
+enum Pick<'py> {
+    Name(String),
+    Feature(usize),
+    Values(Named<'py>),
+}
+
+impl Pick<'_> {
+    fn name_in(&self, scene: &mut Scene) -> PyResult<String> {
+        Ok(match self {
+            Self::Name(name) => name.clone(),
+            Self::Feature(col) => scene.feature_name(*col),
+            Self::Values((name, labels)) => scene.add_values(labels.column(name)?),
+        })
+    }
+}
+
+impl Given<'_> {
+    /// Calls `job` with the scene, which borrows from Python's arrays.
+    fn with_scene<T>(&self, job: impl FnOnce(&Scene) -> PyResult<T>) -> PyResult<T> {
+        let parts = self.maps.iter().map(|map| Ok((dense(&map.map)?, parse(&map.history)?)));
+        let parts = parts.collect::<PyResult<Vec<(Dense, Vec<Cost>)>>>()?;
+        let labels = self.labels.iter().map(|(name, labels)| labels.column(name));
+        let mut scene = Scene::new(self.space.request()?, labels.collect::<PyResult<_>>()?);
+        (scene.title, scene.maps_per_row, scene.names) =
+            (self.title.clone(), self.maps_per_row, self.names.as_deref());
+        for (map, (positions, history)) in self.maps.iter().zip(&parts) {
+            let mut view = View::new(&map.title, positions);
+            view.novelty = map.novelty.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+            (view.scores, view.space) = (map.scores.clone(), map.space.clone());
+            (view.history, view.settings) = (history, map.settings.clone());
+            scene.maps.push(Shown { view, model: map.model.as_ref().map(|model| &*model.get().model) });
+        }
+        if let Some(table) = &self.table {
+            scene.input.insert(table.input(scene.space.method.metric())?).feature_names =
+                self.feature_names.as_deref();
+        }
+
+        let mut names =
+            |picks: &[Pick]| picks.iter().map(|pick| pick.name_in(&mut scene)).collect::<PyResult<Vec<_>>>();
+        let mut wishes = figures::Wishes::default();
+        (wishes.color, wishes.split) = (names(&self.color)?, names(self.split.as_slice())?.pop());
+        wishes.group_by = names(self.group_by.as_slice())?.pop();
+        (wishes.as_classes, wishes.as_numbers) = (names(&self.as_classes)?, names(&self.as_numbers)?);
+        wishes.per_row = self.per_row.map(|count| count.try_into().unwrap_or(0));
+        wishes.look = figures::look(&self.look).map_err(exception)?;
+        for (class, color) in &self.class_colors {
+            wishes.look.palette.set(class, color).map_err(exception)?;
+        }
+        scene.wishes = wishes;
+
+        for (name, labels) in &self.own_labels {
+            scene.add_own_labels(labels.column(name)?);
+        }
+        for (name, levels, colors) in &self.stored_colors {
+            scene.add_stored_colors(name.clone(), levels.clone(), colors);
+        }
+        job(&scene)
+    }
+}
+
+fn format(extension: &str) -> PyResult<Format> {
+    Format::from_extension(extension).ok_or_else(|| {
         PyValueError::new_err(format!(
             "a picture's extension must be png, svg, pdf or html, not {extension:?}"
         ))
-    })?;
-    let (request, wishes, columns) = (scene.space.request()?, scene.wishes()?, scene.columns()?);
-    let labels = Columns { all: &columns, chosen: scene.chosen };
-    let needs_features = wishes.group_by.is_some() || wishes.need_features(labels);
-    let input = scene.input(&request, needs_features || format == Format::Html)?;
-    let histories =
-        scene.maps.iter().map(|shown| parse(&shown.history)).collect::<PyResult<Vec<Vec<Cost>>>>()?;
-    let maps = scene.maps.iter().map(|shown| dense(&shown.map)).collect::<PyResult<Vec<_>>>()?;
-    let mut views = Vec::new();
-    for ((shown, history), map) in scene.maps.iter().zip(&histories).zip(&maps) {
-        let mut view = View::new(&shown.title, map);
-        let model = shown.model.as_ref().map(|model| &model.get().model);
-        if let Some(model) = model {
-            view.title = nembed_front::supervision::heading(&shown.title, model.annotations());
-            if format == Format::Html && shown.title == model.method().name() {
-                view.title = words::title(&view.title, model.start());
-            }
-        }
-        view.novelty = shown.novelty.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-        (view.scores, view.space) = (shown.scores.clone(), shown.space.clone());
-        (view.history, view.settings) = (history, shown.settings.clone());
-        views.push(view);
-    }
-    let (title, per_row) = (&scene.title, scene.maps_per_row);
-    let (names, feature_names) = (scene.names.as_deref(), scene.feature_names.as_deref());
-    let bytes = watched(watcher, |observer| {
-        let method =
-            input.as_ref().map(|input| request.plan(input, observer)).transpose()?.map(|plan| plan.method);
-        let space = input.as_ref().zip(method.as_ref());
-        let features =
-            space.filter(|_| needs_features).and_then(|(input, method)| Features::of(input, method));
-        let coloring = wishes.resolve(labels, features.as_ref())?;
-        if wishes.group_by.is_some() {
-            let mut plot = figures::dot_plot(&coloring, features.as_ref(), observer)?;
-            if !title.is_empty() {
-                plot.title.clone_from(title);
-            }
-            return plot.render(format);
-        }
-        let mut page = Page {
-            title: title.clone(),
-            views,
-            views_per_row: per_row,
-            names,
-            feature_names,
-            ..Page::default()
-        };
-        if format != Format::Html {
-            let maps: Vec<_> = page.views.iter().map(|view| (view.title.as_str(), &view.map)).collect();
-            let figure = coloring.figure(&maps, page.figure().columns)?;
-            return if title.is_empty() { figure } else { figure.with_title(title) }.render(format);
-        }
-        let columns = coloring.page_columns();
-        (page.columns, page.look) = (&columns[..], coloring.look.clone());
-        let Some((input, method)) = space else { return page.render(format) };
-        let (truth, scored) = (Truth::search(input, method, observer)?, labels.scored());
-        for view in page.views.iter_mut().filter(|view| view.scores.is_empty()) {
-            truth.scores(&view.map, &scored, observer)?.show(view);
-        }
-        truth.html(page, observer).map(String::into_bytes)
-    })?;
+    })
+}
+
+/// Refuses what cannot be drawn in a file with this extension, or in any. Returns whether the page suits the scene.
+#[pyfunction]
+pub fn check_scene(scene: Given, extension: Option<&str>) -> PyResult<bool> {
+    let format = extension.map(format).transpose()?;
+    scene.with_scene(|scene| scene.check(format).map(|()| scene.suits_page()).map_err(exception))
+}
+
+/// The bytes of a file with the given extension.
+#[pyfunction]
+pub fn draw<'py>(
+    scene: Given<'py>,
+    extension: &str,
+    watcher: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let format = format(extension)?;
+    let bytes = scene.with_scene(|scene| watched(watcher, |observer| scene.render(format, observer)))?;
     Ok(PyBytes::new(watcher.py(), &bytes))
 }

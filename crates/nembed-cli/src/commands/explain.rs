@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::Args;
+use clap::{ArgAction, Args};
 use nembed_front::labels::Columns;
+use nembed_front::{Input, page};
 use nembed_io::write_table;
 
 use crate::input::fill_gaps;
@@ -14,7 +15,7 @@ use crate::outputs::{Paths, Writer};
 use crate::report::Report;
 
 #[derive(Debug, Args)]
-#[command(mut_arg("labels", |labels| labels.required(true).help("The groups: a file with one per sample, or a column")))]
+#[command(mut_arg("labels", |labels| labels.required(true).action(ArgAction::Set).help("The groups: a file with one per sample, or a column")))]
 pub struct Explain {
     #[arg(required = true, value_name = "INPUT", help = INPUT)]
     inputs: Vec<PathBuf>,
@@ -40,7 +41,15 @@ impl Explain {
         let Some(labels) = Columns::of(&dataset).main_classes().into_iter().next() else {
             bail!("--labels gives measurements, not groups; give a name or a whole number for each sample");
         };
-        let columns = markers::table(&dataset, &labels, self.top, report)?;
+        if dataset.chosen_labels > 1 {
+            let (count, name) = (dataset.chosen_labels, &labels.name);
+            report.line(
+                "note",
+                format!("the file of labels has {count} columns; the groups are those of {name}"),
+            );
+        }
+        let preparation = page::usual_scale(&Input::of(&dataset))?;
+        let columns = markers::table(&dataset, &preparation, &labels, self.top, report)?;
         let mut writer = Writer::new(report).limited_to(paths.access());
         match &self.output {
             Some(path) => writer.table(path, &columns),

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use nembed::Map;
+use nembed::{Error, Map};
+use nembed_front::compare::FEATURE_OPTIONS;
 use nembed_front::join::Roster;
 use nembed_front::labels::Columns;
 use nembed_front::page::Truth;
@@ -47,9 +48,13 @@ pub struct Plot {
 impl Plot {
     pub fn run(&self, report: &Report) -> Result<()> {
         let (inputs, request) = (std::slice::from_ref(&self.map), self.settings.request()?);
-        let mut paths = Paths::reading(self.reading.files(inputs).iter().chain(&self.data));
+        let mut paths =
+            Paths::reading(self.reading.files(inputs).iter().chain(&self.data).chain(&self.figures.file()));
         let pictures = paths.pictures(&self.output)?;
         let drawing = self.figures.check(&mut paths, pictures)?;
+        if self.title.is_some() && drawing.pictures.is_empty() {
+            bail!("--title is a heading for the map, and has no effect on a dot plot; add -o FILE");
+        }
 
         let (file, mut map) = self.read_map(report)?;
         let needs_data = drawing.has_dot_plot() || drawing.wishes.need_features(Columns::of(&file));
@@ -69,10 +74,12 @@ impl Plot {
             input.as_ref().map(|input| request.plan(input, report)).transpose()?.map(|plan| plan.method);
         let space = input.as_ref().zip(method.as_ref());
         let features = space.and_then(|(input, method)| drawing.features(labels, input, method));
-        let coloring = drawing.wishes.resolve(labels, features.as_ref()).map_err(|error| match data {
+        drawing.wishes.check(labels, &[], features.as_ref()).map_err(|error| match data {
             None if needs_data => anyhow::anyhow!("{error}; --data names it"),
             _ => error.into(),
         })?;
+        self.check_space(data.is_some() && drawing.has_page(), features.is_some())?;
+        let coloring = drawing.wishes.resolve(labels, features.as_ref())?;
 
         let title = self.title.as_deref().unwrap_or_default();
         let html = |page: Page| {
@@ -81,12 +88,25 @@ impl Plot {
             let Some((input, method)) = space else { return Ok(page.html()?) };
             let locate = |error| Names::of(samples).locate(error);
             let truth = Truth::search(input, method, report).map_err(locate)?;
-            truth.scores(&map, &labels.scored(), report)?.show(&mut page.views[0]);
+            truth.scores(&map, &drawing.wishes.scored(labels), report)?.show(&mut page.views[0]);
             truth.html(page, report).map_err(locate)
         };
         let mut writer = Writer::new(report).limited_to(paths.access());
         drawing.write(&mut writer, (title, &map), &coloring, features.as_ref(), &html);
         writer.finish()
+    }
+
+    /// Refuses an option about the data that no picture heeds.
+    fn check_space(&self, has_scores: bool, has_features: bool) -> Result<()> {
+        let acts = |name: &&str| has_scores || (has_features && FEATURE_OPTIONS.contains(name));
+        let Some(name) = self.settings.names().find(|name| !acts(name)) else { return Ok(()) };
+        let needs = if FEATURE_OPTIONS.contains(&name) {
+            "a page, a dot plot or colors by feature"
+        } else {
+            "a page"
+        };
+        Err(Error::setting(name, format!("has no effect without the map's --data and {needs}; leave it out"))
+            .into())
     }
 
     fn read_map(&self, report: &Report) -> Result<(Dataset, Map)> {
@@ -142,6 +162,9 @@ impl Plot {
         {
             let column = Column::new(&column.name, column.values.select(&rows));
             let known = dataset.labels.iter().position(|known| known.name == column.name);
+            // A table has lost the order and the colors of classes that the data still has.
+            let is_same = |known: &&Column| known.values.to_text() == column.values.to_text();
+            let column = known.map(|place| &dataset.labels[place]).filter(is_same).cloned().unwrap_or(column);
             match known {
                 Some(place) if place < dataset.chosen_labels => {}
                 _ if of_map.contains(&column.name) => {

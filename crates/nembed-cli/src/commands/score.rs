@@ -73,8 +73,11 @@ impl Score {
             named.for_each(|(name, score)| json[name.as_str()] = score.into());
             format!("{json:#}\n")
         } else {
-            let rows = named.map(|(name, score)| vec![wording::score_title(&name), wording::score(score)]);
-            let sampled = format!("{neighbors} neighbors each, of {} samples", scores.scored_samples);
+            let rows = named.map(|(name, score)| {
+                let direction = if name == "false_gaps" { " (lower is better)" } else { "" };
+                vec![wording::score_title(&name), wording::score(score) + direction]
+            });
+            let sampled = format!("{neighbors} neighbors for each of {} samples", scores.scored_samples);
             let columns = words::listed(agreements.iter().map(|own| &own.column));
             let facts = [("space", space), ("neighborhoods", sampled), ("labels", columns)];
             let facts = facts

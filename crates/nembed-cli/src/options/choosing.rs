@@ -58,7 +58,7 @@ impl Choosing {
         }
         let chosen = if rows.len() == all { dataset } else { dataset.select_samples(&rows)? };
         let parts: Vec<_> =
-            chosen.parts.iter().map(|part| format!("{} of {}", part.rows.len(), part.name)).collect();
+            chosen.parts.iter().map(|part| format!("{} from {}", part.rows.len(), part.name)).collect();
         let parts = if parts.is_empty() {
             String::new()
         } else {

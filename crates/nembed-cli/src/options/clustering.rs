@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use nembed::cluster::{COLUMN, check_resolution};
 use nembed::samples::Labels;
+use nembed::space::Preparation;
 use nembed::{Clusters, Fit, Metric};
 use nembed_front::{Request, clusters};
 use nembed_io::{Column, Dataset};
@@ -35,6 +36,8 @@ pub struct Found {
     pub column: Column,
     /// The input's columns, with the clusters as the last of those that were asked for.
     pub columns: Vec<Column>,
+    /// That of the fit, which sets the scale of the markers.
+    preparation: Preparation,
 }
 
 impl Clustering {
@@ -65,14 +68,14 @@ impl Clustering {
         let labels = Labels { name, ..found.labels() };
         let (column, mut columns) = (clusters::column(&labels)?, dataset.labels.clone());
         columns.insert(dataset.chosen_labels, column.clone());
-        Ok(Some(Found { labels, column, columns }))
+        Ok(Some(Found { labels, column, columns, preparation: fit.method.common().preparation.clone() }))
     }
 
     pub fn write_markers(&self, writer: &mut Writer, found: &Found, dataset: &Dataset, report: &Report) {
         if let Some(path) = &self.markers {
             let access = writer.access();
             writer.file(path, |path| {
-                let table = markers::table(dataset, &found.labels, markers::TOP, report)?;
+                let table = markers::table(dataset, &found.preparation, &found.labels, markers::TOP, report)?;
                 Ok(nembed_io::write_table(Some(path), &table, access)?)
             });
         }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use nembed_front::figures::{Wishes, look};
+use nembed::Error;
+use nembed_front::figures::{Output, Wishes, look, palette_file};
 use nembed_plot::Format;
 
 use crate::drawing::Drawing;
@@ -18,17 +19,18 @@ pub struct Figures {
     /// feature
     #[arg(long, value_name = "NAMES")]
     color: Vec<String>,
-    /// Draw one panel for each class of this column, with the other samples in gray
+    /// Draw one panel for each class of this column, with the other samples in gray. In a dot plot, give
+    /// each group a row for each class
     #[arg(long, value_name = "COLUMN")]
     split: Option<String>,
     /// The column whose classes are the rows of the dot plot [default: the first column of classes in --color
     /// or the labels]
     #[arg(long, value_name = "COLUMN", requires = "dot_plot")]
     group_by: Option<String>,
-    /// Draw these columns as classes, even if they look like measurements
+    /// Draw and score these columns as classes, even if they look like measurements
     #[arg(long, value_name = "NAMES")]
     as_classes: Vec<String>,
-    /// Draw these columns on a color bar, even if they look like classes or angles
+    /// Draw these columns on a color bar and score them as measurements, even if they look like classes or angles
     #[arg(long, value_name = "NAMES")]
     as_numbers: Vec<String>,
     /// How many panels a row has
@@ -44,8 +46,9 @@ pub struct Figures {
     #[arg(long, value_name = "PT")]
     point_size: Option<String>,
     /// A color map for numbers (such as magma or rdbu_r), and colors or a named set for classes (such as
-    /// #1f77b4,teal or tab10)
-    #[arg(long, value_name = "NAMES")]
+    /// #1f77b4,teal or tab10). B=teal colors the class B, and so does a file with a column of classes and one of colors
+    /// [default: an AnnData's stored colors]
+    #[arg(long, value_name = "NAMES|FILE")]
     palette: Option<String>,
     /// The ends of the color bars, as numbers or percentiles: 0,3 or p1,p99 or ,p99
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
@@ -65,6 +68,11 @@ pub struct Figures {
 }
 
 impl Figures {
+    /// The table of colors that is read.
+    pub fn file(&self) -> Option<PathBuf> {
+        palette_file(self.palette.as_ref()?).map(Into::into)
+    }
+
     /// What is drawn, with `pictures` of the map.
     pub fn check(&self, paths: &mut Paths, pictures: Vec<Picture>) -> Result<Drawing> {
         let dot_plots = paths.pictures(&self.dot_plot)?;
@@ -73,9 +81,6 @@ impl Figures {
                 "{}: a dot plot is a figure, so its extension must be png, svg or pdf",
                 page.path.display()
             );
-        }
-        if pictures.is_empty() && (self.split.is_some() || (dot_plots.is_empty() && !self.color.is_empty())) {
-            bail!("--color and --split need a picture; add --plot FILE");
         }
         let options = [
             ("size", &self.size),
@@ -95,6 +100,16 @@ impl Figures {
             (self.color.clone(), self.split.clone(), self.group_by.clone());
         (wishes.as_classes, wishes.as_numbers) = (self.as_classes.clone(), self.as_numbers.clone());
         wishes.per_row = self.per_row.map(usize::from);
+        let maps = pictures.iter().map(|picture| Output::Map(picture.format));
+        wishes.outputs =
+            maps.chain(dot_plots.iter().map(|picture| Output::DotPlot(picture.format))).collect();
+        match wishes.idle(&wishes.outputs).into_iter().next() {
+            Some(Error::Setting { name, problem }) if pictures.is_empty() => {
+                return Err(Error::setting(name, format!("{problem}; add --plot FILE")).into());
+            }
+            Some(error) => return Err(error.into()),
+            None => {}
+        }
         Ok(Drawing { wishes, pictures, dot_plots })
     }
 }

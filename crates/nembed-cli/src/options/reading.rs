@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use nembed::Metric;
 use nembed_front::{HIGHLY_VARIABLE, Request};
-use nembed_io::{Dataset, Orientation, ReadOptions};
+use nembed_io::{Dataset, Format, Orientation, ReadOptions};
 
 use super::words::choice;
 use crate::input::{join_file, take_counts, unused_name};
@@ -87,6 +87,10 @@ impl Reading {
 
     /// `dataset` with the columns of each file of labels, ahead of its own.
     pub fn add_labels(&self, mut dataset: Dataset) -> Result<Dataset> {
+        let has_rows = matches!(dataset.format, Format::Table | Format::Xlsx | Format::WordVectors);
+        if self.header.is_some() && !has_rows && dataset.parts.is_empty() {
+            bail!("--header has no effect on this {}, only on text and xlsx; leave it out", dataset.format);
+        }
         let files: Vec<&Path> = self.labels.iter().filter(|name| is_file(name)).map(Path::new).collect();
         for file in files.iter().rev() {
             for mut column in join_file(file, &mut dataset)?.into_iter().rev() {

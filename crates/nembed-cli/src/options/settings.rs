@@ -59,6 +59,12 @@ pub struct Settings<S> {
 }
 
 impl<S: Subject> Settings<S> {
+    /// The names of the options that were typed.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        let names = parameters::<S>().into_iter().map(|parameter| parameter.name);
+        names.filter(|name| self.given.iter().any(|given| given.0 == *name))
+    }
+
     /// The settings, checked as far as they can be before the input is read.
     pub fn request(&self) -> nembed::Result<Request> {
         options::apply(S::defaults(), &self.given)

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
+use nembed_front::Request;
 use nembed_io::{Column, Dataset, Format};
 
 use crate::outputs::{Paths, Picture};
@@ -36,22 +37,55 @@ impl Destination<'_> {
         }
     }
 
+    /// Refuses the columns that were asked for and that this output cannot hold.
+    pub fn check_columns(
+        &self,
+        dataset: &Dataset,
+        with_features: Option<bool>,
+        request: &Request,
+    ) -> Result<()> {
+        if with_features == Some(true) && !self.is_table() {
+            bail!("--with-features has no effect unless the map is written as csv, tsv or parquet");
+        }
+        if request.method.common().density.is_reported
+            && self.extension().is_none_or(|extension| extension == "npy")
+        {
+            bail!(
+                "--output-dens has no effect unless the map is written with its columns, such as by -o map.csv"
+            );
+        }
+        self.has_features(dataset, with_features).map(drop)
+    }
+
+    /// It is empty for standard output.
+    fn extension(&self) -> Option<String> {
+        match self {
+            Self::File(path) => Some(path.extension().unwrap_or_default().to_string_lossy().to_lowercase()),
+            Self::StandardOutput => Some(String::new()),
+            Self::Nowhere => None,
+        }
+    }
+
+    fn is_table(&self) -> bool {
+        self.extension().is_some_and(|extension| ["csv", "tsv", "parquet", ""].contains(&extension.as_str()))
+    }
+
+    /// Whether the output gets the features, which must then fit in memory.
+    fn has_features(&self, dataset: &Dataset, asked: Option<bool>) -> Result<bool> {
+        let has_features = self.is_table() && asked.unwrap_or(dataset.format == Format::Fcs);
+        if has_features {
+            let need = size_of::<f64>() as f64 * dataset.data.rows() as f64 * dataset.data.cols() as f64;
+            nembed::memory::require(need, "a table with every feature", "use --with-features no")?;
+        }
+        Ok(has_features)
+    }
+
     /// The features as columns, if they are `asked` for or are a cytometer's markers, and the output is a table.
     pub fn feature_columns(&self, dataset: &Dataset, asked: Option<bool>) -> Result<Vec<Column>> {
-        let is_table = match self {
-            Self::File(path) => {
-                let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-                ["csv", "tsv", "parquet", ""].contains(&extension.as_str())
-            }
-            Self::StandardOutput => true,
-            Self::Nowhere => false,
-        };
-        if !is_table || !asked.unwrap_or(dataset.format == Format::Fcs) {
+        if !self.has_features(dataset, asked)? {
             return Ok(Vec::new());
         }
         let (rows, cols) = (dataset.data.rows(), dataset.data.cols());
-        let need = size_of::<f64>() as f64 * rows as f64 * cols as f64;
-        nembed::memory::require(need, "a table with every feature", "use --with-features no")?;
         let mut columns = vec![vec![0.0; rows]; cols];
         (0..rows).for_each(|row| dataset.data.for_each_nonzero(row, |col, value| columns[col][row] = value));
         let name = |col: usize| {

@@ -6,6 +6,7 @@ mod figures;
 mod fit;
 #[cfg(unix)]
 mod inputs;
+mod options;
 #[cfg(unix)]
 mod outputs;
 mod process;

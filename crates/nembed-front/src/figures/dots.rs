@@ -1,19 +1,21 @@
 //! The dot plot of each group's markers.
 
 use nembed::explain::explain;
-use nembed::samples::UNLABELED;
+use nembed::samples::{Labels, UNLABELED};
 use nembed::{Error, Observer, Result};
 use nembed_plot::{Column as Colors, Dot, DotPlot};
 
+use super::coloring::Coloring;
 use super::features::Features;
-use super::wishes::Coloring;
+use crate::batches::crossed;
 
 /// How many markers each group adds, unless features were asked for.
 const MARKERS: usize = 3;
 /// With more groups than this, a column is no grouping that a reader could take in.
 const MOST_GROUPS: usize = 100;
 
-/// The features among the colors, or else each group's top markers, in the groups of `coloring`.
+/// The features among the colors, or else each group's top markers, in the groups of `coloring`. With a split, each
+/// group has a row for each of its classes.
 pub fn dot_plot(
     coloring: &Coloring,
     features: Option<&Features>,
@@ -24,21 +26,25 @@ pub fn dot_plot(
     let groups = coloring
         .groups()
         .ok_or_else(|| Error::Input("a dot plot needs classes, such as labels or clusters".into()))?;
-    let (names, sizes) = (groups.class_names().unwrap_or_default(), groups.class_sizes().unwrap_or_default());
+    let as_labels = |column: &Colors| Labels {
+        name: column.name.clone(),
+        classes: column.class_names().unwrap_or_default().to_vec(),
+        codes: column.codes().unwrap_or_default().to_vec(),
+    };
+    let Labels { name, classes: names, codes } =
+        match coloring.split.as_ref().filter(|_| !coloring.is_split(groups)) {
+            Some(split) => crossed(&as_labels(groups), &as_labels(split))?,
+            None => as_labels(groups),
+        };
+    let mut sizes = vec![0usize; names.len()];
+    codes.iter().filter(|&&code| code != UNLABELED).for_each(|&code| sizes[code as usize] += 1);
     let present: Vec<usize> = (0..names.len()).filter(|&code| sizes[code] > 0).collect();
     if present.len() > MOST_GROUPS {
+        let count = present.len();
         return Err(Error::Input(format!(
-            "a dot plot has at most {MOST_GROUPS} groups, and {:?} has {}",
-            groups.name,
-            present.len()
+            "a dot plot has at most {MOST_GROUPS} groups, and {name:?} has {count}"
         )));
     }
-    let codes: Vec<u32> = groups
-        .codes()
-        .unwrap_or_default()
-        .iter()
-        .map(|&code| if (code as usize) < names.len() { code } else { UNLABELED })
-        .collect();
     if codes.len() != features.values.rows() {
         return Err(Error::Input(format!(
             "there are {} labels for {} samples; give one for each",
@@ -47,7 +53,7 @@ pub fn dot_plot(
         )));
     }
     let cols = if coloring.features.is_empty() {
-        markers(features, groups, &codes, observer)?
+        markers(features, groups, observer)?
     } else {
         coloring.features.clone()
     };
@@ -83,8 +89,7 @@ pub fn dot_plot(
         cols.iter().map(|&col| features.name(col)).collect(),
         dots.map(|(code, place)| dot(code, place)).collect(),
     );
-    plot.title =
-        format!("{} by {}", if coloring.features.is_empty() { "Markers" } else { "Features" }, groups.name);
+    plot.title = format!("{} by {name}", if coloring.features.is_empty() { "Markers" } else { "Features" });
     plot.share_name = if features.has_absences { "samples above 0" } else { "samples above the mean" }.into();
     plot.level_name = "mean, scaled for each feature".into();
     plot.look = coloring.look.clone();
@@ -92,22 +97,24 @@ pub fn dot_plot(
 }
 
 /// The features that are highest in each group, each once, in the order of the groups.
-fn markers(
-    features: &Features,
-    groups: &Colors,
-    codes: &[u32],
-    observer: &dyn Observer,
-) -> Result<Vec<usize>> {
+fn markers(features: &Features, groups: &Colors, observer: &dyn Observer) -> Result<Vec<usize>> {
     // Values other than counts are also ranked by how low they are, and those are passed over.
     const RANKED: usize = 100;
     let mut cols = Vec::new();
-    for group in explain(&features.values, codes, RANKED, observer)?.groups {
+    for group in explain(&features.values, groups.codes().unwrap_or_default(), RANKED, observer)?.groups {
         if groups.unassigned() != Some(group.label) {
             let high = group.markers.iter().filter(|marker| marker.score > 0.0).take(MARKERS);
             let new: Vec<usize> =
                 high.map(|marker| marker.feature as usize).filter(|col| !cols.contains(col)).collect();
             cols.extend(new);
         }
+    }
+    if cols.is_empty() {
+        let problem = format!(
+            "no feature marks a class of {:?}; name the features of the dot plot, or other groups",
+            groups.name
+        );
+        return Err(Error::Input(problem));
     }
     Ok(cols)
 }

@@ -12,7 +12,7 @@ use crate::preparation::Kind;
 pub struct Features<'a> {
     names: Option<&'a [String]>,
     aliases: Option<&'a [String]>,
-    /// Counts as they are, and intensities after their arcsinh.
+    /// Counts as they are, and intensities after their log or arcsinh.
     pub(super) values: Data<'a>,
     /// What brings each sample's counts to the median depth.
     factors: Option<Vec<f64>>,
@@ -32,6 +32,7 @@ impl<'a> Features<'a> {
         let (has_absences, unit) = match preprocess {
             _ if factors.is_some() => (true, "log(1 + normalized count)"),
             Preprocess::Arcsinh { .. } => (false, "arcsinh of the intensity"),
+            Preprocess::Log => (false, "log2 of the intensity"),
             _ => (Kind::of(&input.data) == Kind::LogNormalized, ""),
         };
         let (names, aliases, values) = (

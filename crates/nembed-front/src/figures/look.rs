@@ -1,13 +1,15 @@
 //! The options that set how a figure looks, as people type them.
 
+use std::path::Path;
+
 use nembed::{Error, Result};
-use nembed_plot::{Axes, Limit, Look};
+use nembed_plot::{Axes, Limit, Look, Palette};
 
 /// The look that the `given` options ask for, each by its name and as text.
 pub fn look(given: &[(impl AsRef<str>, String)]) -> Result<Look> {
     let mut look = Look::default();
-    for (name, text) in given {
-        let text = text.trim().to_lowercase().replace('−', "-");
+    for (name, typed) in given {
+        let text = typed.trim().to_lowercase().replace('−', "-");
         let wrong = |name, form: &str| Error::setting(name, format!("must be {form}, not {text:?}"));
         const RANGE: &str = "two numbers with a comma between them";
         match name.as_ref() {
@@ -19,7 +21,7 @@ pub fn look(given: &[(impl AsRef<str>, String)]) -> Result<Look> {
             "point_size" => {
                 look.point_size = Some(text.parse().map_err(|_| wrong("point_size", "a number"))?)
             }
-            "palette" => look.palette = text.parse()?,
+            "palette" => look.palette = palette_file(typed).map_or_else(|| typed.parse(), read_palette)?,
             "limits" => {
                 let form = "two numbers or percentiles with a comma between them, such as 0,p99";
                 look.limits = pair(&text, limit).ok_or_else(|| wrong("limits", form))?;
@@ -38,6 +40,42 @@ pub fn look(given: &[(impl AsRef<str>, String)]) -> Result<Look> {
         }
     }
     look.check().map(|()| look)
+}
+
+/// The table of colors that the option `palette` names, if it names one. A file's name needs an extension, so that one
+/// called `magma` changes nothing.
+pub fn palette_file(text: &str) -> Option<&Path> {
+    let is_table = |extension: &str| {
+        ["csv", "tsv", "txt", "xlsx", "parquet"].contains(&extension.to_lowercase().as_str())
+    };
+    let path = Path::new(text);
+    (is_table(path.extension()?.to_str()?) || path.is_file()).then_some(path)
+}
+
+/// A table has a column of classes and one of colors, with or without headings.
+fn read_palette(path: &Path) -> Result<Palette> {
+    let read =
+        |rows| nembed_io::read_table(path, rows, &|_| false).map_err(|error| Error::Input(error.to_string()));
+    let mut table = read(0)?;
+    // The reader takes the first row for headings, unless it is told that the table needs it.
+    if table.columns.iter().any(|column| Palette::is_color(&column.name)) {
+        table = read(table.rows() + 1)?;
+    }
+    let columns = Vec::from_iter(table.columns.iter().map(|column| column.values.to_text()));
+    let colors_in = |&col: &usize| columns[col].iter().filter(|cell| Palette::is_color(cell)).count();
+    // Classes may be called red or C1, so of equal columns the last holds the colors.
+    let Some(colors) =
+        (0..columns.len()).max_by_key(colors_in).filter(|col| columns.len() > 1 && colors_in(col) > 0)
+    else {
+        let problem = "takes a table with a column of classes and one of colors such as #1f77b4";
+        return Err(Error::setting("palette", format!("{problem}, and {} is not one", path.display())));
+    };
+    // The classes stand beside their colors, after any numbers of the rows.
+    let (classes, mut palette) = (&columns[colors.checked_sub(1).unwrap_or(1)], Palette::default());
+    for (class, color) in classes.iter().zip(&columns[colors]).filter(|row| !row.1.is_empty()) {
+        palette.set(class, color)?;
+    }
+    Ok(palette)
 }
 
 fn pair<T>(text: &str, parse: fn(&str) -> Option<T>) -> Option<[T; 2]> {

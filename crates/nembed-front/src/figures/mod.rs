@@ -1,11 +1,17 @@
-//! What a figure shows: the labels and features that color it, how it is split, and its dot plot.
+//! What a picture shows: the labels and features that color it, how it is split, and its dot plot.
 
+mod catalog;
+mod coloring;
 mod dots;
+mod effects;
 mod features;
 mod look;
+mod scene;
 mod wishes;
 
+pub use self::coloring::Coloring;
 pub use self::dots::dot_plot;
 pub use self::features::Features;
-pub use self::look::look;
-pub use self::wishes::{Coloring, Wishes};
+pub use self::look::{look, palette_file};
+pub use self::scene::{Scene, Shown};
+pub use self::wishes::{Output, Wishes};

@@ -1,23 +1,32 @@
 //! From the names that a user gave to the columns of a picture.
 
-use nembed::{Dense, Error, Result};
+use nembed::{Error, Result};
 use nembed_io::Column;
-use nembed_plot::{Column as Colors, Figure, Look, Panel};
+use nembed_plot::{Column as Colors, Figure, Format, Look};
 
+use super::catalog::{Catalog, Source};
+use super::coloring::Coloring;
 use super::features::Features;
-use crate::labels::{Columns, Kind, typed};
-use crate::words::listed;
+use crate::labels::{Columns, Kind, Scored, typed};
 
-/// The name that stands for every feature, unless a column has it.
-const ALL: &str = "all";
+/// A picture that is to be drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    /// A figure of the map, or its page.
+    Map(Format),
+    /// A dot plot.
+    DotPlot(Format),
+}
 
 /// What was asked of a picture. A name is that of a label column or a feature, or several between commas.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Wishes {
+    /// The pictures that are to be drawn.
+    pub outputs: Vec<Output>,
     /// What to color by, one panel each.
     pub color: Vec<String>,
-    /// The column for whose classes there is one panel each.
+    /// The column for whose classes there is one panel each, or one row for each group of a dot plot.
     pub split: Option<String>,
     /// The column whose classes are the rows of a dot plot.
     pub group_by: Option<String>,
@@ -31,98 +40,8 @@ pub struct Wishes {
     pub look: Look,
 }
 
-/// A label column or a feature, by its place.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Source {
-    Label(usize),
-    Feature(usize),
-}
-
-/// What names are looked up in.
-#[derive(Clone, Copy)]
-struct Catalog<'a> {
-    labels: &'a [Column],
-    features: Option<&'a Features<'a>>,
-}
-
-impl Catalog<'_> {
-    fn matching(self, fits: &dyn Fn(&str) -> bool) -> Vec<Source> {
-        let features =
-            || self.features.iter().flat_map(|features| features.find(fits)).map(Source::Feature).collect();
-        self.labels
-            .iter()
-            .position(|column| fits(&column.name))
-            .map_or_else(features, |place| vec![Source::Label(place)])
-    }
-
-    fn name(self, source: Source) -> String {
-        match source {
-            Source::Label(place) => self.labels[place].name.clone(),
-            Source::Feature(col) => self.features.map(|features| features.name(col)).unwrap_or_default(),
-        }
-    }
-
-    /// A label comes before a feature of the same name. Features that share a name are all meant.
-    fn find(self, name: &str) -> Result<Vec<Source>> {
-        let lower = name.trim().to_lowercase();
-        let found = [self.matching(&|own| own == name), self.matching(&|own| own.to_lowercase() == lower)];
-        if let Some(found) = found.into_iter().find(|found| !found.is_empty()) {
-            return Ok(found);
-        }
-        if name.contains(',') {
-            return self.find_all(&name.split(',').map(|name| name.trim().into()).collect::<Vec<_>>());
-        }
-        if let Some(features) = self.features.filter(|_| name == ALL) {
-            return Ok((0..features.count()).map(Source::Feature).collect());
-        }
-        let alike = self.matching(&|own| !lower.is_empty() && own.to_lowercase().contains(&lower));
-        let labels = listed(self.labels.iter().map(|column| &column.name));
-        let hint = match self.features {
-            _ if !alike.is_empty() => {
-                format!("like it: {}", listed(alike.into_iter().map(|source| self.name(source))))
-            }
-            None if labels.is_empty() => "the map has no labels, and its data was not given".into(),
-            None => format!("the labels are {labels}, and the map's data was not given"),
-            Some(features) => {
-                let features = format!(
-                    "the features are {}",
-                    listed((0..features.count()).map(|col| features.name(col)))
-                );
-                if labels.is_empty() { features } else { format!("the labels are {labels}, and {features}") }
-            }
-        };
-        Err(Error::Input(format!("no label or feature is called {name:?}; {hint}")))
-    }
-
-    fn find_all(self, names: &[String]) -> Result<Vec<Source>> {
-        Ok(names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    fn find_one(self, name: &str) -> Result<Source> {
-        match self.find(name)?[..] {
-            [source] => Ok(source),
-            _ => Err(Error::Input(format!("{name:?} names several columns, and samples are grouped by one"))),
-        }
-    }
-}
-
-/// The columns of a picture.
-pub struct Coloring {
-    /// Every label column, the leading one first.
-    labels: Vec<Colors>,
-    /// Those of the panels; none if nothing was asked for.
-    colors: Vec<Colors>,
-    split: Option<Colors>,
-    group_by: Option<Colors>,
-    /// The features among the colors.
-    pub(super) features: Vec<usize>,
-    per_row: Option<usize>,
-    /// How the picture looks.
-    pub look: Look,
-}
-
 impl Wishes {
-    fn names(&self) -> Vec<String> {
+    pub(super) fn names(&self) -> Vec<String> {
         let groups = self.split.iter().chain(&self.group_by);
         self.color.iter().chain(groups).chain(&self.as_classes).chain(&self.as_numbers).cloned().collect()
     }
@@ -132,11 +51,21 @@ impl Wishes {
         Catalog { labels: labels.all, features: None }.find_all(&self.names()).is_err()
     }
 
-    /// Refuses a name that is unknown, before a fit that will add the columns `to_come`.
-    pub fn check(&self, labels: Columns, to_come: &[&str], features: Option<&Features>) -> Result<()> {
-        let names = labels.all.iter().map(|column| column.name.as_str()).chain(to_come.iter().copied());
-        let labels: Vec<Column> = names.map(|name| Column::numbers(name, Vec::new())).collect();
-        Catalog { labels: &labels, features }.find_all(&self.names()).map(drop)
+    /// The columns by which the map is scored, each as it was declared.
+    pub fn scored<'a>(&self, labels: Columns<'a>) -> Vec<Scored<'a>> {
+        let catalog = Catalog { labels: labels.all, features: None };
+        let declared = |column: &Column| {
+            let is_it = |source: &Source| catalog.name(*source) == column.name;
+            let lists =
+                |names: &[String]| names.iter().any(|name| catalog.find_known(name).iter().any(is_it));
+            (lists(&self.as_classes).then_some(Kind::Classes))
+                .or(lists(&self.as_numbers).then_some(Kind::Numbers))
+        };
+        labels
+            .scored()
+            .into_iter()
+            .map(|scored| Scored { declared: declared(scored.column), ..scored })
+            .collect()
     }
 
     /// Looks up the names.
@@ -223,38 +152,4 @@ fn colors_of(
         }
     };
     sources.iter().map(colors).collect()
-}
-
-impl Coloring {
-    /// The columns that a page offers. It starts with the first, and has the other features in its search.
-    pub fn page_columns(&self) -> Vec<Colors> {
-        let first = self.colors.first();
-        let others = self.labels.iter().filter(|label| first.is_none_or(|first| first.name != label.name));
-        first.into_iter().chain(others).cloned().collect()
-    }
-
-    /// The figure of `maps`, each with its title. Several maps stand side by side, `per_row` in a row if they have one color.
-    pub fn figure<'a>(&'a self, maps: &[(&str, &'a Dense)], per_row: usize) -> Result<Figure<'a>> {
-        let is_split = |label: &&Colors| self.split.as_ref().is_some_and(|split| split.name == label.name);
-        let leading = self.labels.iter().find(|label| label.has_colors() && !is_split(label));
-        let colors =
-            if self.colors.is_empty() { leading.map_or(&[][..], std::slice::from_ref) } else { &self.colors };
-        let mut figure = match (maps, &self.split) {
-            ([(title, map)], split) => Figure::of_map(title, map, colors, split.as_ref())?,
-            (_, Some(_)) => return Err(Error::Input("only one map at a time can be split".into())),
-            (_, None) => {
-                let row = |color| maps.iter().map(move |(title, map)| Panel::map(*title, map, color));
-                let panels = (0..colors.len().max(1)).flat_map(|place| row(colors.get(place)));
-                Figure::grid(if colors.len() > 1 { maps.len() } else { per_row }, panels.collect())
-            }
-        };
-        figure.columns = self.per_row.unwrap_or(figure.columns);
-        Ok(figure.with_look(self.look.clone()))
-    }
-
-    /// The classes of a dot plot's rows: those that were asked for, or else the first that there are.
-    pub(super) fn groups(&self) -> Option<&Colors> {
-        let asked = self.group_by.iter().chain(&self.colors);
-        asked.chain(&self.labels).find(|column| column.codes().is_some())
-    }
 }

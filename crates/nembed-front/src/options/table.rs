@@ -44,8 +44,8 @@ fn preprocessing() -> Vec<Parameter> {
             "preprocess",
             |preparing: &mut Preparing| &mut preparing.transform,
             "How the values are transformed before samples are compared. lognorm scales each sample to the \
-             median total count and takes log(1 + x), arcsinh takes asinh(x / cofactor), and standardize \
-             scales each feature to the same variance. auto inspects the values and chooses both the \
+             median total count and takes log(1 + x), log takes log2(x) of intensities, arcsinh takes \
+             asinh(x / cofactor), and standardize scales each feature to the same variance. auto inspects the values and chooses both the \
              transform and the PCA. New samples get the same transform.",
         ),
         Parameter::field(

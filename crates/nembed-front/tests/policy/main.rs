@@ -3,3 +3,4 @@
 mod joining;
 mod labels;
 mod options;
+mod summaries;

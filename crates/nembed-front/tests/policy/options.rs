@@ -1,6 +1,6 @@
-use nembed::{Metric, Psne};
+use nembed::{Metric, Psne, Umap};
 use nembed_front::Request;
-use nembed_front::options::{Dialect, Value, apply, parameters, values};
+use nembed_front::options::{Dialect, Value, apply, parameters, restore, values};
 
 fn given(options: impl IntoIterator<Item = (&'static str, Value)>) -> Vec<(String, Value)> {
     options.into_iter().map(|(name, value)| (name.into(), value)).collect()
@@ -54,4 +54,16 @@ fn each_front_end_spells_options_its_own_way() {
         Dialect::Python.reword(text),
         format!("set s_mode='weight_exp', pca=0 or random_state {others}")
     );
+}
+
+#[test]
+fn stored_options_without_an_effect_are_read_and_not_handed_on() {
+    let defaults = Request::new(Umap::default().into());
+    let [one, five] = [1.0, 5.0].map(Value::Real);
+    let curve = given([("a", one.clone()), ("b", one), ("min_dist", Value::Real(0.3))]);
+    for stored in [given([("dens_lambda", five)]), curve] {
+        assert!(apply(defaults.clone(), &stored).unwrap_err().to_string().contains("has no effect"));
+        let restored = restore(defaults.clone(), &stored).unwrap();
+        assert!(apply(defaults.clone(), &given(values(&restored))).is_ok());
+    }
 }

@@ -6,8 +6,9 @@ use super::axes::{Plane, Scale};
 use super::font;
 use super::scene::Scene;
 use super::shapes::{Anchor, GRAY, INK, Point, Rect, Style, WHITE};
-use crate::color::{self, Palette, Rgb};
+use crate::color::{self, Rgb};
 use crate::map::extent;
+use crate::palette::Palette;
 use crate::text::shorten;
 
 /// Curves on shared axes.

@@ -6,9 +6,9 @@ use super::scene::Scene;
 use super::shapes::{Anchor, FRAME, GRAY, GRID, Point, Rect, Style};
 use super::sizing::{self, Drawing};
 use super::{font, key};
-use crate::color::Palette;
 use crate::format::Format;
 use crate::look::Look;
+use crate::palette::Palette;
 use crate::text::{shorten, shorten_distinctly};
 
 /// The most groups, and the most features.
@@ -53,6 +53,15 @@ impl DotPlot {
 
     /// The plot as the bytes of a PNG, SVG or PDF file.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
+        sizing::render(&self.table()?, &self.look, format)
+    }
+
+    /// Fails where [`DotPlot::render`] would, without the work of drawing.
+    pub fn check(&self, format: Format) -> Result<()> {
+        sizing::fit(&self.table()?, &self.look, format).map(drop)
+    }
+
+    fn table(&self) -> Result<Table<'_>> {
         let (groups, features) = (self.groups.len(), self.features.len());
         if [groups, features].iter().any(|count| !(1..=MOST_LINES).contains(count)) {
             return Err(Error::Input(format!(
@@ -68,13 +77,12 @@ impl DotPlot {
             ));
         }
         self.look.check()?;
-        let table = Table {
+        Ok(Table {
             plot: self,
             groups: shorten_distinctly(&self.groups),
             features: shorten_distinctly(&self.features),
             palette: self.look.palette.for_picture(None, true),
-        };
-        sizing::render(&table, &self.look, format)
+        })
     }
 }
 

@@ -9,10 +9,10 @@ use super::scene::Scene;
 use super::shapes::{Anchor, Point, Rect, Style};
 use super::sizing::{self, Drawing};
 use super::{axes, font};
-use crate::color::Palette;
 use crate::column::{Column, are_numbered};
 use crate::format::Format;
 use crate::look::{Axes, Look};
+use crate::palette::Palette;
 use crate::text::{shorten, shorten_distinctly, with_commas};
 
 const MARGIN: f32 = 8.0;
@@ -91,10 +91,19 @@ impl<'a> Figure<'a> {
 
     /// The figure as the bytes of a PNG, SVG or PDF file.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
+        sizing::render(&self.layout()?, &self.look, format)
+    }
+
+    /// Fails where [`Figure::render`] would, without the work of drawing.
+    pub fn check(&self, format: Format) -> Result<()> {
+        sizing::fit(&self.layout()?, &self.look, format).map(drop)
+    }
+
+    fn layout(&self) -> Result<Layout<'_>> {
         check_count(self.panels.len())?;
         self.look.check()?;
         self.panels.iter().try_for_each(Panel::check)?;
-        sizing::render(&Layout::new(self), &self.look, format)
+        Ok(Layout::new(self))
     }
 }
 

@@ -6,10 +6,11 @@ use super::axes::Scale;
 use super::font;
 use super::scene::Scene;
 use super::shapes::{Anchor, FRAME, Point, Rect, Style};
-use crate::color::{self, BACKGROUND, MISSING, Palette, Rgb};
+use crate::color::{self, BACKGROUND, MISSING, Rgb};
 use crate::column::{Column, Values};
 use crate::look::Limit;
 use crate::map::extent;
+use crate::palette::Palette;
 use crate::text::{shorten, shorten_distinctly, with_commas};
 
 /// The legend lists at most this many classes, the largest.
@@ -100,8 +101,9 @@ impl<'a> Key<'a> {
     }
 
     fn list_classes(&mut self, names: &[String], codes: &[u32], palette: &Palette) {
-        self.colors = palette.classes(names.len().min(u16::MAX.into()));
-        let (gray_class, count) = (self.column.unassigned(), self.colors.len());
+        self.colors = palette.by_name(self.column).unwrap_or_else(|| palette.classes(names.len()));
+        self.colors.truncate(u16::MAX.into());
+        let (gray_class, count) = (palette.gray_class(self.column), self.colors.len());
         let shade = |code: usize| {
             (code < names.len() && Some(code as u32) != gray_class).then_some((code % count) as u16)
         };

@@ -12,10 +12,11 @@ use super::font;
 use super::key::Key;
 use super::scene::Scene;
 use super::shapes::{Anchor, FRAME, INK, Point, Rect, Style};
-use crate::color::{BACKGROUND, Palette};
+use crate::color::BACKGROUND;
 use crate::column::Column;
 use crate::look::{Axes, Look};
 use crate::map::{bounds, drawn_axes, is_outside};
+use crate::palette::Palette;
 use crate::text::with_commas;
 
 /// The part of a map that a panel shows.

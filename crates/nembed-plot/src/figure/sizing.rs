@@ -36,6 +36,22 @@ pub fn render(drawing: &dyn Drawing, look: &Look, format: Format) -> Result<Vec<
         Format::Pdf => (files::pdf, MOST_PDF_CIRCLES / drawing.maps().max(1)),
         Format::Html => return Err(Error::setting("format", "must be png, svg or pdf for a figure")),
     };
+    let Fitted { length, used, size, scale } = fit(drawing, look, format)?;
+    let mut scene = Scene { size, scale, most_circles, ..Scene::default() };
+    drawing.draw(&mut scene, [0, 1].map(|axis| (size[axis] - used[axis]) / 2.0), length, false);
+    write(&scene)
+}
+
+/// A drawing's length, the size that it takes and that of its file in points, and the pixels to a point.
+pub struct Fitted {
+    length: f32,
+    used: Point,
+    size: Point,
+    scale: f32,
+}
+
+/// Fits `drawing` to the size of `look`, without drawing it.
+pub fn fit(drawing: &dyn Drawing, look: &Look, format: Format) -> Result<Fitted> {
     let asked = [look.width, look.height].map(|inches| inches.map(|inches| inches * POINTS_PER_INCH));
     let measure = |length: f32| drawing.draw(&mut Scene::default(), [0.0; 2], length, true);
     let length = fitting_length(asked, drawing.lengths(), &measure)?;
@@ -49,9 +65,7 @@ pub fn render(drawing: &dyn Drawing, look: &Look, format: Format) -> Result<Vec<
             "the figure would have {asked} million pixels, and {most} million is the most; lower its size or its dpi"
         )));
     }
-    let mut scene = Scene { size, scale, most_circles, ..Scene::default() };
-    drawing.draw(&mut scene, [0, 1].map(|axis| (size[axis] - used[axis]) / 2.0), length, false);
-    write(&scene)
+    Ok(Fitted { length, used, size, scale })
 }
 
 /// The greatest length at which the drawing is no larger than `asked`.

@@ -12,6 +12,7 @@ use super::parts::{Page, View};
 use crate::color::{self, Rgb};
 use crate::column::{Column, Values, are_numbered};
 use crate::map::{bounds, drawn_axes, is_outside};
+use crate::palette::Palette;
 use crate::text::{shorten, shorten_distinctly, with_commas};
 
 /// As many as the recall is measured on.
@@ -87,7 +88,7 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
             true if columns.is_empty() => pack.room,
             true => pack.room.saturating_sub(reserve),
         };
-        let (kind, blobs) = column_blobs(column, &rows, spare, &mut notes);
+        let (kind, blobs) = column_blobs(column, &palette, &rows, spare, &mut notes);
         if blobs.iter().map(Blob::len).sum::<usize>() > spare {
             left_out += 1;
             continue;
@@ -181,6 +182,7 @@ fn positions(map: &Dense, rows: &[u32], rounded: bool) -> Blob {
 
 fn column_blobs(
     column: &Column,
+    palette: &Palette,
     rows: &[u32],
     room: usize,
     notes: &mut Vec<String>,
@@ -200,7 +202,8 @@ fn column_blobs(
                 "classes": names,
                 "short": shorten_distinctly(names),
                 "numbered": are_numbered(names),
-                "unassigned": column.unassigned(),
+                "unassigned": palette.gray_class(column),
+                "colors": palette.by_name(column).map(|colors| Vec::from_iter(colors.into_iter().map(color::hex))),
             });
             ("classes", vec![Blob::words(&codes), Blob::json(classes)])
         }

@@ -50,8 +50,9 @@ function makeColoring({ palette, ramp, ring }, variable) {
   if (!variable) return { colors: [state.theme.accent], ticks: [], indexOf: () => 0 };
   if (variable.kind === "classes") {
     const { codes } = variable;
-    const indexOf = (/** @type {number} */ i) => (hasColor(variable, codes[i]) ? codes[i] % palette.length : -1);
-    return { colors: palette, ticks: [], indexOf };
+    const colors = variable.colors ?? palette;
+    const indexOf = (/** @type {number} */ i) => (hasColor(variable, codes[i]) ? codes[i] % colors.length : -1);
+    return { colors, ticks: [], indexOf };
   }
   const { values, range, counts, log } = variable;
   const { low, high, cut, whole } = range
@@ -115,7 +116,7 @@ export function legendEntries(data, variable, most) {
     .sort((a, b) => sizes[b] - sizes[a])
     .slice(0, most)
     .sort((a, b) => a - b);
-  const { palette } = data.manifest;
+  const palette = variable.colors ?? data.manifest.palette;
   const entries = listed.map((code) => ({
     code,
     size: sizes[code],

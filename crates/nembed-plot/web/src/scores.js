@@ -49,6 +49,10 @@ const SCORES = {
     meaning: "The share of samples that have the commonest label around them in the map.",
     reading: (value) => `${formatPercent(value)} of samples have the commonest label around them in the map.`,
   },
+  label_r2: {
+    title: "Label R²",
+    meaning: "The share of a measurement's variance that the samples around each one in the map predict. 1 is best.",
+  },
   deviance_explained: {
     title: "Deviance explained",
     meaning:
@@ -62,6 +66,13 @@ const SCORES = {
   },
 };
 
+/** What is known of a score. A further column of labels follows the name in brackets. @param {string} name */
+function describe(name) {
+  const [key] = name.split(" ");
+  const known = SCORES[key];
+  return known && { ...known, title: known.title + name.slice(key.length) };
+}
+
 /** @param {Node} heading @param {number} value @param {number} digits */
 function scoreRow(heading, value, digits, isBest = false) {
   const mark = isBest && element("span", "best", "best");
@@ -74,11 +85,12 @@ function compareScores(name, layouts) {
     scores.filter((score) => score[0] === name).map(([, value]) => ({ title, value })),
   );
   const rounded = (/** @type {number} */ digits) => entries.map(({ value }) => Number(value.toFixed(digits)));
-  let digits = SCORES[name]?.digits ?? 2;
+  const known = describe(name);
+  let digits = known?.digits ?? 2;
   while (new Set(rounded(digits)).size < new Set(rounded(MOST_DIGITS)).size) digits++;
   const shown = rounded(digits);
-  const differ = name in SCORES && new Set(shown).size > 1;
-  const best = SCORES[name]?.lowIsGood ? Math.min(...shown) : Math.max(...shown);
+  const differ = known !== undefined && new Set(shown).size > 1;
+  const best = known?.lowIsGood ? Math.min(...shown) : Math.max(...shown);
   return entries.map(({ title, value }, index) =>
     scoreRow(userText(title), value, digits, differ && shown[index] === best),
   );
@@ -87,7 +99,7 @@ function compareScores(name, layouts) {
 /** @param {Dataset} data */
 export function showScores({ layouts }) {
   const blocks = [...new Map(layouts.flatMap(({ scores }) => scores))].map(([name, value]) => {
-    const { title = name.replaceAll("_", " "), meaning = "", reading, digits = 2 } = SCORES[name] ?? {};
+    const { title = name.replaceAll("_", " "), meaning = "", reading, digits = 2 } = describe(name) ?? {};
     if (layouts.length === 1) {
       const row = scoreRow(userText(title), value, digits);
       return element("div", "", row, element("p", "muted", reading?.(value) ?? meaning));
@@ -95,7 +107,7 @@ export function showScores({ layouts }) {
     return element(
       "div",
       "",
-      element("h3", "", title),
+      element("h3", "", userText(title)),
       element("p", "muted", meaning),
       ...compareScores(name, layouts),
     );

@@ -61,6 +61,8 @@ interface Classes {
   numbered?: boolean;
   /** The code of the samples that a clustering left out. */
   unassigned?: number | null;
+  /** Each class's color, where these are not the palette's. */
+  colors?: string[] | null;
 }
 
 /** A text for each sample, such as its document. */

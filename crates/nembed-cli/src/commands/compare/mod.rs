@@ -68,6 +68,7 @@ impl Compare {
         let request = self.settings.request()?;
         let mut paths = Paths::reading(self.reading.files(&self.inputs).iter().chain(&self.choosing.keep));
         paths.folder(&self.out, files.chain(map_files.concat()))?;
+        paths.standard_output()?;
 
         let mut options = self.reading.options_for(&request);
         let may_be_counts = self.counts != Some(false) && request.method.metric() != Metric::Precomputed;
