@@ -84,8 +84,10 @@ fn large_version_1_files_load_whole_and_place_as_well_as_they_did() {
         }
         assert_eq!(labels.codes, classes(map.rows(), 6), "{name}");
         let table = model.dissimilarities(&Silent).unwrap();
+        // The file does not hold the adjusted divergence, and today's differs a little from 0.1.0's.
+        let tolerance = if name == "psne" { 0.1 } else { 1e-3 };
         for (from, to, expected) in json::<Vec<(usize, usize, f32)>>(&record, "dissimilarities") {
-            assert!((table.row(from)[to] - expected).abs() <= 1e-3 * expected, "{name}: {from} to {to}");
+            assert!((table.row(from)[to] - expected).abs() <= tolerance * expected, "{name}: {from} to {to}");
         }
 
         let rows: Vec<Vec<(usize, f64)>> = json(&record, "rows");
@@ -118,6 +120,21 @@ fn large_version_1_files_load_whole_and_place_as_well_as_they_did() {
 }
 
 #[test]
+fn a_model_of_cells_holds_no_counts_and_under_400_bytes_a_cell() {
+    let size = |cells: usize| {
+        let mut rng = nembed::random::Rng::new(0, 0);
+        let count = |row: usize, col: usize| rng.below(if col % 4 == row % 4 { 9 } else { 3 }) as f32;
+        let data = Dense::from_fn(cells, 400, count).into();
+        let fit = methods()[0].fit(&data, &Silent).unwrap();
+        let (model, bytes) = (Model::new(&fit), Model::new(&fit).to_bytes());
+        assert!(Model::from_bytes(&bytes).unwrap() == model);
+        assert!(!bytes.windows(8).any(|text| text == b"counts.v"));
+        bytes.len()
+    };
+    assert!(size(400) - size(200) <= 200 * 400);
+}
+
+#[test]
 fn a_reader_refuses_a_field_or_an_array_that_it_does_not_know() {
     let bytes = MODELS[0].to_bytes();
     let renamed = |old: &str, new: &str| {
@@ -130,7 +147,7 @@ fn a_reader_refuses_a_field_or_an_array_that_it_does_not_know() {
         ("\"partition", "\"partitiom"),
         ("\"gamma", "\"gamme"),
         ("hubness:", "hubnest:"),
-        ("hellinger", "hellingex"),
+        ("anchor", "anchox"),
     ] {
         let message = renamed(old, new);
         assert!(message.contains(new.trim_matches('"')) && message.contains("newer nembed"), "{message}");
@@ -140,9 +157,9 @@ fn a_reader_refuses_a_field_or_an_array_that_it_does_not_know() {
 #[test]
 fn a_newer_file_and_a_foreign_one_are_told_apart() {
     let mut bytes = MODELS[0].to_bytes();
-    bytes[8] = 3;
+    bytes[8] = 4;
     let message = |bytes: &[u8]| Model::from_bytes(bytes).unwrap_err().to_string();
-    assert!(message(&with_checksum(bytes)).contains("version 3"));
+    assert!(message(&with_checksum(bytes)).contains("version 4"));
     assert!(message(b"sample,x,y\n").contains("not a nembed model"));
 }
 

@@ -3,8 +3,9 @@
 //! The constants were chosen by the label accuracy of maps on the sets of `docs/benchmarks/counts.md`. A model stores
 //! what was learned, so they may change.
 
+use super::residual::signal_left;
 use super::scale::{Scale, inverse_root};
-use super::{Divergence, RANK_STEP, squared_length};
+use super::{Divergence, RANK, squared_length};
 use crate::data::{Occupied, by_rows};
 use crate::linalg::{Pca, View, quantile};
 use crate::parallel::Parallel;
@@ -23,8 +24,14 @@ const DEEP: f64 = 10.0;
 const ANCHOR: f64 = 0.5;
 /// The share of the variance in the sketch at which the sketch and the profile weigh the same.
 const EVEN_SHARE: f64 = 0.03;
-/// Rows with fewer features than this have too little for a sketch to average over, so it weighs less.
+/// Rows with fewer features than this have too little for a sketch to average over, so it weighs less, and never suffices.
 const SHORT_ROW: f64 = 32.0;
+/// The rank for data that the usual one does not exhaust. A PCA of it works on 104 vectors, and a point takes under 400 bytes.
+const HIGH_RANK: usize = 85;
+/// A sketch suffices if the profile would have less weight than this, or else if the signal that it leaves out is less than
+/// the second number times what it holds. That ratio is at most 0.1 for the benchmark's cells, and near 0.5 for its texts.
+const SLIGHT_WEIGHT: f64 = 0.4;
+const SLIGHT_SIGNAL: f64 = 0.2;
 
 impl Divergence {
     /// Learns from the rows of `counts`, or from a seeded sample of them if they are many.
@@ -66,19 +73,34 @@ impl Divergence {
                 values.iter_mut().zip(entries).for_each(|(value, entry)| *value = entry.1 as f32);
             },
         );
-        let profiles = Matrix::Sparse(sample.with_values(values));
-        let (view, rows) =
-            (View::new(&profiles, Default::default()), Vec::from_iter(0..sample.rows() as u32));
-        let rank = RANK_STEP;
-        let pca = Pca::fit_view(&view, &rows, rank, seed, progress)?;
-        // The last component's variance stands for the noise in each.
-        let noise = pca.variances.get(rank - 1).copied();
-        let noise =
-            noise.unwrap_or_else(|| noise_among_few(&sample, scale.unit, profiles.values(), &pca.variances));
-        let mut divergence = Self::along_axes(scale, &pca, noise);
-        divergence.weigh(&sample);
-        divergence.compares_profiles = divergence.profile_weight > 0.4;
-        Ok((divergence, (sample.rows() as f64).ln_1p()))
+        let profiles = sample.with_values(values);
+        let length =
+            f64::from(quantile((0..sample.rows()).map(|row| sample.span(row).len() as f32).collect(), 0.5));
+        let (matrix, rows) = (Matrix::Sparse(profiles.view()), Vec::from_iter(0..sample.rows() as u32));
+        let mut rank = RANK;
+        loop {
+            let pca = Pca::fit_view(&View::new(&matrix, Default::default()), &rows, rank, seed, progress)?;
+            // The last component's variance stands for the noise in each.
+            let noise = pca.variances.get(rank - 1).copied();
+            let noise = noise
+                .unwrap_or_else(|| noise_among_few(&sample, scale.unit, profiles.values(), &pca.variances));
+            let mut divergence = Self::along_axes(scale.clone(), &pca, noise);
+            divergence.weigh(&sample, length);
+            divergence.compares_profiles = length < SHORT_ROW;
+            if length >= SHORT_ROW && divergence.profile_weight > SLIGHT_WEIGHT {
+                let held: f64 =
+                    pca.variances.iter().map(|variance| (variance - noise).max(0.0).powi(2)).sum();
+                let left = signal_left(&profiles, &pca, seed, progress)?;
+                divergence.compares_profiles = left >= SLIGHT_SIGNAL * held;
+                // No further component has more variance than the last.
+                let room = (HIGH_RANK - rank) as f64 * noise.powi(2);
+                if divergence.compares_profiles && (0.0..room).contains(&left) {
+                    rank = HIGH_RANK;
+                    continue;
+                }
+            }
+            return Ok((divergence, (sample.rows() as f64).ln_1p()));
+        }
     }
 
     /// The sketch on the axes of `pca`, each of which has so much `noise` in its variance.
@@ -108,8 +130,8 @@ impl Divergence {
         }
     }
 
-    /// Sets the anchor and the profile's weight from the typical sketch of `sample`.
-    fn weigh(&mut self, sample: &Csr) {
+    /// Sets the anchor and the profile's weight from the typical sketch of `sample`, whose rows typically have `length` values.
+    fn weigh(&mut self, sample: &Csr, length: f64) {
         // Each sample's spread about the mean profile: relative to its part along it, and the sketch's share.
         let spread = |entries: &mut Vec<_>, row| {
             let mut sketch = vec![0.0; self.width()];
@@ -121,8 +143,7 @@ impl Divergence {
         let (spreads, shares): (Vec<f32>, Vec<f32>) =
             (0..sample.rows()).par_map_init(Vec::new, spread).into_iter().flatten().unzip();
         self.anchor = (ANCHOR * f64::from(quantile(spreads, 0.5))).clamp(1e-3, 1.0);
-        let length = quantile((0..sample.rows()).map(|row| sample.span(row).len() as f32).collect(), 0.5);
-        let share = f64::from(quantile(shares, 0.5)) * (f64::from(length.max(1.0)) / SHORT_ROW).min(1.0);
+        let share = f64::from(quantile(shares, 0.5)) * (length.max(1.0) / SHORT_ROW).min(1.0);
         self.profile_weight = EVEN_SHARE / (EVEN_SHARE + share);
     }
 }

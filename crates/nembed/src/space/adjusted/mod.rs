@@ -2,15 +2,15 @@
 //!
 //! A sample's *profile* is its rarefied log counts, weighted by each feature's rarity. It is as sparse as the counts.
 //! Its *sketch* is the profile's leading principal components, shrunk by their share of noise, and is the sample's
-//! point. Both lose most of their part along the mean profile, and the divergence is a weighted mean of the cosine
-//! distances between the sketches and between the profiles.
+//! point. Both lose most of their part along the mean profile.
 //!
-//! What a cell's sketch leaves out is counting noise, which is nearly orthogonal to any other cell's. The cosine of
-//! two profiles then follows from the sketches alone, and the counts are not kept.
+//! What a cell's sketch leaves out is counting noise, so the divergence is the cosine distance between sketches, and the
+//! counts are not kept. For rows of which it leaves out more, it is a weighted mean of that and the same between profiles.
 
 mod expected;
 mod learning;
 mod rarefy;
+mod residual;
 mod scale;
 #[cfg(test)]
 mod tests;
@@ -22,8 +22,8 @@ use crate::parallel::Parallel;
 use crate::simd::{LANES, Simd, SimdBase, load, splat, vectorized};
 use crate::{Csr, Dense, Progress, Result, memory};
 
-/// The rank grows in steps of so many components. With its spare vectors, a PCA of this rank works on 64.
-const RANK_STEP: usize = 53;
+/// The usual number of components. With its spare vectors, a PCA of this rank works on 64.
+const RANK: usize = 53;
 
 /// The columns and the values of a sparse row.
 type Row<'r> = (&'r [u32], &'r [f32]);
@@ -45,7 +45,7 @@ pub(crate) struct Divergence {
     /// How much of the part along `center` stays. With none, samples along one gradient would have just
     /// two directions between them.
     pub anchor: f64,
-    /// The profile's weight in the divergence; the sketch has the rest.
+    /// The profile's weight in the divergence, if it is compared; the sketch has the rest.
     pub profile_weight: f64,
     /// Whether the profiles themselves are compared, so that the points keep their counts.
     pub compares_profiles: bool,
@@ -114,25 +114,14 @@ impl Divergence {
         sum_of(entries, |&(col, value)| value * self.center[col as usize])
     }
 
-    /// What a unit profile with so much `along` the mean one loses when it is centered.
-    fn lost(&self, along: f64) -> f64 {
-        along * (1.0 - self.anchor.powi(2)).max(0.0).sqrt()
-    }
-
-    /// `sketches` at the lengths at which their product is the sketches' part of one minus the divergence.
-    ///
-    /// Where the profiles are not compared, that part includes theirs: a sketch is the longer, the more of its profile it
-    /// holds. So a sample of a new kind, which lies off every axis, is far from all the others.
+    /// `sketches` at the length at which their product is the sketches' part of one minus the divergence.
     pub fn scaled(&self, sketches: &Dense) -> Dense<'static> {
+        let length = if self.compares_profiles { (1.0 - self.profile_weight).max(0.0).sqrt() } else { 1.0 };
         Dense::from_rows(sketches.rows(), sketches.cols(), |row, scaled| {
-            let sketch = sketches.row(row);
-            let square = squared_length(sketch);
-            let lost = self.lost((f64::from(sketch[sketch.len() - 1]) / self.anchor).clamp(0.0, 1.0));
-            let held = if self.compares_profiles { 0.0 } else { (square / (1.0 - lost * lost)).min(1.0) };
-            let stretch = (1.0 - self.profile_weight * (1.0 - held)).max(0.0).sqrt() * inverse_root(square);
+            let stretch = length * inverse_root(squared_length(sketches.row(row)));
             scaled
                 .iter_mut()
-                .zip(sketch)
+                .zip(sketches.row(row))
                 .for_each(|(out, &value)| *out = (f64::from(value) * stretch) as f32);
         })
     }
@@ -144,7 +133,9 @@ impl Divergence {
         let need = 16.0 * (counts.values().len() + scaled.values().len() + rows) as f64;
         memory::require(need, format!("comparing the profiles of {rows} samples"), "fit on a sample")?;
         let vectors = (0..rows).par_try_map_init(Vec::new, |entries, row| {
-            let (lost, sketch) = (self.lost(self.unit_profile(counts.row(row), entries)), scaled.row(row));
+            let lost =
+                self.unit_profile(counts.row(row), entries) * (1.0 - self.anchor.powi(2)).max(0.0).sqrt();
+            let sketch = scaled.row(row);
             // The profile takes exactly the length that the rounded sketch leaves, so equal rows are at 0.
             let stretch = (1.0 - squared_length(sketch)).max(0.0).sqrt() * inverse_root(1.0 - lost * lost);
             // Features that no training sample has share a slot, and match nothing.
@@ -166,28 +157,28 @@ impl Divergence {
     }
 }
 
-/// Adds each entry times its row of `axes` to the zeros of `sums`, a step of the rank at a time, in registers.
+/// Adds each entry times its row of `axes` to the zeros of `sums`, as many at a time as stay in registers.
 #[inline(always)]
 fn add_rows<S: Simd>(simd: S, entries: &[(u32, f64)], axes: &Dense, sums: &mut [f32]) {
-    let (steps, []) = sums.as_chunks_mut::<RANK_STEP>() else {
+    const VECTORS: usize = RANK.div_ceil(LANES);
+    let Some(last) = sums.len().checked_sub(RANK) else {
         for &(col, value) in entries {
             sums.iter_mut().zip(axes.row(col as usize)).for_each(|(sum, axis)| *sum += value as f32 * axis);
         }
         return;
     };
-    // The last vector overlaps the one before it.
-    let start = |part: usize| (part * LANES).min(RANK_STEP - LANES);
-    let (rows, count) = (axes.values().as_chunks::<RANK_STEP>().0, steps.len());
-    for (step, sums) in steps.iter_mut().enumerate() {
-        let mut parts = [splat(simd, 0.0); RANK_STEP.div_ceil(LANES)];
+    // The last vector overlaps the one before it, and so does the last block.
+    let (start, width) = (|part: usize| (part * LANES).min(RANK - LANES), sums.len());
+    for first in (0..width).step_by(RANK).map(|first| first.min(last)) {
+        let (values, mut parts) = (&axes.values()[first..], [splat(simd, 0.0); VECTORS]);
         for &(col, value) in entries {
-            let (row, value) = (&rows[col as usize * count + step], splat(simd, value as f32));
+            let (row, value) = (&values[col as usize * width..][..RANK], splat(simd, value as f32));
             for (part, sum) in parts.iter_mut().enumerate() {
                 *sum += value * load(simd, &row[start(part)..]);
             }
         }
         for (part, sum) in parts.into_iter().enumerate() {
-            sum.store_slice(&mut sums[start(part)..][..LANES]);
+            sum.store_slice(&mut sums[first + start(part)..][..LANES]);
         }
     }
 }

@@ -2,16 +2,16 @@ use super::*;
 use crate::Silent;
 use crate::random::Rng;
 
-/// Counts of four types with `depth` in all on average, and each type's rates.
-fn cells(rows: usize, cols: usize, depth: f64) -> (Csr<'static>, Dense<'static, f64>) {
+/// Counts of so many `kinds` with `depth` in all on average, and each type's rates.
+fn cells(kinds: usize, rows: usize, cols: usize, depth: f64) -> (Csr<'static>, Dense<'static, f64>) {
     let raised =
         |kind: usize, col: usize| if Rng::new(kind as u64, col as u64).below(8) == 0 { 6.0 } else { 1.0 };
     let rate = |kind, col: usize| raised(kind, col) / (20 + col) as f64;
-    let totals = [0, 1, 2, 3].map(|kind| (0..cols).map(|col| rate(kind, col)).sum::<f64>());
+    let totals = Vec::from_iter((0..kinds).map(|kind| (0..cols).map(|col| rate(kind, col)).sum::<f64>()));
     let (rates, mut rng) =
-        (Dense::from_fn(4, cols, |kind, col| depth * rate(kind, col) / totals[kind]), Rng::new(3, 0));
+        (Dense::from_fn(kinds, cols, |kind, col| depth * rate(kind, col) / totals[kind]), Rng::new(3, 0));
     let counts = Dense::from_fn(rows, cols, |row, col| {
-        let mut left = rates.row(row % 4)[col];
+        let mut left = rates.row(row % kinds)[col];
         let mut arrives = || {
             left += (1.0 - rng.uniform()).ln();
             left > 0.0
@@ -32,7 +32,7 @@ fn learned(counts: &Csr) -> (Divergence, Dense<'static>) {
 fn the_sketch_s_kernel_is_a_plain_product_at_any_rank() {
     let mut rng = Rng::new(0, 0);
     let entries = Vec::from_iter([0, 3, 4, 9].map(|col| (col, rng.normal())));
-    for rank in [1, 20, RANK_STEP, 2 * RANK_STEP, 4 * RANK_STEP] {
+    for rank in [1, 20, RANK, RANK + 1, 85, 2 * RANK] {
         let (axes, mut sums) = (Dense::from_fn(10, rank, |_, _| rng.normal() as f32), vec![0.0; rank]);
         vectorized!(simd => add_rows(simd, &entries, &axes, &mut sums));
         for (axis, &sum) in sums.iter().enumerate() {
@@ -44,28 +44,41 @@ fn the_sketch_s_kernel_is_a_plain_product_at_any_rank() {
 }
 
 #[test]
-fn cells_need_only_their_sketches_and_rows_of_a_few_counts_need_their_profiles() {
-    assert!(!learned(&cells(600, 900, 600.0).0).0.compares_profiles);
-    assert!(learned(&cells(3000, 900, 5.0).0).0.compares_profiles);
+fn the_data_choose_the_rank_and_whether_the_profiles_are_needed() {
+    let choice = |kinds, depth| {
+        let divergence = learned(&cells(kinds, 1500, 900, depth).0).0;
+        (divergence.axes.cols(), divergence.compares_profiles)
+    };
+    assert_eq!(choice(4, 600.0), (RANK, false));
+    assert_eq!(choice(4, 100.0), (RANK, false));
+    assert_eq!(choice(4, 5.0), (RANK, true));
+    assert_eq!(choice(75, 2000.0), (85, false));
+    assert_eq!(choice(300, 2000.0), (RANK, true));
 }
 
 #[test]
-fn counts_off_every_axis_shorten_a_sketch() {
-    let (all, mut rng) = (cells(600, 900, 600.0).0.to_dense(), Rng::new(1, 0));
-    let known =
-        Csr::from_dense(&Dense::from_fn(600, 1000, |row, col| *all.row(row).get(col).unwrap_or(&0.0)));
-    let strange = Dense::from_fn(8, 1000, |row, col| {
-        all.row(row).get(col).map_or(1.0 + rng.below(3) as f32, |&count| count)
+fn the_signal_left_is_that_of_plain_residuals() {
+    let (rows, progress) = (cells(12, 60, 80, 100.0).0, Progress::polling(&Silent));
+    let pca =
+        crate::linalg::Pca::fit_rows(&rows.view().into(), &Vec::from_iter(0..60), 3, 0, &Silent).unwrap();
+    let (values, scores) = (rows.to_dense(), pca.project(&rows.view().into(), &Silent).unwrap());
+    let residuals = Dense::from_fn(60, 80, |row, col| {
+        let on_axes: f32 = (0..3).map(|axis| scores.row(row)[axis] * pca.components[axis * 80 + col]).sum();
+        f64::from(values.row(row)[col] - pca.mean[col] - on_axes)
     });
-    let (divergence, sketches) = learned(&known);
-    let others = divergence.sketches(&Csr::from_dense(&strange), &Progress::polling(&Silent)).unwrap();
-    let (usual, unusual) = (divergence.scaled(&sketches), divergence.scaled(&others));
-    assert!((0..8).all(|row| squared_length(unusual.row(row)) < squared_length(usual.row(row)) - 0.005));
+    let likeness = |a: usize, b: usize, half| {
+        let cols = (0..80).filter(|&col| crate::random::hash(7, col as u64) & 1 == half);
+        cols.map(|col| residuals.row(a)[col] * residuals.row(b)[col]).sum::<f64>()
+    };
+    let pairs = (0..60).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let plain = 4.0 * pairs.map(|(a, b)| likeness(a, b, 0) * likeness(a, b, 1)).sum::<f64>() / 1770.0;
+    let found = residual::signal_left(&rows, &pca, 7, &progress).unwrap();
+    assert!((found / plain - 1.0).abs() < 1e-3, "{found} for {plain}");
 }
 
 #[test]
 fn a_type_s_mean_sketch_gives_back_its_rates() {
-    let (counts, rates) = cells(800, 300, 400.0);
+    let (counts, rates) = cells(4, 800, 300, 400.0);
     let (divergence, sketches) = learned(&counts);
     for kind in 0..4 {
         let mean = |axis| (kind..800).step_by(4).map(|row| f64::from(sketches.row(row)[axis]) / 200.0).sum();
