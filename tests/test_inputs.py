@@ -137,7 +137,7 @@ def test_a_frames_bad_value_is_named(counts):
         (np.ones((5, 0)), ValueError, "0 feature"),
         (np.eye(3) * 1j, ValueError, "Complex"),
         (np.ma.masked_equal(np.eye(3), 1), ValueError, "sample 0, feature 0"),
-        (pd.DataFrame({"x": [1, 2], "kind": ["a", "b"]}), ValueError, "column 'kind'"),
+        (pd.DataFrame({"kind": ["a", "b"]}), ValueError, "no column of numbers"),
         (sp.eye(3) * 1e-60, ValueError, "rescale"),
     ],
 )
@@ -179,5 +179,5 @@ def test_the_columns_of_a_frame_of_distances_are_matched_to_its_rows():
 def test_a_categorical_column_of_numbers_is_no_feature():
     pd = pytest.importorskip("pandas")
     frame = pd.DataFrame({"x": np.arange(60.0), "cluster": pd.Categorical(np.arange(60) % 3 * 100)})
-    with pytest.raises(ValueError, match="'cluster' of X is not numeric"):
-        UMAP().fit(frame)
+    with pytest.warns(UserWarning, match="read as labels, not features: cluster"):
+        assert UMAP().fit(frame).feature_names_in_.tolist() == ["x"]

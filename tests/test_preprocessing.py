@@ -81,6 +81,7 @@ KINDS = {
     "people": (people, MIXED),
     "centered units": (lambda rng: blobs(rng, 6) * [1000, 1, 1, 0.1, 1, 0.01], MIXED),
     "many descriptors": (lambda rng: (blobs(rng, 200) + 5) * 10 ** rng.uniform(-2, 3, 200), MIXED),
+    "intensities": (lambda rng: 2 ** (blobs(rng, 200) / 4 + rng.normal(20, 2.5, 200)), "log"),
     "digits": (lambda rng: datasets.load_digits().data, AS_GIVEN),
     "digits from 0 to 1": (lambda rng: datasets.load_digits().data / 16, AS_GIVEN),
     "photographs": (photographs, AS_GIVEN),

@@ -49,7 +49,7 @@ def counts_layer(adata: Any) -> str | None:
         matrix = _stored(adata, layers[place])[0]
         if matrix is None:
             return None
-        return _arrays.table(_loaded(matrix[: max(_FIRST_VALUES // max(matrix.shape[1], 1), 100)])).values
+        return _arrays.values(_loaded(matrix[: max(_FIRST_VALUES // max(matrix.shape[1], 1), 100)]))
 
     layer = layers[_core.choose_counts(names, first_rows)]
     if layer is not None:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 if TYPE_CHECKING:
-    from ._core import Values
+    from ._core import Frame, Values
 
 Matrix: TypeAlias = Any
-"""Samples × features: whatever NumPy reads as a 2-D array, a sparse matrix, a DataFrame or an AnnData."""
+"""Samples × features: whatever NumPy reads as a 2-D array, a sparse matrix, a table or an AnnData."""
 Floats: TypeAlias = NDArray[np.float32]
 Ids: TypeAlias = NDArray[np.uint32]
 
@@ -25,7 +25,7 @@ MISSING = 2**32 - 1
 class Table:
     """Checked input."""
 
-    values: "Values"
+    values: "Values | Frame"
     rows: int
     columns: int
     feature_names: list[str] | None
@@ -50,6 +50,17 @@ def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
 
 
 def table(X: Matrix) -> Table:
+    """X as a matrix, in which every column is a feature."""
+    names, index = None, None
+    if hasattr(X, "columns"):
+        names = list(X.columns) if all(isinstance(name, str) for name in X.columns) else None
+        index = getattr(X, "index", None)
+    held = values(X)
+    rows, columns = (len(held[1]) - 1, held[0]) if isinstance(held, tuple) else held.shape
+    return Table(held, rows, columns, names, index)
+
+
+def values(X: Matrix) -> "Values":
     """Borrows C-ordered floats and tidy CSR matrices of float32; converts anything else."""
     if isinstance(X, str | bytes) or not (
         sp.issparse(X) or hasattr(X, "__array__") or isinstance(X, Sequence)
@@ -57,33 +68,20 @@ def table(X: Matrix) -> Table:
         raise TypeError(
             f"X must be an array, a sparse matrix, a DataFrame or an AnnData, not {type(X).__name__}"
         )
-    names, index = None, None
-    if hasattr(X, "columns"):
-        _refuse_text_columns(X)
-        names = list(X.columns) if all(isinstance(name, str) for name in X.columns) else None
-        index = getattr(X, "index", None)
-    elif isinstance(X, np.ma.MaskedArray):
+    if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(np.float64), np.nan)
     if isinstance(X, np.matrix):
         X = np.asarray(X)
     # The engine looks for NaN and infinity, since it can say where they are.
     X = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
-    return Table(_sparse(X) if sp.issparse(X) else _dense(X), X.shape[0], X.shape[1], names, index)
+    return _sparse(X) if sp.issparse(X) else _dense(X)
 
 
-def _refuse_text_columns(frame: Any) -> None:
-    for name, dtype in zip(frame.columns, getattr(frame, "dtypes", ()), strict=False):
-        kind = getattr(dtype, "kind", "f")
-        if kind in "mMSU" or str(dtype) == "category" or (kind == "O" and not _reads_as_numbers(frame[name])):
-            raise ValueError(f"column {name!r} of X is not numeric; drop it, or pass it as labels")
-
-
-def _reads_as_numbers(column: Any) -> bool:
-    try:
-        np.asarray(column, dtype=np.float64)
-    except (TypeError, ValueError):
+def has_names(index: Any) -> bool:
+    """Whether `index` is pandas', and does more than count the rows."""
+    if not hasattr(index, "equals"):
         return False
-    return True
+    return index.dtype.kind not in "iu" or not np.array_equal(index, np.arange(len(index)))
 
 
 def _dense(X: NDArray[Any]) -> "Values":

@@ -15,12 +15,18 @@ Graph: TypeAlias = tuple[NDArray[np.uint64], _Ids, _Floats, _Ids]
 
 # The package's own classes, which import this module.
 _Column: TypeAlias = object
+_Columns: TypeAlias = object
+_Roles: TypeAlias = object
 _Scene: TypeAlias = object
 _Settings: TypeAlias = object
 _Table: TypeAlias = object
 _Watcher: TypeAlias = object
 
 VERSION: str
+
+@final
+class Frame:
+    def describe(self) -> tuple[int, int, list[str] | None, list[str]]: ...
 
 @final
 class Model:
@@ -32,6 +38,7 @@ class Model:
     def cluster(
         self, resolution: float | None, edges: Graph | None, watcher: _Watcher
     ) -> tuple[Model, _Ids, list[bool], float]: ...
+    def read_frame(self, columns: _Columns, roles: _Roles) -> Frame: ...
     def transform(self, source: _Table, watcher: _Watcher) -> _Floats: ...
     def place(
         self, source: _Table, any_values: bool, watcher: _Watcher
@@ -49,6 +56,7 @@ def choose_counts(names: list[str], first_rows: Callable[[int], Values | None]) 
 def genes(
     index: list[str], column: Callable[[str], list[str] | None]
 ) -> tuple[list[str], list[str] | None, list[bool] | None]: ...
+def read_frame(columns: _Columns, roles: _Roles, settings: _Settings | None) -> Frame: ...
 def join(names: list[str], keys: list[str], needs_all: bool) -> tuple[list[int | None], str | None]: ...
 def cores() -> int: ...
 def fit(

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _batches, _core, _docs, _input, _labels, _settings, _target
+from . import _batches, _core, _docs, _frames, _input, _labels, _settings, _target
 from ._arrays import MISSING, Floats, Ids, Matrix, Table
 from ._batches import Batch
+from ._frames import Names, Roles
 from ._labels import Labels
 from ._parameters import Init, Shared
 from ._settings import Settings
-from ._watch import Watcher, notice
+from ._watch import Watcher
 
 Self = TypeVar("Self", bound="Estimator")
 About: TypeAlias = dict[str, Any]
@@ -82,26 +83,49 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         super().__init_subclass__(**kwargs)
         cls.__doc__ = _docs.complete(cls, cls._key)
 
-    def fit(self: Self, X: Matrix, y: object = None, *, batch: Batch = None) -> Self:
+    def fit(
+        self: Self,
+        X: Matrix,
+        y: object = None,
+        *,
+        batch: Batch = None,
+        features: Names = None,
+        labels: Names = None,
+    ) -> Self:
         """Maps X, and keeps what `transform` needs, a copy of the training data included.
 
         Parameters
         ----------
-        X : array, sparse matrix, DataFrame or AnnData, samples × features
+        X : array, sparse matrix, table or AnnData, samples × features
+            A pandas, polars or Arrow table is read as the command reads a file, and may have gaps.
             An AnnData gives its `X`, or its raw counts to p-SNE and to `preprocess="lognorm"`.
             With `metric="precomputed"`, a square matrix of distances or a sparse neighbor graph.
         y : list, array or Series, optional
             Classes or numbers that guide the map, if `target_weight` is set. None, NaN and the class -1 mean
-            no label. With an AnnData, text names a column of `obs`.
+            no label. With a table or an AnnData, text names one of its columns.
         batch : list, array or Series, or a dict or DataFrame of several, optional
-            Each sample's batch. Batch effects are corrected. With an AnnData, one or
-            several names of columns of `obs`.
+            Each sample's batch. Batch effects are corrected. With a table or an AnnData, one or several
+            names of its columns.
+        features : name or list of names, optional
+            The only columns of a table that are features. A column of text gives a 0/1 feature for each of
+            its classes. By default they are the columns of measurements, or a column of vectors.
+        labels : name or list of names, optional
+            The columns of a table that `place` hands on to new samples, and that are then no features. By
+            default it is the first column with a few classes.
         """
-        return self._fit(X, y, batch=batch)
+        return self._fit(X, y, None, batch, features, labels)
 
-    def fit_transform(self, X: Matrix, y: object = None, *, batch: Batch = None) -> Any:
+    def fit_transform(
+        self,
+        X: Matrix,
+        y: object = None,
+        *,
+        batch: Batch = None,
+        features: Names = None,
+        labels: Names = None,
+    ) -> Any:
         """Maps X as `fit` does, and returns `embedding_`, or with `output_dens` that and the two radii."""
-        self.fit(X, y, batch=batch)
+        self.fit(X, y, batch=batch, features=features, labels=labels)
         return (self.embedding_, self.rad_orig_, self.rad_emb_) if self.output_dens else self.embedding_
 
     def transform(self, X: Matrix, *, batch: Batch = None) -> Floats:
@@ -230,21 +254,20 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _read_new(self, X: Matrix, batch: Batch) -> tuple[Table, Watcher]:
         """The values of new samples, and the watcher of the work on them."""
         check_is_fitted(self)
-        data = _input.table(X, self._takes_counts)
-        known = hasattr(self, "feature_names_in_")
-        names = data.feature_names if known else None
-        if names is None and data.columns != self.n_features_in_:
+        roles, batch = _frames.with_batch(X, Roles(), batch)
+        data = (
+            _frames.table(X, roles, self._model)
+            if _frames.is_frame(X)
+            else _input.table(X, self._takes_counts)
+        )
+        is_by_name = hasattr(self, "feature_names_in_") and data.feature_names is not None
+        # The engine would refuse it too, but not in the words that scikit-learn's checks look for.
+        if not is_by_name and data.columns not in self._widths:
             raise ValueError(
                 f"X has {data.columns} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
-        if known and names is None:
-            notice(
-                "the map was fitted with feature names and X has none, so features are matched by position"
-            )
-        reordered = names is not None and names != self.feature_names_in_.tolist()
-        watcher = Watcher(self._title, self.n_jobs, self.verbose, None if reordered else data)
-        return _batches.attached(data, batch, X), watcher
+        return _batches.attached(data, batch, X), Watcher(self._title, self.n_jobs, self.verbose, data)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model for `nembed.load` and `nembed transform`. The file contains the training data.
@@ -262,10 +285,10 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             del given["init"]
         return _settings.settings(self._key, given, of_metric)
 
-    def _read(self, X: Matrix) -> tuple[Settings, Table]:
+    def _read(self, X: Matrix, roles: Roles = _frames.NO_ROLES) -> tuple[Settings, Table]:
         """The settings, and the values of X that they take."""
         settings = self._options()
-        data = _input.read(X, settings)
+        data = _input.read(X, settings, roles)
         if not isinstance(self.init, str):
             settings = settings._replace(layout=_input.coordinates(self.init, X, data.index, "init"))
         return settings, data
@@ -276,8 +299,14 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         y: object = None,
         neighbors: tuple[Ids, Floats] | None = None,
         batch: Batch = None,
+        features: Names = None,
+        labels: Names = None,
     ) -> Self:
-        settings, data = self._read(X)
+        roles, batch = _frames.with_batch(X, Roles(_frames.listed(features), _frames.listed(labels)), batch)
+        if isinstance(y, str) and _frames.is_frame(X):
+            target = None if self.target_weight is None else y
+            roles, y = roles._replace(labels=list(dict.fromkeys([*roles.labels, y])), target=target), None
+        settings, data = self._read(X, roles)
         data = _batches.attached(data, batch, X)
         y = self._guide if y is None else y
         if y is not None and self.target_weight is not None:
@@ -301,6 +330,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self._classes = {labels["name"]: labels["classes"] for labels in about["labels"]}
         self.embedding_ = model.map()
         self.n_iter_, self.init_, self.n_features_in_ = about["iterations"], about["start"], about["features"]
+        self._widths = (about["features"], about["features"] + about["left_out"])
         self._n_features_out = self.embedding_.shape[1]
         if about["mixing"] is not None:
             self.mixing_ = Mixing(*about["mixing"])

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
-from . import _anndata, _arrays, _core, _settings
+from . import _anndata, _arrays, _core, _frames, _settings
 from ._arrays import Floats, Matrix, Table
+from ._arrays import has_names as has_names
+from ._frames import NO_ROLES, Roles
 from ._watch import notice
 
 
@@ -13,19 +13,21 @@ def table(X: Matrix, takes_counts: bool = False) -> Table:
     """An AnnData gives its `X`, or with `takes_counts` its raw counts wherever it has them."""
     if isinstance(X, Table):
         return X
+    if _frames.is_frame(X):
+        return _frames.table(X, NO_ROLES, None)
     if _anndata.is_anndata(X):
         return _anndata.table(X, _anndata.counts_layer(X) if takes_counts else None)
     return _arrays.table(X)
 
 
-def read(X: Matrix, settings: _settings.Settings) -> Table:
-    """The values of X that `settings` take. The named columns of distances follow the order of their rows."""
-    if settings.options.get("metric") == "precomputed" and hasattr(X, "iloc") and X.index.is_unique:
-        rows = list(map(str, X.index))
-        places = {str(name): place for place, name in enumerate(X.columns)}
-        if len(rows) == X.shape[1] and set(rows) == set(places) and rows != list(places):
-            notice("put the columns of X in the order of its rows, by their names")
-            X = X.iloc[:, [places[name] for name in rows]]
+def read(X: Matrix, settings: _settings.Settings, roles: Roles = NO_ROLES) -> Table:
+    """The values of X that `settings` take."""
+    if _frames.is_frame(X):
+        return _frames.table(X, roles, settings)
+    if roles.features or roles.labels:
+        raise TypeError(
+            "features and labels name columns of X, which must then be a table such as a DataFrame"
+        )
     return table(X, _core.takes_counts(settings))
 
 
@@ -57,9 +59,3 @@ def joined(given: Any, index: Any, name: str, needs_all: bool = False) -> Any:
     if None in rows:
         notice(f"{name} has no row for {rows.count(None)} of the samples")
     return given.reset_index(drop=True).reindex([-1 if row is None else row for row in rows]).set_axis(index)
-
-
-def has_names(index: Any) -> bool:
-    if not hasattr(index, "equals"):
-        return False
-    return index.dtype.kind not in "iu" or not np.array_equal(index, np.arange(len(index)))

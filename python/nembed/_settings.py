@@ -15,7 +15,7 @@ from . import _core
 
 Auto: TypeAlias = Literal["auto"]
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
-Preprocess: TypeAlias = Literal["auto", "none", "lognorm", "arcsinh", "standardize"] | None
+Preprocess: TypeAlias = Literal["auto", "none", "lognorm", "log", "arcsinh", "standardize"] | None
 Cofactor: TypeAlias = float | dict[str | None, float] | None
 Search: TypeAlias = Literal["auto", "exact", "approximate"]
 Callback: TypeAlias = Callable[[int, NDArray[np.float32]], object]

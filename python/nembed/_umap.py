@@ -7,6 +7,7 @@ from . import _arrays, _graph, _peers, _settings
 from ._arrays import Floats, Matrix
 from ._batches import Batch
 from ._estimator import Estimator
+from ._frames import Names
 from ._parameters import UmapParameters
 
 
@@ -33,31 +34,52 @@ class UMAP(UmapParameters, Estimator):
     _title = "UMAP"
 
     def fit(
-        self, X: Matrix, y: object = None, ensure_all_finite: bool | str = True, *, batch: Batch = None
+        self,
+        X: Matrix,
+        y: object = None,
+        ensure_all_finite: bool | str = True,
+        *,
+        batch: Batch = None,
+        features: Names = None,
+        labels: Names = None,
     ) -> "UMAP":
         """Maps X, and keeps what `transform` needs, a copy of the training data included.
 
         Parameters
         ----------
-        X : array, sparse matrix, DataFrame or AnnData, samples × features
+        X : array, sparse matrix, table or AnnData, samples × features
+            A pandas, polars or Arrow table is read as the command reads a file, and may have gaps.
             With `metric="precomputed"`, a square matrix of distances or a sparse neighbor graph.
         y : list, array or Series, optional
-            Classes or numbers that guide the map. None, NaN and the class -1 mean no label. With an AnnData,
-            text names a column of `obs`.
+            Classes or numbers that guide the map. None, NaN and the class -1 mean no label. With a table or
+            an AnnData, text names one of its columns.
         ensure_all_finite : ignored
-            It turns off a check in umap-learn. Here NaN and infinity are always errors.
+            It turns off a check in umap-learn. Here infinity is always an error, and so is NaN in an array.
         batch : list, array or Series, or a dict or DataFrame of several, optional
-            Each sample's batch. Batch effects are corrected. With an AnnData, one or
-            several names of columns of `obs`.
+            Each sample's batch. Batch effects are corrected. With a table or an AnnData, one or several
+            names of its columns.
+        features : name or list of names, optional
+            The only columns of a table that are features. A column of text gives a 0/1 feature for each of
+            its classes. By default they are the columns of measurements, or a column of vectors.
+        labels : name or list of names, optional
+            The columns of a table that `place` hands on to new samples, and that are then no features. By
+            default it is the first column with a few classes.
         """
         wanted = _settings.integer("n_neighbors", self.n_neighbors, 2) - 1
-        return self._fit(X, y, _graph.neighbor_lists(self.precomputed_knn, wanted), batch)
+        return self._fit(X, y, _graph.neighbor_lists(self.precomputed_knn, wanted), batch, features, labels)
 
     def fit_transform(
-        self, X: Matrix, y: object = None, ensure_all_finite: bool | str = True, *, batch: Batch = None
+        self,
+        X: Matrix,
+        y: object = None,
+        ensure_all_finite: bool | str = True,
+        *,
+        batch: Batch = None,
+        features: Names = None,
+        labels: Names = None,
     ) -> Any:
         """Maps X as `fit` does, and returns `embedding_`, or with `output_dens` that and the two radii."""
-        return Estimator.fit_transform(self, X, y, batch=batch)
+        return Estimator.fit_transform(self, X, y, batch=batch, features=features, labels=labels)
 
     def transform(self, X: Matrix, ensure_all_finite: bool | str = True, *, batch: Batch = None) -> Floats:
         """The positions of new samples on the fitted map, as in `TSNE.transform`."""

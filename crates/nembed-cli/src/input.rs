@@ -3,19 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+pub use nembed_front::counts::take as take_counts;
 use nembed_front::join::{Listing, Roster};
-use nembed_front::missing::{self, Gaps};
-use nembed_front::{Input, counts};
-use nembed_io::{Access, ChooseMatrix, Column, Dataset, Orientation, ReadOptions, Table};
+use nembed_front::missing;
+use nembed_io::{Access, Column, Dataset, Orientation, ReadOptions, Table};
 
 use crate::report::Report;
-
-/// Makes an input that has both give its raw counts in place of its normalized values.
-pub fn take_counts(options: &mut ReadOptions, takes_counts: bool) {
-    let choose: ChooseMatrix =
-        |names, first_rows| counts::choose(names, &|place| Ok(counts::are_raw(&first_rows(place)?)));
-    options.choose_matrix = takes_counts.then_some(choose);
-}
 
 /// A file with a row for each sample, or for some.
 pub fn read_table(file: &Path, dataset: &Dataset) -> Result<Table> {
@@ -64,18 +57,11 @@ fn refuse_other_side(file: &Path, dataset: &Dataset) -> Result<()> {
     Ok(())
 }
 
-/// `dataset` with a table's few empty cells filled in, which the summary states.
+/// `dataset` without a table's gaps, whose fate the summary states.
 pub fn fill_gaps(mut dataset: Dataset, options: &ReadOptions, report: &Report) -> Result<Dataset> {
-    let is_filled = missing::has_empty_cells(dataset.format) && !options.distances;
-    let Some(gaps) = is_filled.then(|| Gaps::of(&dataset.data)).flatten() else { return Ok(dataset) };
-    gaps.check(&Input::of(&dataset))?;
-    report.line(
-        "missing",
-        format!("{}; each was filled with its feature's median", gaps.describe(&Input::of(&dataset))),
-    );
-    let median = |&col: &usize| (col, missing::median(&dataset.data, col));
-    let medians: std::collections::HashMap<_, _> = gaps.by_feature.keys().map(median).collect();
-    dataset.data = missing::fill(dataset.data, &|col| medians[&col])?;
+    if !options.distances {
+        missing::fill_gaps(&mut dataset)?.iter().for_each(|note| report.line("missing", note));
+    }
     Ok(dataset)
 }
 

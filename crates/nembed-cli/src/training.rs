@@ -1,15 +1,12 @@
-//! What a model remembers of how its input was read, so that new files are read the same way.
+//! What a model remembers of how its files were laid out, so that new files are read the same way.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use nembed::{Data, Model};
-use nembed_front::missing::{self, Gaps};
-use nembed_front::{Choice, Input, counts};
+use nembed::Model;
+use nembed_front::{Choice, missing, tables};
 use nembed_io::{Dataset, Format, Orientation, ReadOptions};
 use serde::{Deserialize, Serialize};
-
-use crate::input::take_counts;
 
 /// The key of the model's note.
 const NOTE: &str = "input";
@@ -24,37 +21,25 @@ pub struct Training {
     header: Option<bool>,
     features: Vec<String>,
     drop: Vec<String>,
-    /// Whether `features` make features of labels, so that every kind of file needs them.
-    makes_features: bool,
-    /// What fills each feature's empty cells, if the input was a table.
-    medians: Vec<f64>,
 }
 
 impl Training {
     pub fn new(inputs: &[PathBuf], dataset: &Dataset, options: &ReadOptions) -> Self {
-        // Named features are matched by the model, but a reader leaves out labels and some FCS channels unless
+        // Named features are matched by the model, but a reader leaves out some columns and FCS channels unless
         // they are asked for.
-        let makes_features = !dataset.indicators.is_empty();
         let is_chosen = !options.features.is_empty() && missing::has_empty_cells(dataset.format);
         let (features, drop) = match &dataset.feature_names {
-            Some(names) if dataset.format == Format::Fcs || makes_features || is_chosen => {
-                (names.clone(), Vec::new())
-            }
+            Some(names) if dataset.format == Format::Fcs || is_chosen => (names.clone(), Vec::new()),
             Some(_) => Default::default(),
             None => (options.features.clone(), options.drop.clone()),
         };
-        let has_medians = missing::has_empty_cells(dataset.format) && !options.distances;
-        let medians =
-            (0..dataset.data.cols()).filter(|_| has_medians).map(|col| missing::median(&dataset.data, col));
         Self {
-            medians: medians.collect(),
             kind: kind(&inputs[0]),
             samples: options.samples.map(|side| side.word().into()),
             layer: options.layer.clone(),
             header: options.header,
             features,
             drop,
-            makes_features,
         }
     }
 
@@ -70,12 +55,14 @@ impl Training {
 
     /// Fills in what the user left open in `options`, and returns what was filled in as options.
     pub fn complete(&self, options: &mut ReadOptions, model: &Model, input: &Path) -> Vec<String> {
-        take_counts(options, counts::are_wanted_by(model));
-        let mut repeated = Vec::new();
         let is_alike = kind(input) == self.kind;
         let is_open = options.features.is_empty() && options.drop.is_empty();
-        if is_open && (is_alike || self.makes_features) && self.features.len() + self.drop.len() > 0 {
+        tables::read_for(model, options);
+        if is_open && is_alike && self.features.len() + self.drop.len() > 0 {
             (options.features, options.drop) = (self.features.clone(), self.drop.clone());
+        }
+        let mut repeated = Vec::new();
+        if is_open && options.features.len() + options.drop.len() > 0 {
             repeated.push("the same features".into());
         }
         if !is_alike {
@@ -94,17 +81,6 @@ impl Training {
             repeated.push(format!("--header {header}"));
         }
         repeated
-    }
-
-    /// `data`, the model's features of `chunk`, with its empty cells filled, and how many they were. The
-    /// medians are the model's, so that a sample's position does not depend on the others.
-    pub fn fill<'a>(&self, data: Data<'a>, chunk: &Dataset) -> Result<(Data<'a>, usize)> {
-        let is_filled = missing::has_empty_cells(chunk.format) && self.medians.len() == data.cols();
-        let Some(gaps) = is_filled.then(|| Gaps::of(&data)).flatten() else { return Ok((data, 0)) };
-        let mut input = Input::new(data.view());
-        input.sample_names = chunk.sample_names.as_deref();
-        gaps.check_samples(&input)?;
-        Ok((missing::fill(data, &|col| self.medians[col])?, gaps.count()))
     }
 }
 

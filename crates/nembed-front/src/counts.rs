@@ -2,6 +2,7 @@
 
 use nembed::samples::ValueKind;
 use nembed::{Data, Model};
+use nembed_io::{ChooseMatrix, ReadOptions};
 
 /// The words by which a matrix of counts is known, the surest first.
 const NAMES: [&str; 4] = ["layers/counts", "count", "umi", "raw"];
@@ -17,6 +18,12 @@ pub fn are_wanted_by(model: &Model) -> bool {
         ValueKind::Unknown => model.space().relies_on_counts(),
         values => values == ValueKind::Counts,
     }
+}
+
+/// If counts `are_wanted`, makes a file that has both give its raw counts in place of its normalized values.
+pub fn take(options: &mut ReadOptions, are_wanted: bool) {
+    let chooser: ChooseMatrix = |names, first_rows| choose(names, &|place| Ok(are_raw(&first_rows(place)?)));
+    options.choose_matrix = are_wanted.then_some(chooser);
 }
 
 /// Which of the matrices `names` gives the counts: the first, which is the main one, unless it holds something

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use nembed::samples::{Features, Labels, Target};
-use nembed::{Data, Model, Result, Samples};
+use nembed::{Data, Result, Samples};
 use nembed_io::{Column, Content, Dataset};
+
+use crate::missing::has_empty_cells;
 
 /// The column about the features by which scanpy marks the genes that are worth comparing.
 pub const HIGHLY_VARIABLE: &str = "highly_variable";
@@ -31,6 +33,8 @@ pub struct Input<'a> {
     pub batches: Option<Labels>,
     /// The labels that are to guide the map.
     pub target: Option<Target>,
+    /// The file or the frame that the values were read from, with its labels.
+    pub dataset: Option<&'a Dataset>,
 }
 
 impl<'a> Input<'a> {
@@ -46,6 +50,7 @@ impl<'a> Input<'a> {
             content: Content::Unknown,
             batches: None,
             target: None,
+            dataset: None,
         }
     }
 
@@ -61,7 +66,13 @@ impl<'a> Input<'a> {
             content: dataset.content,
             batches: None,
             target: None,
+            dataset: Some(dataset),
         }
+    }
+
+    /// The same input, with its samples in these `batches`.
+    pub fn in_batches(self, batches: &Option<Labels>) -> Self {
+        Self { batches: batches.clone(), ..self }
     }
 
     /// The values, with what a fit needs to know about each sample.
@@ -78,12 +89,9 @@ impl<'a> Input<'a> {
         self.feature_names.map(features).transpose()
     }
 
-    /// `model`, which was fitted on this input, with the names of its features.
-    pub fn name_features(&self, model: Model) -> Result<Model> {
-        match self.features()? {
-            Some(features) => model.with_features(features),
-            None => Ok(model),
-        }
+    /// Whether NaN is an empty cell, and not the trace of a computation that went wrong.
+    pub(crate) fn is_table(&self) -> bool {
+        self.dataset.is_some_and(|dataset| has_empty_cells(dataset.format))
     }
 }
 

@@ -1,7 +1,8 @@
 //! The policy that nembed's command and its Python package share, so that they only convert and present.
 //!
-//! [`options::apply`] turns options into a [`Request`], which an [`Input`] settles into a [`Plan`] for the
-//! engine. Messages write an option between backticks, for [`options::Dialect`] to spell.
+//! [`options::apply`] turns options into a [`Request`]. The jobs are [`fit`], which maps an [`Input`] as a request
+//! asks, and [`place`], which puts new samples on the map of a [`Reference`]. Messages write an option between
+//! backticks, for [`options::Dialect`] to spell.
 
 pub mod agreement;
 pub mod batches;
@@ -11,19 +12,27 @@ pub mod compare;
 pub mod counts;
 pub mod dominance;
 pub mod figures;
+mod fit;
+pub mod frame;
 mod input;
 pub mod join;
 pub mod labels;
 pub mod missing;
 pub mod options;
 pub mod page;
+mod place;
 pub mod preparation;
+mod reference;
 mod request;
 pub mod subset;
 pub mod supervision;
+pub mod tables;
 pub mod threads;
 pub mod words;
 
 pub use choice::Choice;
+pub use fit::{Extras, Fitted, fit};
 pub use input::{HIGHLY_VARIABLE, Input, variable};
+pub use place::{NOVELTY, Placed, Placing, Wishes, place};
+pub use reference::Reference;
 pub use request::{Plan, Request};

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use nembed::{Csr, Data, Error, Matrix, Result};
-use nembed_io::Format;
+use nembed::space::Table;
+use nembed::{Data, Dense, Error, Matrix, Result};
+use nembed_io::{Dataset, Format};
 
 use crate::input::Input;
 use crate::words::{called, listed};
@@ -16,6 +17,45 @@ const MOST_OF_ALL: f64 = 0.25;
 pub fn has_empty_cells(format: Format) -> bool {
     use Format::{DataFrame, GeoSeries, JsonLines, Parquet, Plink, Table, WordVectors, Xlsx};
     matches!(format, Table | Xlsx | GeoSeries | WordVectors | Parquet | JsonLines | Plink | DataFrame)
+}
+
+/// Leaves out the features of a table that are mostly missing, and fills the other gaps. Returns what it did.
+pub fn fill_gaps(dataset: &mut Dataset) -> Result<Vec<String>> {
+    let Some(gaps) = has_empty_cells(dataset.format).then(|| Gaps::of(&dataset.data)).flatten() else {
+        return Ok(Vec::new());
+    };
+    let mut notes = Vec::from_iter(leave_out_sparse(dataset, &gaps)?);
+    let Some(gaps) = (if notes.is_empty() { Some(gaps) } else { Gaps::of(&dataset.data) }) else {
+        return Ok(notes);
+    };
+    let (rows, cols, described) =
+        (dataset.data.rows(), dataset.data.cols(), gaps.describe(&Input::of(dataset)));
+    gaps.check_samples(cols, dataset.sample_names.as_deref())?;
+    if gaps.count() as f64 > MOST_OF_ALL * rows as f64 * cols as f64 {
+        return Err(Error::Input(format!(
+            "over a quarter of the table is missing: {described}; fill them in"
+        )));
+    }
+    let table = Table { medians: Table::medians_of(&dataset.data), ..Table::default() };
+    dataset.data = table.fill(std::mem::replace(&mut dataset.data, Dense::zeros(0, 0).into()))?;
+    notes.push(format!("{described}; each was filled with its feature's median"));
+    Ok(notes)
+}
+
+/// A feature that most samples lack would tell little but which samples have it.
+fn leave_out_sparse(dataset: &mut Dataset, gaps: &Gaps) -> Result<Option<String>> {
+    let sparse = Vec::from_iter(mostly_empty(&gaps.by_feature, dataset.data.rows()).map(|gap| gap.0 as u32));
+    let (count, all) = (sparse.len(), dataset.data.cols());
+    let names = listed(sparse.iter().map(|&col| called(dataset.feature_names.as_deref(), col as usize)));
+    if count == all {
+        let remedy = "fill them in, or remove the samples that have no values";
+        return Err(Error::Input(format!("every feature is mostly empty ({names}); {remedy}")));
+    }
+    if count == 0 {
+        return Ok(None);
+    }
+    dataset.leave_out(&sparse).map_err(|error| Error::Input(error.to_string()))?;
+    Ok(Some(format!("left out {count} of the {all} features, which over half of the samples lack: {names}")))
 }
 
 /// Where values are missing.
@@ -60,23 +100,18 @@ impl Gaps {
         )
     }
 
-    /// Refuses a feature that is mostly empty, such a sample, or too many gaps in all.
-    pub fn check(&self, input: &Input) -> Result<()> {
-        let (rows, cols) = (input.data.rows(), input.data.cols());
-        mostly_empty("feature", &self.by_feature, rows, input.feature_names, "leave it out with --drop")?;
-        self.check_samples(input)?;
-        if self.count() as f64 > MOST_OF_ALL * rows as f64 * cols as f64 {
-            let gaps = self.describe(input);
-            return Err(Error::Input(format!(
-                "over a quarter of the table is missing: {gaps}; fill them in"
-            )));
-        }
-        Ok(())
-    }
-
-    /// Refuses a sample that is mostly empty.
-    pub fn check_samples(&self, input: &Input) -> Result<()> {
-        mostly_empty("sample", &self.by_sample, input.data.cols(), input.sample_names, "remove it")
+    /// Refuses a sample that lacks most of so many `features`.
+    pub(crate) fn check_samples(&self, features: usize, names: Option<&[String]>) -> Result<()> {
+        let mut empty = mostly_empty(&self.by_sample, features);
+        let Some((first, count)) = empty.next() else { return Ok(()) };
+        let others = listed(empty.map(|gap| called(names, gap.0)));
+        let others = if others.is_empty() { others } else { format!(". The same holds for {others}") };
+        let counted = if names.is_some() { "" } else { " (counted from 1)" };
+        Err(Error::Input(format!(
+            "sample {}{counted} is mostly empty: {count} of its {features} values are missing; fill them in, or \
+             remove it{others}",
+            called(names, first)
+        )))
     }
 }
 
@@ -84,22 +119,11 @@ fn plural(count: usize) -> &'static str {
     if count == 1 { "" } else { "s" }
 }
 
-fn mostly_empty(
-    side: &str,
-    gaps: &BTreeMap<usize, usize>,
-    length: usize,
-    names: Option<&[String]>,
-    remedy: &str,
-) -> Result<()> {
-    let mut empty = gaps.iter().filter(|gap| *gap.1 as f64 > MOST_OF_ONE * length as f64);
-    let Some((&first, count)) = empty.next() else { return Ok(()) };
-    let others = listed(empty.map(|gap| called(names, *gap.0)));
-    let others = if others.is_empty() { others } else { format!(". The same holds for {others}") };
-    let counted = if names.is_some() { "" } else { " (counted from 1)" };
-    Err(Error::Input(format!(
-        "{side} {}{counted} is mostly empty: {count} of its {length} values are missing; fill them in, or {remedy}{others}",
-        called(names, first)
-    )))
+/// Those of `gaps` that take up most of a sample or a feature of this `length`.
+fn mostly_empty(gaps: &BTreeMap<usize, usize>, length: usize) -> impl Iterator<Item = (usize, usize)> {
+    gaps.iter()
+        .map(|(&place, &count)| (place, count))
+        .filter(move |gap| gap.1 as f64 > MOST_OF_ONE * length as f64)
 }
 
 /// One value of `data`.
@@ -112,35 +136,4 @@ pub(crate) fn value_at(data: &Data, row: usize, col: usize) -> f64 {
             indices.binary_search(&(col as u32)).map_or(0.0, |entry| values[entry].into())
         }
     }
-}
-
-/// The lower median of the values that feature `col` has: one of them, so that counts stay whole.
-pub fn median(data: &Data, col: usize) -> f64 {
-    let mut values: Vec<_> =
-        (0..data.rows()).map(|row| value_at(data, row, col)).filter(|value| !value.is_nan()).collect();
-    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
-    *values.select_nth_unstable_by(last / 2, f64::total_cmp).1
-}
-
-/// `data` with `filler(feature)` for each missing value.
-pub fn fill<'a>(data: Data<'a>, filler: &dyn Fn(usize) -> f64) -> Result<Data<'a>> {
-    let cols = data.cols();
-    Ok(match data {
-        Data::Double(mut dense) => {
-            let gaps = dense.values_mut().iter_mut().enumerate().filter(|entry| entry.1.is_nan());
-            gaps.for_each(|(at, value)| *value = filler(at % cols));
-            Data::Double(dense)
-        }
-        Data::Single(Matrix::Dense(mut dense)) => {
-            let gaps = dense.values_mut().iter_mut().enumerate().filter(|entry| entry.1.is_nan());
-            gaps.for_each(|(at, value)| *value = filler(at % cols) as f32);
-            dense.into()
-        }
-        Data::Single(Matrix::Sparse(sparse)) => {
-            let (offsets, indices, mut values) = sparse.into_parts();
-            let gaps = indices.iter().zip(&mut values).filter(|entry| entry.1.is_nan());
-            gaps.for_each(|(&col, value)| *value = filler(col as usize) as f32);
-            Csr::new(cols, offsets, indices, values)?.into()
-        }
-    })
 }

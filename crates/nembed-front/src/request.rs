@@ -1,7 +1,7 @@
 //! Everything that the options decide.
 
 use nembed::space::Preprocess;
-use nembed::{Fit, Method, Model, Observer, Psne, Result, Tsne, Umap};
+use nembed::{Method, Model, Observer, Psne, Result, Tsne, Umap};
 
 use crate::input::Input;
 use crate::preparation::{Cofactors, Preparing, Reason};
@@ -85,6 +85,7 @@ impl Plan {
         let transform = match preparation.preprocess {
             Preprocess::None => None,
             Preprocess::LogNorm => Some("normalized and logged".into()),
+            Preprocess::Log => Some("logged".into()),
             Preprocess::Standardize => Some("standardized".into()),
             _ => Some("transformed".into()),
         };
@@ -96,13 +97,5 @@ impl Plan {
         Some(format!(
             "the values were {steps}, the default for {reason}; `preprocess=none` maps them as they are"
         ))
-    }
-
-    /// Maps `input`.
-    pub fn fit<'a>(&self, input: &'a Input, observer: &dyn Observer) -> Result<Fit<'a>> {
-        if input.is_graph {
-            return self.method.fit_graph(input.samples()?, observer);
-        }
-        self.method.fit_samples(input.samples()?, observer)
     }
 }

@@ -73,7 +73,7 @@ pub fn reproducibility(
     let input = source.input(request.method.metric())?;
     let curve = watched(watcher, |observer| {
         let plan = request.plan(&input, observer)?;
-        let map = plan.fit(&input, observer)?.map;
+        let map = plan.method.fit_samples(input.samples()?, observer)?.map;
         study::reproducibility(&plan.method, &input.data, &map, &subsamples, observer)
     })?;
     Ok(json!(curve).to_string())

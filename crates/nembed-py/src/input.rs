@@ -4,18 +4,20 @@ use nembed::Metric;
 use nembed::samples::Target;
 use nembed_front::join::{Listing, Roster};
 use nembed_front::{Input, batches, counts, supervision};
-use nembed_io::{Categories, Column, Content};
-use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::exceptions::PyValueError;
+use nembed_io::{Column, Content};
+use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use crate::arrays::{Values, dense};
 use crate::error::exception;
+use crate::frame::{Columns, Frame, Roles};
+pub use crate::labels::Labels;
+use crate::settings::Settings;
 
 /// `_arrays.Table`.
 #[derive(FromPyObject)]
 pub struct Source<'py> {
-    values: Values<'py>,
+    values: Held<'py>,
     feature_names: Option<Vec<String>>,
     feature_aliases: Option<Vec<String>>,
     variable: Option<Vec<bool>>,
@@ -23,6 +25,13 @@ pub struct Source<'py> {
     is_graph: bool,
     batch: Option<Vec<(String, Labels<'py>)>>,
     target: Option<(String, Guide<'py>)>,
+}
+
+/// A matrix that Python holds, or a table that was read for it.
+#[derive(FromPyObject)]
+enum Held<'py> {
+    Frame(Bound<'py, Frame>),
+    Matrix(Values<'py>),
 }
 
 /// The values of `y`.
@@ -35,45 +44,41 @@ enum Guide<'py> {
 impl Source<'_> {
     /// The input, as `metric` reads it.
     pub fn input(&self, metric: Metric) -> PyResult<Input<'_>> {
-        let mut input = Input::new(self.values.data(metric)?);
+        let mut input = match &self.values {
+            Held::Frame(frame) => frame.get().0.input(),
+            Held::Matrix(values) => Input::new(values.data(metric)?),
+        };
         input.feature_names = self.feature_names.as_deref();
         input.feature_aliases = self.feature_aliases.as_deref();
         (input.variable, input.is_graph) = (self.variable.as_deref().map(Into::into), self.is_graph);
-        input.content = if self.is_expression { Content::Expression } else { Content::Unknown };
+        if self.is_expression {
+            input.content = Content::Expression;
+        }
         let columns = self.batch.iter().flatten().map(|(name, labels)| labels.column(name));
-        input.batches = batches::of(&columns.collect::<PyResult<Vec<_>>>()?).map_err(exception)?;
+        input.batches =
+            batches::of(&columns.collect::<PyResult<Vec<_>>>()?).map_err(exception)?.or(input.batches);
         input.target = match &self.target {
             Some((name, Guide::Columns(numbers))) => {
                 Some(Target::numbers(name, dense(numbers)?.into_owned()))
             }
             Some((name, Guide::Column(labels))) => Some(supervision::target(&labels.column(name)?)),
-            None => None,
+            None => input.target,
         };
         Ok(input)
     }
 }
 
-/// `_labels.Column`.
-#[derive(FromPyObject)]
-pub enum Labels<'py> {
-    Numbers(PyReadonlyArray1<'py, f64>),
-    /// The classes, each sample's code, and whether the classes are in the user's own order.
-    Classes(Vec<String>, PyReadonlyArray1<'py, u32>, bool),
-}
-
-impl Labels<'_> {
-    pub fn column(&self, name: &str) -> PyResult<Column> {
-        let (levels, codes, is_categorical) = match self {
-            Self::Numbers(numbers) => return Ok(Column::numbers(name, numbers.to_vec()?)),
-            Self::Classes(levels, codes, is_categorical) => (levels, codes.as_slice()?, *is_categorical),
-        };
-        let codes = codes.iter().map(|&code| ((code as usize) < levels.len()).then_some(code)).collect();
-        let categories = Categories::new(levels.clone(), codes, false);
-        let values = nembed_io::Values::Categories(
-            categories.map_err(|error| PyValueError::new_err(error.to_string()))?,
-        );
-        Ok(if is_categorical { Column::new(name, values) } else { Column::text(name, values.to_text()) })
-    }
+/// A table as the input of a job with `settings`, or of one that compares no samples.
+#[pyfunction]
+pub fn read_frame(py: Python, columns: Columns, roles: Roles, settings: Option<Settings>) -> PyResult<Frame> {
+    let request = settings.map(|settings| settings.request()).transpose()?;
+    Frame::read(
+        py,
+        columns,
+        roles,
+        None,
+        request.map_or(Metric::Euclidean, |request| request.method.metric()),
+    )
 }
 
 /// The row among `keys` of each sample of `names`, and a note on what was assumed.

@@ -4,7 +4,9 @@ mod analysis;
 mod arrays;
 mod error;
 mod files;
+mod frame;
 mod input;
+mod labels;
 mod model;
 mod picture;
 mod settings;
@@ -22,7 +24,9 @@ mod _core {
     #[pymodule_export]
     use crate::analysis::{compare, explain, neighbors, quality, reproducibility};
     #[pymodule_export]
-    use crate::input::{choose_counts, genes, join};
+    use crate::frame::Frame;
+    #[pymodule_export]
+    use crate::input::{choose_counts, genes, join, read_frame};
     #[pymodule_export]
     use crate::model::{Model, fit};
     #[pymodule_export]

@@ -1,12 +1,10 @@
 //! Fitting, and the fitted model.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
-use nembed::objective::Radii;
 use nembed::samples::Labels;
-use nembed::{Clusters, Csr, Data, Method, Neighbors, Observer, Placer, Result};
-use nembed_front::{Input, Request, batches, clusters, counts, words};
+use nembed::{Csr, Method, Neighbors, Observer};
+use nembed_front::{Extras, Reference, Request, Wishes, counts, words};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -16,12 +14,10 @@ use serde_json::json;
 use crate::arrays::{Graph, Table, Vector, dense, graph, table};
 use crate::error::exception;
 use crate::files::replace_file;
+use crate::frame::{Columns, Frame, Roles};
 use crate::input::Source;
 use crate::settings::{Settings, options_of};
 use crate::watch::watched;
-
-/// A fit's graph is kept for clustering up to this many edges. A larger one is computed again if it is wanted.
-const MOST_KEPT_EDGES: usize = 1 << 26;
 
 type Timings = Vec<(&'static str, f64)>;
 
@@ -45,43 +41,25 @@ pub fn fit<'py>(
     };
     let map = map.map(|map| dense(&map).map(nembed::Dense::into_owned)).transpose()?;
     let (model, history, kept, timings) = watched(watcher, |observer| {
-        let plan = request.plan(&input, observer)?;
-        plan.notice().inspect(|notice| observer.notice(notice));
-        let mut fit = match (&map, &lists) {
-            _ if input.is_graph => plan.fit(&input, observer)?,
-            (Some(map), lists) => plan.method.fit_to_map(input.samples()?, map, lists.as_ref(), observer)?,
-            (None, Some(lists)) => plan.method.fit_with_neighbors(input.samples()?, lists, observer)?,
-            (None, None) => plan.fit(&input, observer)?,
-        };
-        let (graph, points) =
-            (std::mem::take(&mut fit.graph), fit.neighborhood.points().copies().point_of_row());
-        let kept = matches!(plan.method, Method::Umap(_))
-            .then(|| (graph.weights().view().into_owned(), points.to_vec()));
-        // A large graph goes before the points are copied.
-        let graph = Some(graph).filter(|graph| graph.edges() <= MOST_KEPT_EDGES);
+        let extras = Extras { neighbors: lists.as_ref(), map: map.as_ref() };
+        let fitted = nembed_front::fit(&request, &input, &extras, observer)?;
+        let (fit, points) = (&fitted.fit, fitted.fit.neighborhood.points().copies().point_of_row());
+        let kept = matches!(fit.method, Method::Umap(_))
+            .then(|| (fit.graph.weights().view().into_owned(), points.to_vec()));
         let history = json!(fit.history).to_string();
         let timings = fit.timings.iter().map(|(stage, time)| (stage.name(), time.as_secs_f64())).collect();
-        let radii = plan.method.common().density.is_reported.then(|| fit.radii(observer)).transpose()?;
-        let graph = Arc::new(graph.map_or_else(OnceLock::new, OnceLock::from));
-        Ok((Model { graph, radii, ..input.name_features(fit.into())?.into() }, history, kept, timings))
+        Ok((Model(fitted.into_reference()?), history, kept, timings))
     })?;
     Ok((model, history, kept.map(|(edges, points)| graph(watcher.py(), edges, points)), timings))
 }
 
 /// A fitted map. It never changes, so any number of threads may use it.
 #[pyclass(frozen, module = "nembed._core")]
-pub struct Model {
-    pub model: Arc<nembed::Model>,
-    placer: OnceLock<Placer>,
-    /// The graph of the points, which copies with other labels share.
-    graph: Arc<OnceLock<nembed::Graph>>,
-    /// Those of the fit, which spare a second search.
-    radii: Option<Radii>,
-}
+pub struct Model(pub Reference);
 
 impl From<nembed::Model> for Model {
     fn from(model: nembed::Model) -> Self {
-        Self { model: Arc::new(model), placer: OnceLock::new(), graph: Arc::default(), radii: None }
+        Self(model.into())
     }
 }
 
@@ -102,16 +80,16 @@ impl Model {
 
     /// Replaces the file at `path`, or leaves it as it was.
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        replace_file(py, &path, &|out| self.model.write(out))
+        replace_file(py, &path, &|out| self.model().write(out))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Bound<'py, PyBytes>,)) {
-        (py.get_type::<Self>(), (PyBytes::new(py, &py.detach(|| self.model.to_bytes())),))
+        (py.get_type::<Self>(), (PyBytes::new(py, &py.detach(|| self.model().to_bytes())),))
     }
 
     /// Everything but the long arrays.
     fn describe(&self) -> String {
-        let model = &self.model;
+        let model = self.model();
         let request = Request::of_model(model);
         let learning_rate = match model.method() {
             Method::Tsne(tsne) => Some(tsne.final_learning_rate(model.copies().first_row().len())),
@@ -128,6 +106,7 @@ impl Model {
             "divergence": model.loss(),
             "mixing": model.space().mixing().map(|mixing| [mixing.before, mixing.after]),
             "features": model.features(),
+            "left_out": model.space().table().map_or(0, |table| table.left_out.len()),
             "feature_names": model.feature_names(),
             "labels": Vec::from_iter(model.labels().iter().map(|labels| json!({"name": labels.name, "classes": labels.classes}))),
         });
@@ -135,16 +114,16 @@ impl Model {
     }
 
     fn map<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
-        table(py, self.model.map())
+        table(py, self.model().map())
     }
 
     /// A copy with these `(name, classes, codes)` as its labels.
     fn with_labels(&self, columns: Vec<(String, Vec<String>, PyReadonlyArray1<u32>)>) -> PyResult<Self> {
-        let mut model = nembed::Model::clone(&self.model).without_labels();
-        for (name, classes, codes) in columns {
-            model = model.with_labels(Labels { name, classes, codes: codes.to_vec()? }).map_err(exception)?;
-        }
-        Ok(Self { graph: self.graph.clone(), ..model.into() })
+        let labels = |(name, classes, codes): (_, _, PyReadonlyArray1<u32>)| {
+            Ok(Labels { name, classes, codes: codes.to_vec()? })
+        };
+        let columns = columns.into_iter().map(labels).collect::<PyResult<_>>()?;
+        self.0.with_labels(columns).map(Self).map_err(exception)
     }
 
     /// A copy with the clusters among its labels, each sample's cluster, whether each is an island, and the
@@ -155,36 +134,35 @@ impl Model {
         edges: Option<Edges>,
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<(Self, Vector<'py, u32>, Vec<bool>, f64)> {
-        let edges = match edges.filter(|_| self.graph.get().is_none()) {
-            Some((offsets, ends, weights, _)) => Some((offsets.to_vec()?, ends.to_vec()?, weights.to_vec()?)),
+        let edges = match &edges {
+            Some((offsets, ends, weights, _)) => {
+                Some((offsets.as_slice()?, ends.as_slice()?, weights.as_slice()?))
+            }
             None => None,
         };
-        let (model, found) = watched(watcher, |observer| {
-            let (points, seed) = (self.model.points(), self.model.method().common().seed);
-            if self.graph.get().is_none() {
-                let _ = self.graph.set(match edges.filter(|edges| !edges.1.is_empty()) {
-                    Some((offsets, ends, weights)) => {
-                        nembed::Graph::new(&Csr::new(points.count(), offsets, ends, weights)?)?
-                    }
-                    None => self.model.graph(observer)?,
-                });
-            }
-            let found = Clusters::find(points, self.graph.wait(), resolution, seed, observer)?;
-            Ok((clusters::relabeled(nembed::Model::clone(&self.model), found.labels())?, found))
-        })?;
-        let codes = PyArray1::from_vec(watcher.py(), found.codes);
-        Ok((Self { graph: self.graph.clone(), ..model.into() }, codes, found.is_island, found.modularity))
+        let stored = || {
+            let graph = |(offsets, ends, weights)| {
+                nembed::Graph::new(&Csr::new(
+                    self.model().copies().first_row().len(),
+                    offsets,
+                    ends,
+                    weights,
+                )?)
+            };
+            edges.filter(|edges| !edges.1.is_empty()).map(graph).transpose()
+        };
+        let (model, found) = watched(watcher, |observer| self.0.cluster(resolution, stored, observer))?;
+        Ok((Self(model), PyArray1::from_vec(watcher.py(), found.codes), found.is_island, found.modularity))
+    }
+
+    /// A table as new samples for this model.
+    fn read_frame(&self, py: Python, columns: Columns, roles: Roles) -> PyResult<Frame> {
+        Frame::read(py, columns, roles, Some(self.model()), self.model().method().metric())
     }
 
     fn transform<'py>(&self, source: Source<'py>, watcher: &Bound<'py, PyAny>) -> PyResult<Table<'py>> {
-        let input = source.input(self.model.method().metric())?;
-        let map = watched(watcher, |observer| {
-            let placer = self.placer(observer)?;
-            self.with_matched(&input, observer, |data| {
-                placer.transform(data, input.batches.as_ref(), observer)
-            })
-        })?;
-        table(watcher.py(), map)
+        let wishes = Wishes { positions_only: true, ..Wishes::default() };
+        table(watcher.py(), self.placed(&source, wishes, watcher)?.map)
     }
 
     fn place<'py>(
@@ -193,14 +171,8 @@ impl Model {
         any_values: bool,
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<Placed<'py>> {
-        let (py, input) = (watcher.py(), source.input(self.model.method().metric())?);
-        let placed = watched(watcher, |observer| {
-            let placer = self.placer(observer)?;
-            let placer = if any_values { &placer.any_values() } else { placer };
-            self.with_matched(&input, observer, |data| {
-                placer.place_batches(data, input.batches.as_ref(), observer)
-            })
-        })?;
+        let (py, wishes) = (watcher.py(), Wishes { any_values, ..Wishes::default() });
+        let placed = self.placed(&source, wishes, watcher)?;
         let labels = placed.labels.into_iter();
         let labels =
             labels.map(|own| (PyArray1::from_vec(py, own.codes), PyArray1::from_vec(py, own.confidence)));
@@ -209,13 +181,9 @@ impl Model {
 
     /// A copy that `source`'s samples have joined.
     fn updated(&self, source: Source, any_values: bool, watcher: &Bound<PyAny>) -> PyResult<Self> {
-        let input = source.input(self.model.method().metric())?;
-        let update = |observer: &dyn Observer| {
-            self.with_matched(&input, observer, |data| {
-                self.model.updated(data, input.batches.as_ref(), any_values, observer)
-            })
-        };
-        watched(watcher, update).map(Self::from)
+        let placed =
+            self.placed(&source, Wishes { any_values, update: true, positions_only: true }, watcher)?;
+        Ok(placed.grown.expect("an update gives a model").into())
     }
 
     /// The features at `positions`.
@@ -225,20 +193,19 @@ impl Model {
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<Table<'py>> {
         let positions = dense(&positions)?.into_owned();
-        table(watcher.py(), watched(watcher, |observer| self.model.inverse(&positions, observer))?)
+        table(watcher.py(), watched(watcher, |observer| self.model().inverse(&positions, observer))?)
     }
 
     /// Each sample's log radius in the data and in the map.
     fn radii<'py>(&self, watcher: &Bound<'py, PyAny>) -> PyResult<(Vector<'py>, Vector<'py>)> {
-        let radii =
-            watched(watcher, |observer| self.radii.clone().map_or_else(|| self.model.radii(observer), Ok))?;
+        let radii = watched(watcher, |observer| self.0.radii(observer))?;
         Ok((PyArray1::from_vec(watcher.py(), radii.input), PyArray1::from_vec(watcher.py(), radii.map)))
     }
 
     /// The affinities between the distinct rows, computed afresh.
     fn graph<'py>(&self, watcher: &Bound<'py, PyAny>) -> PyResult<Graph<'py>> {
-        let edges = watched(watcher, |observer| self.model.graph(observer))?.into_weights();
-        Ok(graph(watcher.py(), edges, self.model.copies().point_of_row().to_vec()))
+        let edges = watched(watcher, |observer| self.model().graph(observer))?.into_weights();
+        Ok(graph(watcher.py(), edges, self.model().copies().point_of_row().to_vec()))
     }
 
     /// The table `"D"`, `"S"` or `"Q"` of all pairs of samples.
@@ -249,33 +216,22 @@ impl Model {
             "Q" => |model, _| model.similarities(),
             _ => return Err(PyValueError::new_err(format!("there is no table {name:?}"))),
         };
-        table(watcher.py(), watched(watcher, |observer| compute(&self.model, observer))?)
+        table(watcher.py(), watched(watcher, |observer| compute(self.model(), observer))?)
     }
 }
 
 impl Model {
-    /// What `work` makes of the model's features of `input`.
-    fn with_matched<T>(
-        &self,
-        input: &Input,
-        observer: &dyn Observer,
-        work: impl FnOnce(&Data) -> Result<T>,
-    ) -> Result<T> {
-        if input.batches.is_none() {
-            batches::treatment(&self.model, None).inspect(|words| observer.notice(words));
-        }
-        match input.features()? {
-            Some(names) => work(&self.model.match_features(&names, observer)?.apply(&input.data)?),
-            None => work(&input.data),
-        }
+    pub fn model(&self) -> &nembed::Model {
+        self.0.model()
     }
 
-    /// Built outside any lock, so that neither Ctrl-C nor a fork finds a thread waiting for another.
-    fn placer(&self, observer: &dyn Observer) -> Result<&Placer> {
-        if let Some(placer) = self.placer.get() {
-            return Ok(placer);
-        }
-        let placer = Placer::new(Arc::clone(&self.model), observer)?;
-        Ok(self.placer.get_or_init(|| placer))
+    fn placed(
+        &self,
+        source: &Source,
+        wishes: Wishes,
+        watcher: &Bound<PyAny>,
+    ) -> PyResult<nembed_front::Placed> {
+        let input = source.input(self.model().method().metric())?;
+        watched(watcher, |observer| nembed_front::place(&self.0, &input, wishes, observer))
     }
 }

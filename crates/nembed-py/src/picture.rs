@@ -87,7 +87,7 @@ impl Given<'_> {
             view.novelty = map.novelty.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
             (view.scores, view.space) = (map.scores.clone(), map.space.clone());
             (view.history, view.settings) = (history, map.settings.clone());
-            scene.maps.push(Shown { view, model: map.model.as_ref().map(|model| &*model.get().model) });
+            scene.maps.push(Shown { view, model: map.model.as_ref().map(|model| model.get().model()) });
         }
         if let Some(table) = &self.table {
             scene.input.insert(table.input(scene.space.method.metric())?).feature_names =

@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use nembed::{Method, Model, Silent, Start};
-use nembed_front::labels::{Columns, to_predict};
+use nembed::objective::Radii;
+use nembed::{Method, Observer, Silent, Start};
+use nembed_front::labels::Columns;
 use nembed_front::page::Truth;
-use nembed_front::{Input, batches, clusters, supervision, words};
-use nembed_io::{Column, Dataset, ReadOptions, write_map};
+use nembed_front::{Extras, Input, batches, clusters, supervision, words};
+use nembed_io::{Column, write_map};
 use nembed_plot::{Page, View};
 
 use crate::maps;
@@ -60,6 +61,7 @@ impl<M: Subject> Fit<M> {
             self.reading.files(&self.inputs),
             self.batching.files(),
             Vec::from_iter(self.supervising.file()),
+            Vec::from_iter(self.figures.file()),
         ]
         .concat();
         let mut paths = Paths::reading(files.iter().chain(start_file).chain(&self.choosing.keep));
@@ -77,6 +79,7 @@ impl<M: Subject> Fit<M> {
         report.notes(&std::mem::take(&mut dataset.notes));
         let dataset = self.choosing.apply(dataset, &read_options, request.method.common().seed, report)?;
         destination.check_samples(&dataset)?;
+        destination.check_columns(&dataset, self.with_features, &request)?;
         let (mut input, labels, reading_time) =
             (Input::of(&dataset), Columns::of(&dataset), report.elapsed());
         input.batches = Batching::batches(&dataset, &batch_columns)?;
@@ -93,16 +96,20 @@ impl<M: Subject> Fit<M> {
             self.clustering.name(&dataset).as_deref().as_slice(),
             features.as_ref(),
         )?;
-        let fit = plan.fit(&input, report).map_err(|error| Names::of(&dataset).locate(error))?;
-        report.line("method", describe(&fit));
+        plan.dominance(&input).inspect(|notice| report.notice(notice));
+        let fitted = plan
+            .run(&input, &Extras::default(), report)
+            .map_err(|error| Names::of(&dataset).locate(error))?;
+        let fit = &fitted.fit;
+        report.line("method", describe(fit));
         batches::summary(&fit.neighborhood, &dataset.parts)?
             .inspect(|summary| report.line("batches", summary));
-        let found = self.clustering.find(&fit, &dataset, report)?;
+        let found = self.clustering.find(fit, &dataset, report)?;
 
         let (mut writer, name) = (Writer::new(report).limited_to(paths.access()), fit.method.name());
         let heading = &supervision::heading(name, fit.neighborhood.points().annotations());
         let mut extra = Vec::from_iter(found.iter().map(|found| found.column.clone()));
-        extra.extend(radius_columns(&fit, report)?);
+        extra.extend(fitted.radii.iter().flat_map(radius_columns));
         extra.extend(destination.feature_columns(&dataset, self.with_features)?);
         let write = |path| Ok(write_map(path, &words::short_name(name), &fit.map, &dataset, &extra)?);
         match destination {
@@ -114,19 +121,16 @@ impl<M: Subject> Fit<M> {
         }
         if let Some(path) = &self.save_model {
             writer.model(path, || {
-                let (model, labels) = (
-                    self.model(&fit, &dataset, &read_options)?,
-                    found.iter().map(|found| found.labels.clone()),
-                );
-                Ok(labels.into_iter().try_fold(model, clusters::relabeled)?)
+                let model = Training::new(&self.inputs, &dataset, &read_options).record(fitted.model()?)?;
+                Ok(found.iter().map(|found| found.labels.clone()).try_fold(model, clusters::relabeled)?)
             });
         }
         found.iter().for_each(|found| self.clustering.write_markers(&mut writer, found, &dataset, report));
         let truth = Truth { input: &input, method: &fit.method, neighborhood: fit.neighborhood.view() };
         let scores = (drawing.has_page() || !report.is_quiet)
-            .then(|| truth.scores(&fit.map, &labels.scored(), report));
+            .then(|| truth.scores(&fit.map, &drawing.wishes.scored(labels), report));
         let html = |page: Page| {
-            let mut view = View::of_fit(words::title(heading, fit.start), &fit);
+            let mut view = View::of_fit(words::title(heading, fit.start), fit);
             view.settings.clone_from(&report.invocation.command_line);
             scores.iter().flatten().for_each(|scores| scores.show(&mut view));
             let page = Page { title: maps::title(&self.inputs), views: vec![view], ..page };
@@ -140,7 +144,7 @@ impl<M: Subject> Fit<M> {
             drawing.write(&mut writer, (heading, &fit.map), &coloring, features.as_ref(), &html);
         }
         writer.finish()?;
-        report.line("time", describe_time(&fit, reading_time, report.elapsed()));
+        report.line("time", describe_time(fit, reading_time, report.elapsed()));
         scores
             .transpose()?
             .iter()
@@ -148,23 +152,12 @@ impl<M: Subject> Fit<M> {
             .for_each(|(topic, line)| report.line(topic, line));
         Ok(())
     }
-
-    fn model(&self, fit: &nembed::Fit, dataset: &Dataset, options: &ReadOptions) -> Result<Model> {
-        let model = Training::new(&self.inputs, dataset, options).record(Model::new(fit))?;
-        let model = Input::of(dataset).name_features(model)?;
-        Ok(to_predict(dataset).into_iter().try_fold(model, Model::with_labels)?)
-    }
 }
 
-/// Each sample's log radius in the data and in the map, if they were asked for.
-fn radius_columns(fit: &nembed::Fit, report: &Report) -> Result<Vec<Column>> {
-    if !fit.method.common().density.is_reported {
-        return Ok(Vec::new());
-    }
+/// Each sample's log radius in the data and in the map.
+fn radius_columns(radii: &Radii) -> [Column; 2] {
     let column = |name, radii: &[f32]| Column::numbers(name, radii.iter().copied().map(f64::from).collect());
-    Ok(fit
-        .radii(report)
-        .map(|radii| vec![column("rad_orig", &radii.input), column("rad_emb", &radii.map)])?)
+    [column("rad_orig", &radii.input), column("rad_emb", &radii.map)]
 }
 
 fn describe(fit: &nembed::Fit) -> String {

@@ -74,7 +74,12 @@ fn a_few_empty_cells_are_filled_with_the_median_and_many_are_refused() {
     assert_eq!(positions(&folder.run("transform model gaps.csv").out), positions(&out));
 
     folder.write("column.csv", &with("", &|row, col| col == 4 && row > 30));
-    folder.refuses("psne column.csv", "feature \"gene3\" is mostly empty");
+    let Printed { out, err } = folder.run("psne column.csv --save-model narrow");
+    assert!(err.contains("which over half of the samples lack: \"gene3\""), "{err}");
+    assert_eq!(out, folder.run("psne column.csv --drop gene3").out);
+    assert_eq!(positions(&folder.run("transform narrow column.csv").out), positions(&out));
+    folder.write("third.csv", &with("", &|row, col| (row + col) % 3 == 0));
+    folder.refuses("psne third.csv", "over a quarter of the table is missing");
     folder.write("row.csv", &with("", &|row, col| row == 5 && col > 3));
     folder.refuses("psne row.csv", "sample \"c4\" is mostly empty");
     folder.refuses("transform model row.csv", "sample \"c4\" is mostly empty");

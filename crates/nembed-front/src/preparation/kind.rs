@@ -22,6 +22,8 @@ pub enum Kind {
     LogNormalized,
     /// Steps on one bounded scale, such as pixels or ratings.
     Levels,
+    /// Many positive amounts whose noise is a factor, as from a mass spectrometer or an array.
+    Intensities,
     /// Measurements whose spreads differ so much that a few would decide every distance.
     MixedUnits,
     /// Anything else, such as principal components, embeddings or markers on one scale.
@@ -46,7 +48,7 @@ impl Kind {
         } else if is_profile && is_wide && survey.largest > 10.0 * LARGEST_LOG && survey.upper < 0.01 {
             Self::Abundances
         } else if scale_ratio(&survey).is_some() && !are_coordinates(&survey, data) {
-            Self::MixedUnits
+            if is_wide && are_log_normal(&survey) { Self::Intensities } else { Self::MixedUnits }
         } else {
             Self::OneScale
         }
@@ -81,6 +83,13 @@ fn has_counts(survey: &Survey) -> bool {
     (has_small_counts || (has_long_tail && !is_any_steady))
         && !is_measured
         && survey.share(|feature| feature.is_fractional) == 0.0
+}
+
+/// Where noise is a factor, every value is positive and a feature reaches farther above its mean than below it.
+/// Where noise is added, only about half of the features do.
+fn are_log_normal(survey: &Survey) -> bool {
+    let is_skewed = |feature: &Feature| feature.high - feature.mean > feature.mean - feature.low;
+    !survey.has_negatives && survey.zeros == 0.0 && survey.share(is_skewed) >= 0.75
 }
 
 /// How many times wider the widest features are than the typical one, if that makes them decide the distances.

@@ -33,6 +33,8 @@ pub enum Transform {
     None,
     /// [`Preprocess::LogNorm`].
     LogNorm,
+    /// [`Preprocess::Log`].
+    Log,
     /// [`Preprocess::Arcsinh`].
     Arcsinh,
     /// [`Preprocess::Standardize`].
@@ -41,7 +43,8 @@ pub enum Transform {
 
 choices! {
     Transform {
-        "auto" => Auto, "none" => None, "lognorm" => LogNorm, "arcsinh" => Arcsinh, "standardize" => Standardize
+        "auto" => Auto, "none" => None, "lognorm" => LogNorm, "log" => Log,
+        "arcsinh" => Arcsinh, "standardize" => Standardize
     }
 }
 
@@ -75,6 +78,7 @@ impl fmt::Display for Reason {
             Self::Values(Kind::Counts) => "raw counts",
             Self::Values(Kind::Abundances) => "scaled counts",
             Self::Values(Kind::LogNormalized) => "log-normalized counts",
+            Self::Values(Kind::Intensities) => "intensities",
             Self::Values(Kind::MixedUnits) => "features in different units",
             Self::Values(Kind::Levels | Kind::OneScale) => "features on one scale",
             Self::Expression => "processed expression values",
@@ -97,9 +101,24 @@ impl Reason {
             && input.data.cols() > COMPONENTS;
         match kind {
             Kind::OneScale if has_many_genes => Self::Expression,
-            Kind::OneScale | Kind::MixedUnits if input.variable.is_some() => Self::Expression,
+            Kind::OneScale | Kind::Intensities | Kind::MixedUnits if input.variable.is_some() => {
+                Self::Expression
+            }
             kind => Self::Values(kind),
         }
+    }
+
+    /// What to say if such values are mapped as they are although nobody asked for that, where it ruins the map.
+    fn warning(self) -> Option<String> {
+        let (cause, remedy) = match self {
+            Self::Values(Kind::MixedUnits) => ("in different units", "standardize"),
+            Self::Values(Kind::Intensities) => ("intensities of very different sizes", "log"),
+            _ => return None,
+        };
+        Some(format!(
+            "the features seem to be {cause}, so the few widest decide the map; set `preprocess={remedy}`, or \
+             `preprocess=none` to keep their scales without this notice"
+        ))
     }
 
     /// The transform, and whether the values are of genes or words, of which PCA keeps what varies.
@@ -108,6 +127,7 @@ impl Reason {
             Self::Values(Kind::Counts | Kind::Abundances) => (Preprocess::LogNorm, true),
             Self::Values(Kind::LogNormalized) | Self::Expression => (Preprocess::None, true),
             Self::Genotypes => (Preprocess::Standardize, true),
+            Self::Values(Kind::Intensities) => (Preprocess::Log, false),
             Self::Values(Kind::MixedUnits) => (Preprocess::Standardize, false),
             Self::Values(Kind::Levels | Kind::OneScale) => (Preprocess::None, false),
             Self::Cytometry(cofactor) => (Preprocess::Arcsinh { cofactor }, false),
@@ -123,6 +143,7 @@ impl Preparing {
             Preprocess::Arcsinh { cofactor } => {
                 (Transform::Arcsinh, Some(Cofactors { common: Some(cofactor), named: Vec::new() }))
             }
+            Preprocess::Log => (Transform::Log, None),
             Preprocess::Standardize => (Transform::Standardize, None),
             _ => (Transform::None, None),
         };
@@ -145,14 +166,8 @@ impl Preparing {
         // Every other metric is made for one kind of values, as they are.
         let is_general = metric.is_norm() || matches!(metric, Metric::Cosine | Metric::Correlation);
         let reason = (is_general && self.transform == Transform::Auto).then(|| Reason::of(input));
-        if is_general
-            && self.transform == Transform::Unasked
-            && Reason::of(input) == Reason::Values(Kind::MixedUnits)
-        {
-            observer.notice(
-                "the features seem to be in different units, so the few widest decide the map; set \
-                 `preprocess=standardize`, or `preprocess=none` to keep their scales without this notice",
-            );
+        if is_general && self.transform == Transform::Unasked {
+            Reason::of(input).warning().inspect(|warning| observer.notice(warning));
         }
         let (usual, reduces) = reason.map_or((Preprocess::None, false), Reason::steps);
         let cofactor = if let Content::Cytometry { cofactor } = input.content { cofactor } else { COFACTOR };
@@ -160,6 +175,7 @@ impl Preparing {
             Transform::Auto => usual,
             Transform::Unasked | Transform::None => Preprocess::None,
             Transform::LogNorm => Preprocess::LogNorm,
+            Transform::Log => Preprocess::Log,
             Transform::Arcsinh => Preprocess::Arcsinh { cofactor },
             Transform::Standardize => Preprocess::Standardize,
         };

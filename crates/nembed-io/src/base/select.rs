@@ -139,19 +139,19 @@ impl Dataset {
         self.left_out = features.into();
         Ok(())
     }
-}
 
-/// Puts the columns of a matrix of distances in the order of its rows, if both name the same samples.
-pub(crate) fn align_distances(dataset: &mut Dataset) -> Result<()> {
-    let (Some(rows), Some(cols)) = (&dataset.sample_names, &dataset.feature_names) else { return Ok(()) };
-    let mut places: HashMap<_, _> = cols.iter().zip(0..).collect();
-    let order: Option<Vec<usize>> = rows.iter().map(|name| places.remove(name)).collect();
-    match order.filter(|order| places.is_empty() && !order.is_sorted()) {
-        Some(order) => {
-            dataset.notes.push("put the columns in the order of the rows, by their names".into());
-            keep_features(dataset, &order)
+    /// Puts the columns of a matrix of distances in the order of its rows, if both name the same samples.
+    pub fn align_distances(&mut self) -> Result<()> {
+        let (Some(rows), Some(cols)) = (&self.sample_names, &self.feature_names) else { return Ok(()) };
+        let mut places: HashMap<_, _> = cols.iter().zip(0..).collect();
+        let order: Option<Vec<usize>> = rows.iter().map(|name| places.remove(name)).collect();
+        match order.filter(|order| places.is_empty() && !order.is_sorted()) {
+            Some(order) => {
+                self.notes.push("put the matrix's columns in the order of its rows, by their names".into());
+                keep_features(self, &order)
+            }
+            None => Ok(()),
         }
-        None => Ok(()),
     }
 }
 

@@ -165,7 +165,7 @@ fn refine(mut dataset: Dataset, about: &Description, options: &ReadOptions) -> R
 /// Does what needs all the samples: the order of distances, features from labels, and the kinds of a table's labels.
 fn finish(mut dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
     if options.distances {
-        select::align_distances(&mut dataset)?;
+        dataset.align_distances()?;
     }
     indicators::append(&mut dataset)?;
     if matches!(dataset.format, Format::Table | Format::Xlsx | Format::GeoSeries) {

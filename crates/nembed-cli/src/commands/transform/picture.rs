@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 use nembed::{Map, Model};
+use nembed_front::NOVELTY;
 use nembed_front::labels::{Kind, typed};
 use nembed_io::{Column, Dataset, Values};
 use nembed_plot::{Figure, Format, Page, Panel, View};
-
-/// The name of the column that says how novel each sample is.
-pub const NOVELTY: &str = "novelty";
 
 /// The training samples, and after them the new ones. Training samples have no values, so they are gray.
 pub struct Overlay {

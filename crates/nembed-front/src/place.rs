@@ -1,0 +1,154 @@
+//! The whole job of placing new samples on a map, or of letting them join it.
+
+use nembed::model::{FeatureMatch, Transferred};
+use nembed::{Data, Error, Map, Metric, Model, Observer, Result};
+use nembed_io::Column;
+
+use crate::batches;
+use crate::input::Input;
+use crate::missing::Gaps;
+use crate::reference::Reference;
+
+/// The name of the column that says how novel each sample is.
+pub const NOVELTY: &str = "novelty";
+
+/// What is asked of a placement.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Wishes {
+    /// Whether to allow normalized values on a map of raw counts, or raw counts on a map of normalized values.
+    pub any_values: bool,
+    /// Whether the new samples attract each other and join the model. They must then come as one block.
+    pub update: bool,
+    /// Whether to spare the work of the novelty and the labels.
+    pub positions_only: bool,
+}
+
+/// Where new samples lie, and what their neighbors say about them.
+#[derive(Debug)]
+pub struct Placed {
+    /// The new samples' positions.
+    pub map: Map,
+    /// How unlike the training samples each is; empty if only positions were asked for.
+    pub novelty: Vec<f32>,
+    /// The vote for each column of the model's labels; empty if only positions were asked for.
+    pub labels: Vec<Transferred>,
+    /// After an update, the model of the old and the new samples.
+    pub grown: Option<Model>,
+}
+
+/// Places the samples of `input` on the map of `reference`. Whatever is assumed reaches `observer` as a notice.
+pub fn place(
+    reference: &Reference,
+    input: &Input,
+    wishes: Wishes,
+    observer: &dyn Observer,
+) -> Result<Placed> {
+    let mut placing = Placing::new(reference, input, wishes, observer)?;
+    let placed = placing.block(input, observer)?;
+    placing.filling().inspect(|words| observer.notice(&format!("missing values: {words}")));
+    Ok(placed)
+}
+
+/// [`place`], for samples that come in blocks with the same features.
+pub struct Placing<'a> {
+    reference: &'a Reference,
+    wishes: Wishes,
+    features: FeatureMatch,
+    filled: usize,
+}
+
+impl<'a> Placing<'a> {
+    /// Finds the model's features among those of the `first` block, and says what is assumed about all blocks.
+    pub fn new(
+        reference: &'a Reference,
+        first: &Input,
+        wishes: Wishes,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let model = reference.model();
+        if first.batches.is_none() {
+            batches::treatment(model, None).inspect(|words| observer.notice(words));
+        }
+        let features = match first.features()? {
+            Some(names) => model.match_features(&names, observer)?,
+            None => {
+                if model.feature_names().is_some() && model.method().metric() != Metric::Precomputed {
+                    observer.notice(
+                        "the new samples' features have no names, so they are matched by position, in the \
+                         model's order",
+                    );
+                }
+                model.match_positions(first.data.cols())
+            }
+        };
+        Ok(Self { reference, wishes, features, filled: 0 })
+    }
+
+    /// Places one block. An error about a value gives its place in that block.
+    pub fn block(&mut self, input: &Input, observer: &dyn Observer) -> Result<Placed> {
+        let data = self.without_gaps(self.features.apply(&input.data)?, input)?;
+        self.place(&data, input, observer).map_err(|mut error| {
+            if let Error::Value { feature, .. } = &mut error {
+                *feature = self.features.column_of(*feature).unwrap_or(*feature);
+            }
+            error
+        })
+    }
+
+    /// What became of the gaps in the blocks so far, if they had any.
+    pub fn filling(&self) -> Option<String> {
+        (self.filled > 0)
+            .then(|| format!("{} filled, each with its feature's median in the model's input", self.filled))
+    }
+
+    /// The medians are the model's, so that a sample's position does not depend on the others.
+    fn without_gaps<'d>(&mut self, data: Data<'d>, input: &Input) -> Result<Data<'d>> {
+        let may_have_gaps = input.is_table() || self.features.leaves_gaps();
+        let table = self.reference.model().space().table();
+        let Some(table) = table.filter(|table| may_have_gaps && table.medians.len() == data.cols()) else {
+            return Ok(data);
+        };
+        let Some(gaps) = Gaps::of(&data) else { return Ok(data) };
+        gaps.check_samples(data.cols(), input.sample_names)?;
+        self.filled += gaps.count();
+        table.fill(data)
+    }
+
+    fn place(&self, data: &Data, input: &Input, observer: &dyn Observer) -> Result<Placed> {
+        let (model, batches) = (self.reference.model(), input.batches.as_ref());
+        let Wishes { any_values, update, positions_only } = self.wishes;
+        let placer = || {
+            let placer = self.reference.placer(observer)?;
+            Ok(if any_values { placer.any_values() } else { placer.clone() })
+        };
+        let grown = update.then(|| model.updated(data, batches, any_values, observer)).transpose()?;
+        let found =
+            (!positions_only).then(|| placer()?.place_batches(data, batches, observer)).transpose()?;
+        let (frozen, novelty, labels) =
+            found.map(|found| (Some(found.map), found.novelty, found.labels)).unwrap_or_default();
+        let map = match (&grown, frozen) {
+            (Some(grown), _) => {
+                grown.map().select_rows(&Vec::from_iter(model.samples() as u32..grown.samples() as u32))?
+            }
+            (None, Some(map)) => map,
+            (None, None) => placer()?.transform(data, batches, observer)?,
+        };
+        Ok(Placed { map, novelty, labels, grown })
+    }
+}
+
+impl Placed {
+    /// Each sample's novelty, and for each column of `model`'s labels its likeliest one and the confidence in it.
+    pub fn columns(&self, model: &Model) -> Vec<Column> {
+        let numbers =
+            |name, values: &[f32]| Column::numbers(name, values.iter().copied().map(f64::from).collect());
+        let transferred = model.labels().iter().zip(&self.labels).flat_map(|(labels, found)| {
+            let class = |&code: &u32| labels.classes.get(code as usize).cloned().unwrap_or_default();
+            [
+                Column::text(format!("predicted_{}", labels.name), found.codes.iter().map(class).collect()),
+                numbers(format!("{}_confidence", labels.name), &found.confidence),
+            ]
+        });
+        std::iter::once(numbers(NOVELTY.into(), &self.novelty)).chain(transferred).collect()
+    }
+}
