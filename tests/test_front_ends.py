@@ -44,7 +44,10 @@ def documents(rows, seed):
     """Two columns of vectors."""
     rng, topic = np.random.default_rng(seed), np.arange(rows) % 3
     vectors = (rng.normal(size=(rows, 12)) + 5 * np.eye(3, 12)[topic]).astype(np.float32)
-    columns = {"topic": pd.Categorical(topic * 10), "year": rng.integers(1990, 2020, rows)}
+    columns = {
+        "topic": pd.Categorical.from_codes(topic, ["sport", "food", "space"]),
+        "year": rng.integers(1990, 2020, rows),
+    }
     return pd.DataFrame({**columns, "title": list(vectors[:, ::-1] ** 2), "body": list(vectors)})
 
 
@@ -202,3 +205,18 @@ def test_what_cannot_be_read_is_explained_in_pythons_terms():
         model.transform(table.drop(columns="color"))
     with pytest.raises(ValueError, match=r"is inf.*column mass"):
         UMAP().fit(table).transform(table.iloc[:, ::-1].assign(mass=np.inf))
+
+
+def test_columns_may_have_repeated_names_numbers_for_names_or_fields(command, tmp_path):
+    values = np.random.default_rng(0).normal(size=(60, 3))
+    expected = UMAP().fit_transform(values)
+    assert_array_equal(UMAP().fit_transform(pd.DataFrame(values, columns=list("aab"))), expected)
+
+    numbered = pd.DataFrame(np.c_[values[:, 0] ** 2, values])
+    assert_array_equal(UMAP().fit(numbered, features=[1, 2, 3]).transform(numbered), expected)
+
+    nested = pa.table({"a": values[:, 0], "size": [{"b": b, "c": c} for _, b, c in values]})
+    pq.write_table(nested, tmp_path / "nested.parquet")
+    command("umap", "nested.parquet", "--save-model", "model", "-o", "map.csv")
+    for table in (nested, pl.from_arrow(nested)):
+        assert_array_equal(nembed.load(tmp_path / "model").transform(table), expected)

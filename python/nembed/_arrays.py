@@ -53,6 +53,9 @@ def table(X: Matrix) -> Table:
     """X as a matrix, in which every column is a feature."""
     names, index = None, None
     if hasattr(X, "columns"):
+        for name, dtype in zip(X.columns, getattr(X, "dtypes", ()), strict=False):
+            if getattr(dtype, "kind", "f") in "mM" or str(dtype) == "category":
+                raise ValueError(f"column {name!r} is not numeric; drop it, or pass it as labels")
         names = list(X.columns) if all(isinstance(name, str) for name in X.columns) else None
         index = getattr(X, "index", None)
     held = values(X)

@@ -3,7 +3,7 @@
 None of the three is imported. Each is known by its attributes, and hands over its columns through NumPy.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,7 +17,9 @@ from ._watch import notice
 Names: TypeAlias = Hashable | Sequence[Hashable]
 """The name of a column, several, or None."""
 Cells: TypeAlias = str | tuple[NDArray[np.float64], list[int]] | _labels.Column
-"""NumPy's letter for a kind of numbers, the elements and the lengths of lists, or anything else as classes."""
+"""NumPy's letter for a kind of numbers, the elements and the lengths of lists, or else classes."""
+_Leaf: TypeAlias = tuple[str, NDArray[Any], bool]
+"""A column, or a field of a struct as in Parquet: its name, its cells, and whether they are categories."""
 
 _NUMBERS = "biufc"
 
@@ -44,7 +46,7 @@ NO_ROLES = Roles()
 
 
 def is_frame(X: object) -> bool:
-    return hasattr(X, "columns") and any(hasattr(X, name) for name in ("iloc", "get_columns", "num_rows"))
+    return any(hasattr(X, name) for name in ("iloc", "get_columns", "num_rows")) and hasattr(X, "columns")
 
 
 def with_batch(X: Matrix, roles: Roles, batch: Any) -> tuple[Roles, Any]:
@@ -78,7 +80,7 @@ def table(X: Matrix, roles: Roles, purpose: Settings | _core.Model | None) -> Ta
     rows, features, names, notes = frame.describe()
     for note in notes:
         notice(note)
-    return Table(frame, rows, features, names if is_named else None, index)
+    return Table(frame, rows, features, names, index)
 
 
 def _names(X: Matrix) -> list[Hashable]:
@@ -92,25 +94,20 @@ def _pandas(X: Any) -> tuple[list[tuple[str, Cells]], "_core.Values"]:
         for place, (name, kind) in enumerate(zip(X.columns, kinds, strict=True))
     ]
     places = [place for place, kind in enumerate(kinds) if kind in _NUMBERS]
-    numbers = X if len(places) == len(kinds) else X.iloc[:, places]
-    # scikit-learn refuses a frame with names of several types.
-    return cells, _matrix(numbers.set_axis(range(len(places)), axis=1) if places else None, len(X))
+    # scikit-learn refuses repeated names, which a file may have.
+    numbers = X.copy(deep=False) if len(places) == len(kinds) else X.iloc[:, places]
+    numbers.columns = range(len(places))
+    return cells, _matrix(numbers if places else None, len(X))
 
 
 def _columnar(X: Any) -> tuple[list[tuple[str, Cells]], "_core.Values"]:
     """The columns of polars and of Arrow, but for those in which Arrow keeps pandas' index."""
     if hasattr(X, "get_columns"):
-        columns = [
-            (column.name, column.to_numpy(), str(column.dtype).startswith(("Categorical", "Enum")))
-            for column in X.get_columns()
-        ]
+        columns = [leaf for column in X.get_columns() for leaf in _polars(column.name, column)]
     else:
         index = (X.schema.pandas_metadata or {}).get("index_columns", [])
-        columns = [
-            (name, np.asarray(column), str(column.type).startswith("dictionary"))
-            for name, column in zip(X.column_names, X.columns, strict=True)
-            if name not in index
-        ]
+        named = zip(X.column_names, X.columns, strict=True)
+        columns = [leaf for name, column in named if name not in index for leaf in _arrow(name, column)]
     cells: list[tuple[str, Cells]] = []
     numbers = []
     for name, values, is_categorical in columns:
@@ -123,6 +120,22 @@ def _columnar(X: Any) -> tuple[list[tuple[str, Cells]], "_core.Values"]:
         else:
             cells.append((name, _others(values)))
     return cells, _matrix(np.column_stack(numbers) if numbers else None, len(X))
+
+
+def _polars(name: str, column: Any) -> Iterator[_Leaf]:
+    if str(column.dtype).startswith("Struct"):
+        for field in column.struct.unnest().get_columns():
+            yield from _polars(f"{name}.{field.name}", field)
+    else:
+        yield name, column.to_numpy(), str(column.dtype).startswith(("Categorical", "Enum"))
+
+
+def _arrow(name: str, column: Any) -> Iterator[_Leaf]:
+    if str(column.type).startswith("struct"):
+        for field, child in zip(column.type, column.flatten(), strict=True):
+            yield from _arrow(f"{name}.{field.name}", child)
+    else:
+        yield name, np.asarray(column), str(column.type).startswith("dictionary")
 
 
 def _matrix(numbers: Matrix | None, rows: int) -> "_core.Values":

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-pub use nembed_front::counts::take as take_counts;
 use nembed_front::join::{Listing, Roster};
 use nembed_front::missing;
 use nembed_io::{Access, Column, Dataset, Orientation, ReadOptions, Table};

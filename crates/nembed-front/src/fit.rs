@@ -40,7 +40,8 @@ pub fn fit<'a>(
     plan.notice().inspect(|notice| observer.notice(notice));
     // Who asks for the values as they are has chosen their scales, and an earlier map has had this notice.
     if request.preparing.transform != Transform::None && extras.map.is_none() {
-        plan.dominance(input).inspect(|notice| observer.notice(notice));
+        let is_news = |_: &String| request.preparing.warning(input, plan.method.metric()).is_none();
+        plan.dominance(input).filter(is_news).inspect(|notice| observer.notice(notice));
     }
     plan.run(input, extras, observer)
 }

@@ -1,5 +1,7 @@
 //! A table in memory, such as a data frame. Its columns get their roles as those of a file do.
 
+use std::collections::HashSet;
+
 use nembed::samples::{Labels, Target};
 use nembed::{Data, Error, Metric, Model, Result};
 use nembed_io::{Column, Dataset, Format, Orientation, ReadOptions, TableColumn, Values};
@@ -72,11 +74,12 @@ impl Frame<'_> {
     pub fn read(self, roles: &Roles, metric: Metric) -> Result<Framed> {
         let distances = metric == Metric::Precomputed;
         let options = ReadOptions { features: roles.features.clone(), distances, ..ReadOptions::default() };
-        let is_matrix = distances || !self.is_named;
-        let mut framed = self.framed(roles, options, is_matrix)?;
+        let is_named = self.is_named;
+        let mut framed = self.framed(roles, options, distances || !is_named)?;
         let dataset = &mut framed.dataset;
         if distances {
             dataset.align_distances().map_err(unreadable)?;
+            dataset.feature_names.take_if(|_| !is_named);
         } else {
             let notes = missing::fill_gaps(dataset)?;
             dataset.notes.extend(notes.iter().map(|note| format!("missing values: {note}")));
@@ -85,13 +88,19 @@ impl Frame<'_> {
     }
 
     /// The frame as new samples for `model`, which says what its features are, and later fills their gaps.
-    pub fn read_for(self, roles: &Roles, model: &Model) -> Result<Framed> {
+    pub fn read_for(mut self, roles: &Roles, model: &Model) -> Result<Framed> {
         let mut options = ReadOptions::default();
         tables::read_for(model, &mut options);
+        // Features that were chosen by their columns' numbers have those for names.
+        let own: HashSet<_> = self.columns.iter().map(|column| &column.0).collect();
+        self.is_named |=
+            model.feature_names().is_some_and(|names| names.iter().all(|name| own.contains(name)));
         let is_positional = model.feature_names().is_none() && self.numbers.cols() == model.features();
         let is_matrix = options.distances || !self.is_named || is_positional;
         options.features.retain(|_| self.is_named || self.numbers.cols() < self.columns.len());
+        let is_nameless = options.distances && !self.is_named;
         let mut framed = self.framed(roles, options, is_matrix)?;
+        framed.dataset.feature_names.take_if(|_| is_nameless);
         framed.dataset.notes.clear();
         Ok(framed)
     }

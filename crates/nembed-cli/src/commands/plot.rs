@@ -9,11 +9,11 @@ use nembed_front::compare::FEATURE_OPTIONS;
 use nembed_front::join::Roster;
 use nembed_front::labels::Columns;
 use nembed_front::page::Truth;
-use nembed_front::{Input, Request};
+use nembed_front::{Input, Request, counts};
 use nembed_io::{Column, Dataset, Format, ReadOptions};
 use nembed_plot::{Page, View};
 
-use crate::input::{fill_gaps, take_counts};
+use crate::input::fill_gaps;
 use crate::maps;
 use crate::options::{Figures, ForScore, Reading, Settings};
 use crate::outputs::{Paths, Writer};
@@ -127,7 +127,7 @@ impl Plot {
     fn read_own_data(&self, file: &Dataset, request: &Request, report: &Report) -> Result<Dataset> {
         let mut options = ReadOptions::default();
         options.layer = self.reading.options().layer.filter(|_| self.map_layer.is_some());
-        take_counts(&mut options, request.takes_counts());
+        counts::take(&mut options, request.takes_counts());
         let mut dataset = nembed_io::read(std::slice::from_ref(&self.map), &options)?;
         report.line("read", dataset.describe());
         report.notes(&dataset.notes);

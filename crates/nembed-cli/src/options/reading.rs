@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use nembed::Metric;
-use nembed_front::{HIGHLY_VARIABLE, Request};
+use nembed_front::{HIGHLY_VARIABLE, Request, counts};
 use nembed_io::{Dataset, Format, Orientation, ReadOptions};
 
 use super::words::choice;
-use crate::input::{join_file, take_counts, unused_name};
+use crate::input::{join_file, unused_name};
 use crate::report::Report;
 
 /// Which values of an input are read, and which way round.
@@ -58,7 +58,7 @@ impl Reading {
     pub fn options_for(&self, request: &Request) -> ReadOptions {
         let mut options = self.options();
         options.distances = request.method.metric() == Metric::Precomputed;
-        take_counts(&mut options, request.takes_counts());
+        counts::take(&mut options, request.takes_counts());
         options
     }
 

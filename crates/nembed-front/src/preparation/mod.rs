@@ -108,19 +108,6 @@ impl Reason {
         }
     }
 
-    /// What to say if such values are mapped as they are although nobody asked for that, where it ruins the map.
-    fn warning(self) -> Option<String> {
-        let (cause, remedy) = match self {
-            Self::Values(Kind::MixedUnits) => ("in different units", "standardize"),
-            Self::Values(Kind::Intensities) => ("intensities of very different sizes", "log"),
-            _ => return None,
-        };
-        Some(format!(
-            "the features seem to be {cause}, so the few widest decide the map; set `preprocess={remedy}`, or \
-             `preprocess=none` to keep their scales without this notice"
-        ))
-    }
-
     /// The transform, and whether the values are of genes or words, of which PCA keeps what varies.
     fn steps(self) -> (Preprocess, bool) {
         match self {
@@ -154,6 +141,20 @@ impl Preparing {
         self.transform == Transform::LogNorm
     }
 
+    /// What to say if `input` is mapped as it is although nobody asked for that, and that ruins the map.
+    pub(crate) fn warning(&self, input: &Input, metric: Metric) -> Option<String> {
+        let is_unasked = is_general(metric) && self.transform == Transform::Unasked;
+        let (cause, remedy) = match is_unasked.then(|| Reason::of(input))? {
+            Reason::Values(Kind::MixedUnits) => ("in different units", "standardize"),
+            Reason::Values(Kind::Intensities) => ("intensities of very different sizes", "log"),
+            _ => return None,
+        };
+        Some(format!(
+            "the features seem to be {cause}, so the few widest decide the map; set `preprocess={remedy}`, or \
+             `preprocess=none` to keep their scales without this notice"
+        ))
+    }
+
     /// Writes into `preparation` what is done to `input` before `metric` compares it. Returns the reason for
     /// any step that was not asked for.
     pub(crate) fn settle(
@@ -163,12 +164,8 @@ impl Preparing {
         metric: Metric,
         observer: &dyn Observer,
     ) -> Result<Option<Reason>> {
-        // Every other metric is made for one kind of values, as they are.
-        let is_general = metric.is_norm() || matches!(metric, Metric::Cosine | Metric::Correlation);
-        let reason = (is_general && self.transform == Transform::Auto).then(|| Reason::of(input));
-        if is_general && self.transform == Transform::Unasked {
-            Reason::of(input).warning().inspect(|warning| observer.notice(warning));
-        }
+        let reason = (is_general(metric) && self.transform == Transform::Auto).then(|| Reason::of(input));
+        self.warning(input, metric).inspect(|warning| observer.notice(warning));
         let (usual, reduces) = reason.map_or((Preprocess::None, false), Reason::steps);
         let cofactor = if let Content::Cytometry { cofactor } = input.content { cofactor } else { COFACTOR };
         preparation.preprocess = match self.transform {
@@ -204,4 +201,9 @@ impl Preparing {
         preparation.mask = mask.or(preparation.mask.take());
         Ok(reason.filter(|_| has_chosen))
     }
+}
+
+/// Whether `metric` suits any values. Every other is made for one kind of values, as they are.
+fn is_general(metric: Metric) -> bool {
+    metric.is_norm() || matches!(metric, Metric::Cosine | Metric::Correlation)
 }

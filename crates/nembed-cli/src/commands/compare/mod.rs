@@ -13,11 +13,10 @@ use nembed::{Method, Metric, Silent, Start};
 use nembed_front::compare::Named;
 use nembed_front::labels::Columns;
 use nembed_front::page::{self, Truth};
-use nembed_front::{Input, compare};
+use nembed_front::{Input, compare, counts};
 use nembed_io::write_map;
 use nembed_plot::{Column, Format, Page, View};
 
-use crate::input::take_counts;
 use crate::maps;
 use crate::options::{Choice, Choosing, ForCompare, INPUT, Reading, Settings, choice};
 use crate::outputs::{Paths, Writer, print};
@@ -72,7 +71,7 @@ impl Compare {
 
         let mut options = self.reading.options_for(&request);
         let may_be_counts = self.counts != Some(false) && request.method.metric() != Metric::Precomputed;
-        take_counts(&mut options, request.takes_counts() || may_be_counts);
+        counts::take(&mut options, request.takes_counts() || may_be_counts);
         let dataset = self.reading.read(&self.inputs, &options, report)?;
         let dataset = self.choosing.apply(dataset, &options, request.method.common().seed, report)?;
         let (input, labels) = (Input::of(&dataset), Columns::of(&dataset).scored_or_leading());
