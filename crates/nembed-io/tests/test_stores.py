@@ -171,6 +171,16 @@ def test_every_value_of_a_chunked_matrix_keeps_its_place(filters, tmp_path):
         np.testing.assert_array_equal(new.X, values)
 
 
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
+def test_the_threads_that_unpack_a_large_matrix_keep_its_order(layout, tmp_path):
+    values = np.random.default_rng(0).integers(1, 99, (70, 3001)).astype("f4")
+    anndata.AnnData(layout(values)).write_h5ad(tmp_path / "cells.h5ad", compression="lzf")
+    fit = ["--n-epochs", "2", "--preprocess", "none"]
+    assert_kept(
+        layout(values), anndata.read_zarr(embed(tmp_path / "cells.h5ad", tmp_path / "out.zarr", *fit)).X
+    )
+
+
 def test_a_user_block_is_passed_over_and_kept(cells, tmp_path):
     with h5py.File(tmp_path / "block.h5ad", "w", userblock_size=2048) as file:
         anndata.io.write_elem(file, "/", cells)

@@ -1,6 +1,5 @@
 //! HDF5 files. No other module knows the HDF5 library.
 
-mod chunks;
 mod read;
 mod write;
 

@@ -4,12 +4,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
+use rayon::prelude::*;
 use rust_hdf5::format::FormatError;
-use rust_hdf5::{
-    ByteOrder, DatatypeMessage as Type, H5Attribute, H5Dataset, H5File, H5Group, H5Type, Hdf5Error,
-};
+use rust_hdf5::{ByteOrder, DatatypeMessage as Type, H5Attribute, H5Dataset, H5File, H5Group, Hdf5Error};
 
-use super::chunks;
 use crate::base::decode::padded_cells;
 use crate::base::error::bail;
 use crate::base::scalar::{Kind, Scalar};
@@ -104,44 +102,37 @@ pub(super) struct Dataset {
     fixed_text: OnceCell<Vec<u8>>,
 }
 
+/// One of the library's ways to read the elements at these starts and counts.
+type Read<T> = fn(&H5Dataset, &[u64], &[u64]) -> rust_hdf5::Result<Vec<T>>;
+
 /// A member's name, the type and shape of its elements, and their bytes.
 type RawMember<'a> = (&'a str, &'a Type, Vec<usize>, Vec<u8>);
 
 impl Dataset {
     fn all_bytes(&self) -> Result<Vec<u8>> {
         self.slab(&(0..self.rows()), 2 * self.dataset.element_size())?;
-        match chunks::read(&self.dataset, &self.shape, &(0..self.rows())) {
-            Some(bytes) => Ok(bytes),
-            None => Ok(self.dataset.read_raw_bytes()?),
+        Ok(self.dataset.read_raw_bytes()?)
+    }
+
+    /// What `read` gives for `rows`. The library unpacks one chunk after another, so each thread asks for its own.
+    fn read<T: Copy + Send>(&self, rows: &Range<usize>, read: Read<T>) -> Result<Vec<T>> {
+        /// Enough values to repay finding their chunks.
+        const TASK: usize = 1 << 16;
+        let (dataset, (starts, counts)) = (&self.dataset, self.slab(rows, NUMBER_BYTES)?);
+        if counts.contains(&0) {
+            return Ok(Vec::new());
         }
-    }
-
-    /// The type and the bytes of `rows`, if they are compressed numbers whose every bit has its usual meaning.
-    fn unpacked(&self, rows: &Range<usize>) -> Option<(Element, Scalar, Vec<u8>)> {
-        let is_plain = match self.stored {
-            Type::FixedPoint { size, bit_offset, bit_precision, .. } => {
-                bit_offset == 0 && u32::from(bit_precision) / 8 == size
-            }
-            _ => [Type::f32_type(), Type::f64_type()].contains(&self.stored),
-        };
-        let (element, scalar) = number_type(&self.stored).filter(|_| is_plain)?;
-        Some((element, scalar, chunks::read(&self.dataset, &self.shape, rows)?))
-    }
-
-    /// The numbers of `rows` with no conversion, if the array `has_their_type`.
-    fn as_stored<T: H5Type>(
-        &self,
-        has_their_type: bool,
-        rows: &Range<usize>,
-        number: impl Fn([u8; 4]) -> T,
-    ) -> Option<Result<Vec<T>>> {
-        (has_their_type && !rows.is_empty()).then(|| {
-            let (starts, counts) = self.slab(rows, NUMBER_BYTES)?;
-            Ok(match chunks::read(&self.dataset, &self.shape, rows) {
-                Some(bytes) => bytes.as_chunks().0.iter().copied().map(number).collect(),
-                None => self.dataset.read_slice(&starts, &counts)?,
-            })
-        })
+        if dataset.filters()?.is_empty() {
+            return Ok(read(dataset, &starts, &counts)?);
+        }
+        let step = TASK.div_ceil(self.shape[1..].iter().product()).next_multiple_of(self.chunk_rows());
+        let tasks = (rows.start / step..rows.end.div_ceil(step)).into_par_iter().map(|task| {
+            let (first, end) = (rows.start.max(task * step), rows.end.min((task + 1) * step));
+            let (mut starts, mut counts) = (starts.clone(), counts.clone());
+            (starts[0], counts[0]) = (first as u64, (end - first) as u64);
+            read(dataset, &starts, &counts)
+        });
+        Ok(tasks.collect::<rust_hdf5::Result<Vec<_>>>()?.concat())
     }
 
     /// The members of an array of records; none for any other array.
@@ -188,48 +179,40 @@ impl Array for Dataset {
     }
 
     fn numbers(&self, rows: Range<usize>) -> Result<Vec<f64>> {
-        let (starts, counts) = self.slab(&rows, NUMBER_BYTES)?;
-        if let Some((_, scalar, bytes)) = self.unpacked(&rows) {
-            return Ok(scalar.decode_all(&bytes));
-        }
-        let dataset = &self.dataset;
         Ok(match self.stored {
-            _ if counts.contains(&0) => Vec::new(),
-            Type::FloatingPoint { .. } => dataset.read_numeric_slice_as(&starts, &counts)?,
+            Type::FloatingPoint { .. } => self.read(&rows, H5Dataset::read_numeric_slice_as)?,
             Type::FixedPoint { signed: false, .. } => {
-                let values = dataset.read_numeric_slice_as::<u64>(&starts, &counts)?;
+                let values = self.read::<u64>(&rows, H5Dataset::read_numeric_slice_as)?;
                 values.into_iter().map(|value| value as f64).collect()
             }
             Type::FixedPoint { .. } => {
-                let values = dataset.read_numeric_slice_as::<i64>(&starts, &counts)?;
+                let values = self.read::<i64>(&rows, H5Dataset::read_numeric_slice_as)?;
                 values.into_iter().map(|value| value as f64).collect()
             }
             Type::Enum { .. } => {
-                dataset.read_slice::<u8>(&starts, &counts)?.into_iter().map(f64::from).collect()
+                self.read::<u8>(&rows, H5Dataset::read_slice)?.into_iter().map(f64::from).collect()
             }
             _ => bail!("the array {} does not hold numbers", self.path()),
         })
     }
 
     fn singles(&self, rows: Range<usize>) -> Result<Vec<f32>> {
-        let is_single = self.stored == Type::f32_type();
-        self.as_stored(is_single, &rows, f32::from_le_bytes)
-            .unwrap_or_else(|| self.numbers(rows).map(to_singles))
+        match self.stored == Type::f32_type() {
+            true => self.read(&rows, H5Dataset::read_slice),
+            false => self.numbers(rows).map(to_singles),
+        }
     }
 
     fn indices(&self, rows: Range<usize>) -> Result<Vec<u32>> {
         // A negative index is read as one that is too large.
-        let is_index = [Type::i32_type(), Type::u32_type()].contains(&self.stored);
-        self.as_stored(is_index, &rows, u32::from_le_bytes)
-            .unwrap_or_else(|| self.numbers(rows).map(to_indices))
+        match [Type::i32_type(), Type::u32_type()].contains(&self.stored) {
+            true => self.read(&rows, H5Dataset::read_slice),
+            false => self.numbers(rows).map(to_indices),
+        }
     }
 
     fn values(&self, rows: Range<usize>) -> Result<Values> {
-        let (starts, counts) = self.slab(&rows, STRING_BYTES)?;
-        if let Some((element, scalar, bytes)) = self.unpacked(&rows) {
-            return Ok(decode(element, scalar, &bytes));
-        }
-        let dataset = &self.dataset;
+        let (dataset, (starts, counts)) = (&self.dataset, self.slab(&rows, STRING_BYTES)?);
         Ok(match self.stored {
             _ if counts.contains(&0) => Values::Text(Vec::new()),
             Type::VarLenString { .. } => Values::Text(dataset.read_strings_slice(&starts, &counts)?),

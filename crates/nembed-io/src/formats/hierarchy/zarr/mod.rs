@@ -5,5 +5,5 @@ mod read;
 mod write;
 
 pub(crate) use entries::own_entries;
-pub(crate) use read::{Folder, is_zarr, unpack_blosc};
+pub(crate) use read::{Folder, is_zarr};
 pub(crate) use write::Writer;

@@ -6,7 +6,6 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
-use zarrs::array::codec::bytes_to_bytes::blosc::{blosc_decompress_bytes, blosc_validate};
 use zarrs::array::{ArrayBytes, ArrayShardedExt, ArraySubset, DataType, ElementOwned, data_type};
 use zarrs::filesystem::FilesystemStore;
 
@@ -30,11 +29,6 @@ const INDEX_BYTES: f64 = 32.0;
 
 pub(crate) fn is_zarr(folder: &Path) -> bool {
     [NODE, GROUP, ARRAY].iter().any(|name| folder.join(name).is_file())
-}
-
-/// The bytes in a frame of Blosc, which HDF5 files use too, if they are at most `limit`.
-pub(crate) fn unpack_blosc(frame: &[u8], limit: usize) -> Option<Vec<u8>> {
-    blosc_decompress_bytes(frame, blosc_validate(frame).filter(|&size| size <= limit)?, 1).ok()
 }
 
 pub(crate) struct Folder {
