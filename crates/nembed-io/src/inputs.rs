@@ -20,8 +20,8 @@ fn located(input: &Path) -> &Path {
 fn companions(input: &Path) -> Vec<PathBuf> {
     let is_matrix =
         || Source::open(input).is_ok_and(|source| Text::new(source).head().is_ok_and(mtx::is_matrix_market));
-    // To look into a pipe would take bytes from its reader.
-    if !input.is_file() {
+    // To look into a pipe, or into a descriptor that is open already, could take bytes from its reader.
+    if !input.is_file() || input.starts_with("/dev/stdin") || input.starts_with("/dev/fd") {
         return Vec::new();
     }
     if Source::open(input).is_ok_and(|source| plink::is_bed(source.head())) {
@@ -83,7 +83,6 @@ pub fn check_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     match path.metadata() {
         // Opening a pipe would wait for its reader, and closing it would end the reader's input.
         Ok(metadata) if !metadata.is_file() && !metadata.is_dir() => Ok(()),
-        Err(error) if error.kind() == std::io::ErrorKind::InvalidFilename => Err(Error::from(error).at(path)),
         Ok(metadata) if metadata.is_dir() => AtomicFile::create(path, Access::OWNER).map(drop),
         _ => spare_inputs(path, inputs).and_then(|()| AtomicFile::create(path, Access::OWNER).map(drop)),
     }

@@ -15,6 +15,9 @@ use crate::formats::table::Delimited;
 use crate::formats::{anndata, fcs, parquet};
 use crate::inputs::{check_output, spare_inputs};
 
+/// The heading of the samples' names in every table.
+const SAMPLE: &str = "sample";
+
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "npy", "parquet", "h5ad", "h5mu", "zarr", "fcs"];
 
 /// [`check_output`] for a map, whose extension must name a format. Only AnnData may be its own, single input.
@@ -24,9 +27,6 @@ pub fn check_map_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> 
         let Some(format) = anndata_format(&map_extension(path)?) else { return check_output(path, &inputs) };
         anndata::check_inputs(format, &inputs)?;
         let others = if anndata::is_in_place(path, format, &inputs) { &[] } else { &inputs[..] };
-        if format != Format::Zarr {
-            return check_output(path, others);
-        }
         spare_inputs(path, others)
             .and_then(|()| anndata::Output::create(path, format, Access::OWNER).map(drop))
     };
@@ -136,7 +136,8 @@ impl MapWriter {
 
     /// Appends the `map` of `chunk`.
     pub fn write(&mut self, map: &Map, chunk: &Dataset, extra: &[Column]) -> Result<()> {
-        self.append(map, chunk, extra).map_err(|error| error.at(&self.path))
+        let with_names = names_column(chunk).map(|names| [extra, &[names]].concat());
+        self.append(map, chunk, with_names.as_deref().unwrap_or(extra)).map_err(|error| error.at(&self.path))
     }
 
     fn append(&mut self, map: &Map, chunk: &Dataset, extra: &[Column]) -> Result<()> {
@@ -212,11 +213,22 @@ impl MapWriter {
     }
 }
 
+/// The column that named the samples, as the inputs had it, so that the output can be joined to them by its heading.
+fn names_column(dataset: &Dataset) -> Option<Column> {
+    let is_new =
+        |heading: &&String| *heading != SAMPLE && dataset.labels.iter().all(|label| label.name != **heading);
+    let heading = dataset.names_heading.as_ref().filter(is_new)?;
+    // The names of joined inputs may have gained a prefix.
+    let stored: Option<Vec<_>> = dataset.parts.iter().map(|part| part.stored_names.as_deref()).collect();
+    let stored = stored.filter(|parts| !parts.is_empty()).map(|parts| parts.concat());
+    Some(Column::text(heading, stored.or_else(|| dataset.sample_names.clone())?))
+}
+
 /// `sample`, the axes, and the columns' names, changed where they would repeat or be taken for an axis.
 fn header(dims: usize, columns: &[Column]) -> Vec<String> {
     const AXES: [&str; 3] = ["x", "y", "z"];
     let axis = |axis: usize| if dims <= AXES.len() { AXES[axis].into() } else { format!("dim{}", axis + 1) };
-    let mut names: Vec<String> = std::iter::once("sample".into()).chain((0..dims).map(axis)).collect();
+    let mut names: Vec<String> = std::iter::once(SAMPLE.into()).chain((0..dims).map(axis)).collect();
     for column in columns {
         let is_taken = |name: &str| {
             names.iter().any(|known| known == name) || AXES.contains(&name.to_lowercase().as_str())

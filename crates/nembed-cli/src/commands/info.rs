@@ -11,7 +11,7 @@ use nembed_front::{Input, Request};
 use nembed_io::{Dataset, Orientation};
 
 use crate::options::{INPUT, Reading};
-use crate::outputs::print;
+use crate::outputs::{Paths, print};
 use crate::report::Report;
 use crate::table;
 
@@ -31,6 +31,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(&self, report: &Report) -> Result<()> {
+        Paths::reading(self.reading.files(&self.inputs)).standard_output()?;
         report.busy("read");
         let mut options = self.reading.options();
         options.as_stored = true;

@@ -9,7 +9,7 @@ fn the_map_goes_to_standard_output_and_the_summary_ends_with_the_scores() {
     let folder = Folder::new();
     for (method, start) in METHODS.into_iter().zip(["PCA"; 3]) {
         let Printed { out, err } = folder.run(&format!("{method} cells.csv --labels kind"));
-        assert!(out.starts_with("sample,x,y,kind\n"));
+        assert!(out.starts_with("sample,x,y,kind,cell\n"));
         assert_eq!(column(&out, "sample"), column(&folder.text("cells.csv"), "cell"));
         assert!(err.contains("90 samples × 12 features (table, samples in rows)"), "{err}");
         assert!(err.contains(&format!("from the {start} start")) && !err.contains('\x1b'), "{err}");
@@ -44,7 +44,7 @@ fn every_format_of_output_holds_the_same_map() {
         folder.run(&format!("tsne cells.csv --dims 3 --max-iter 50 -o map.{format}"));
         folder.json(&format!("score cells.csv map.{format}"))
     });
-    assert!(folder.text("map.csv").starts_with("sample,x,y,z,kind\n"));
+    assert!(folder.text("map.csv").starts_with("sample,x,y,z,kind,cell\n"));
     assert!(scores.iter().all(|score| *score == scores[0]));
 }
 

@@ -106,6 +106,17 @@ fn the_files_behind_standard_input_and_output_count_too() {
 }
 
 #[test]
+fn a_name_that_cannot_be_written_is_refused_before_any_work() {
+    let folder = Folder::new();
+    for extension in ["csv", "h5ad", "zarr"] {
+        let line = format!("umap cells.csv -o {}.{extension}", "n".repeat(300));
+        assert!(folder.refuses(&line, "too long").err.starts_with("error"));
+    }
+    symlink("/dev/null", folder.path("void.h5ad")).unwrap();
+    assert!(folder.refuses("umap cells.csv -o void.h5ad", "name a file").err.starts_with("error"));
+}
+
+#[test]
 fn some_of_the_cells_are_refused_in_place_before_the_fit() {
     let folder = inputs();
     for line in ["umap a.h5ad -o a.h5ad --subsample 40", "umap a.zarr -o a.zarr --where kind=kind1"] {

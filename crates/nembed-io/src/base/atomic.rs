@@ -78,6 +78,14 @@ impl Drop for Unfinished {
     }
 }
 
+/// Where `path` leads, or will once it is written. It fails for a name that the file system cannot hold.
+pub(super) fn real_path(path: &Path) -> io::Result<PathBuf> {
+    match fs::canonicalize(path) {
+        Err(error) if error.kind() != io::ErrorKind::InvalidFilename => std::path::absolute(path),
+        found => found,
+    }
+}
+
 /// A file that replaces the one at its path only on [`AtomicFile::commit`].
 ///
 /// A link is followed, and a replaced file keeps its owner, group and mode as far as the [`Access`] allows. A pipe
@@ -102,7 +110,7 @@ impl AtomicFile {
                     bail!("the file is read-only; write elsewhere")
                 }
                 _ => {
-                    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+                    let target = real_path(path)?;
                     let folder = target.parent().unwrap_or(&target);
                     if !folder.is_dir()
                         || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::access::Access;
-use super::atomic::{Unfinished, without_interruption};
+use super::atomic::{Unfinished, real_path, without_interruption};
 use super::error::{Result, bail};
 use super::identity::Identity;
 
@@ -30,7 +30,7 @@ type Move = (PathBuf, PathBuf);
 
 impl AtomicFolder {
     pub fn create(path: &Path, mut access: Access) -> Result<Self> {
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let target = real_path(path)?;
         let parent = target.parent().unwrap_or(&target);
         if !parent.is_dir() {
             bail!("the folder {} does not exist; create it first", parent.display());

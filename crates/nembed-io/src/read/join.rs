@@ -88,7 +88,7 @@ impl Joiner {
                 return Err(differs(format!("it has {own} on the detector where {first} has {name}")));
             }
             if !renamed.is_empty() {
-                let by = if part.format == Format::Fcs { "detector" } else { "id" };
+                let by = if part.format == Format::Fcs { "marker or detector" } else { "id" };
                 let pairs = listed(renamed.iter().map(|(own, name)| format!("{own} is {name}")));
                 part.notes
                     .push(format!("{this} names features otherwise, so they were joined by {by}: {pairs}"));

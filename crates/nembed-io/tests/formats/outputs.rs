@@ -27,7 +27,7 @@ fn csv_has_its_header_and_runs_no_formula() {
         &[Column::numbers("x", vec![-1.0, f64::NAN, 0.25])],
     )
     .unwrap();
-    let expected = "sample,x,y,type,x_2\np,0,-1,'=1+1,-1\nq,0.1,-0.9,\"</script>, \"\"a & b\"\"\",\nr,0.2,-0.8,细胞,0.25\n";
+    let expected = "sample,x,y,type,x_2,name\np,0,-1,'=1+1,-1,p\nq,0.1,-0.9,\"</script>, \"\"a & b\"\"\",,q\nr,0.2,-0.8,细胞,0.25,r\n";
     assert_eq!(fs::read_to_string(&path).unwrap(), expected);
     let path = folder.path("table.tsv");
     write_table(
@@ -62,6 +62,23 @@ fn a_map_comes_back_from_every_format_written_whole_or_in_chunks() {
             assert_eq!(back.sample_names.unwrap()[3 * chunks - 1], "r");
         }
     }
+}
+
+#[test]
+fn the_column_that_names_the_samples_keeps_its_heading_and_its_values() {
+    let folder = Folder::new();
+    let inputs = ["a.csv", "b.csv"].map(|name| folder.file(name, "id,a,b\np,1,0\nq,0,4\n"));
+    let dataset = read(&inputs, &Default::default()).unwrap().select_samples(&[0, 1, 3]).unwrap();
+    for extension in ["csv", "parquet", "h5ad", "zarr", "fcs"] {
+        let path = folder.path(&format!("map.{extension}"));
+        write_map(Some(&path), "umap", &map(2), &dataset, &[]).unwrap();
+        assert_eq!(
+            label(&read_map(&path, &Default::default()).unwrap(), "id"),
+            ["p", "q", "q"],
+            "{extension}"
+        );
+    }
+    assert!(fs::read_to_string(folder.path("map.csv")).unwrap().starts_with("sample,x,y,file,id\na_p,"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ const CONTROLS: &str = "background barcode barcodes barcoding bc bckg bead beads
 /// Stains of DNA and of dead cells. They make a control only among [`FILLERS`]: `DNA1` is one, and `DNA-PKcs` is not.
 const DYES: &str = "aad dapi dna draq hoechst iridium ld";
 /// Words that name no marker.
-const FILLERS: &str = "cell cellid d dd di dye eq id ir l na none pt stain";
+const FILLERS: &str = "cell cellid d dd di dye eq ir l na none pt stain";
 /// The elements of intercalators, cisplatin, barcodes, beads, and what gas and water bring with them.
 const CONTROL_ELEMENTS: &str = "Ar BCKG Ba Ce Cs I Ir Os Pb Pd Pt Rh Ru Sn Xe";
 
@@ -19,14 +19,15 @@ const CONTROL_ELEMENTS: &str = "Ar BCKG Ba Ce Cs I Ir Os Pb Pd Pt Rh Ru Sn Xe";
 fn plain_words(spellings: &[&str]) -> Vec<String> {
     // An isotope that is not listed, as in `Mo95Di`, names no marker either.
     let named = spellings.iter().filter(|name| names::isotope(name).is_some() || !names::is_dual_count(name));
-    named.flat_map(|name| names::words(&names::without_isotopes(name))).collect()
+    let mut words = Vec::from_iter(named.flat_map(|name| names::words(&names::without_isotopes(name))));
+    // `Cell-ID` is a brand of controls, while `ID2` is a protein.
+    words.dedup_by(|word, before| word == "id" && before == "cell");
+    words
 }
 
 /// Whether a channel with these names is called after its isotope, and after nothing else.
 pub(crate) fn is_unnamed(spellings: &[&str]) -> bool {
-    let words = plain_words(spellings);
-    // `Cell-ID` is a brand of controls, and `ID2` is a protein.
-    words != ["id"] && words.iter().all(|word| among(word, FILLERS))
+    plain_words(spellings).iter().all(|word| among(word, FILLERS))
 }
 
 /// Whether a channel with these names tells cells from debris, dead cells, beads or the cells of another sample.

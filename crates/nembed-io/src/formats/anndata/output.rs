@@ -91,7 +91,13 @@ impl Output {
             Format::Zarr if path.exists() && format_at(path) != Some(Format::Zarr) && !is_empty() => {
                 bail!("this is not a zarr folder of AnnData, and would be lost; write elsewhere")
             }
-            Format::Zarr => Target::Folder(AtomicFolder::create(path, access)?),
+            Format::Zarr => {
+                let folder = AtomicFolder::create(path, access)?;
+                zarr::Folder::open(&folder.working_path()).map(|_| Target::Folder(folder))?
+            }
+            _ if path.exists() && !path.is_file() && !path.is_dir() => {
+                bail!("HDF5 cannot be written to a pipe or a device; name a file")
+            }
             _ => Target::File(AtomicFile::create(path, access)?),
         };
         Ok(Self { path: path.into(), format, target })
