@@ -66,6 +66,16 @@ def test_a_real_file_keeps_its_values_and_their_meaning(sample, tmp_path):
     )
 
 
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+def test_nembed_reads_its_output_as_it_read_the_real_file(sample, tmp_path):
+    fit = ["--subsample", "60", "--n-epochs", "2"]
+    first = pd.read_csv(embed(sample, tmp_path / "first.csv", *fit))
+    again = pd.read_csv(embed(embed(sample, tmp_path / "out.fcs", *fit), tmp_path / "again.csv", *fit))
+    markers = first.columns[4:]
+    assert list(again.columns[4:]) == list(markers)
+    np.testing.assert_array_equal(again[[*markers, "x", "y"]], first[[*markers, "x", "y"]])
+
+
 def test_equal_events_from_files_of_different_sizes(tmp_path):
     rng, channels = np.random.default_rng(0), ["FSC-A", "FITC-A", "PE-A"]
     files = {tmp_path / f"{size}.fcs": rng.gamma(1, 900, (size, 3)).astype("f4") for size in [40, 300, 2000]}

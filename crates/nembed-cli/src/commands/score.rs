@@ -11,7 +11,7 @@ use nembed_front::labels::Columns;
 use nembed_front::{Input, words};
 
 use crate::options::{Choosing, ForScore, Reading, Settings};
-use crate::outputs::print;
+use crate::outputs::{Paths, print};
 use crate::report::Report;
 use crate::wording::{self, Names};
 use crate::{maps, table};
@@ -43,6 +43,8 @@ pub struct Score {
 impl Score {
     pub fn run(&self, report: &Report) -> Result<()> {
         let request = self.settings.request()?;
+        let files = self.reading.files(&[self.input.clone(), self.map.clone()]);
+        Paths::reading(files.iter().chain(&self.choosing.keep)).standard_output()?;
         let options = self.reading.options_for(&request);
         let dataset = self.reading.read(std::slice::from_ref(&self.input), &options, report)?;
         let dataset = self.choosing.apply(dataset, &options, request.method.common().seed, report)?;

@@ -96,6 +96,8 @@ fn the_files_behind_standard_input_and_output_count_too() {
     for (line, words) in [
         ("umap cells.csv", "is an input"),
         ("explain cells.csv --labels kind", "is an input"),
+        ("info cells.csv", "is an input"),
+        ("score cells.csv a.h5ad", "is an input"),
         ("umap a.h5ad --save-model cells.csv", "two outputs"),
     ] {
         let appending = File::options().append(true).open(folder.path("hard.csv")).unwrap();
