@@ -145,8 +145,8 @@ fn whole(stream: &mut Stream, options: &ReadOptions) -> Result<Dataset> {
 fn refine(mut dataset: Dataset, about: &Description, options: &ReadOptions) -> Result<Dataset> {
     select::apply(&mut dataset, about, options)?;
     if options.features.is_empty() && !options.as_stored {
-        let note = control_features::leave_out(&mut dataset)?;
-        dataset.notes.extend(note.filter(|_| about.first_sample == 0));
+        let notes = control_features::leave_out(&mut dataset, &options.expected)?;
+        dataset.notes.extend(notes.into_iter().filter(|_| about.first_sample == 0));
     }
     if matches!(dataset.content, Content::RawCounts | Content::Expression) {
         dataset.content = if is_counts(&dataset.data) { Content::RawCounts } else { Content::Expression };

@@ -14,6 +14,7 @@ fn records_are_rows_in_any_order_of_keys() {
     let utf16: Vec<_> = format!("\u{feff}{NOTES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
         NOTES.into(),
+        format!("```jsonl\n// exported today\n{NOTES}```\n"),
         NOTES.trim_end().into(),
         NOTES.replace('\n', "\r\n"),
         NOTES.replace('\n', "\n\n  "),

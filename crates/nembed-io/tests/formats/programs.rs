@@ -53,6 +53,11 @@ fn numbers_that_name_or_locate_a_sample_are_no_features() {
 }
 
 #[test]
+fn a_position_is_no_name() {
+    assert_eq!(under("Centroid X|Centroid Y|CD3|CD4").sample_names, None);
+}
+
+#[test]
 fn the_same_words_elsewhere_are_measurements() {
     for header in [
         "age|sex|phenotype|mat",
@@ -60,7 +65,7 @@ fn the_same_words_elsewhere_are_measurements() {
         "center_x|center_y|radius",
         "position_x|position_y|position_z|speed",
         "x_min|x_max|x_mean|spectral_centroid|time|width",
-        "DNA2|ERCC1|REV1|CON|blank|negative1",
+        "DNA2|ERCC1|REV1|CON|blank|negative1|AFFX-SNP_1__rs2_A|POS_TAG",
     ] {
         assert_eq!(under(header).feature_names.unwrap().join("|"), header);
     }
@@ -105,7 +110,7 @@ fn some_programs_put_the_samples_in_columns() {
     }
     let flagged = format!(
         "Protein IDs\tMajority protein IDs\tIntensity a\tIntensity b\tReverse\n{}REV__P\tP\t1\t2\t+\n",
-        (0..1200).map(|row| format!("P{row}\tP\t5\t{row}7\t\n")).collect::<String>()
+        (0..1200).map(|row| format!("P{row}\tP\t5\t{row}.5\t\n")).collect::<String>()
     );
     assert_eq!(rows(&load(flagged)).iter().map(Vec::len).collect::<Vec<_>>(), [1200, 1200]);
     assert_eq!(under("sample|otu_id|depth|count").orientation, Orientation::Rows);
@@ -114,10 +119,17 @@ fn some_programs_put_the_samples_in_columns() {
 #[test]
 fn controls_are_no_features() {
     let controls = "Blank-12|BLANK_0006|NegControlProbe_00042|NegControlCodeword_0500|UnassignedCodeword_0001|NegPrb3|\
-                    SystemControl17|ERCC-00002|REV__P1|CON__P00761|AFFX-BioB-5_at";
+                    SystemControl17|ERCC-00002|REV__P1|P02768;CON__P02768|POS_A(128)|NEG_H|AFFX-BioB-5_at";
     let dataset = under(&format!("Gad1|{controls}|Sst"));
     assert_eq!(dataset.feature_names, Some(strings(["Gad1", "Sst"])));
     assert_notes(&dataset, "Blank-12, BLANK_0006");
+
+    let cosmx = "fov,cell_ID,Gad1,Sst,NegPrb1\n1,0,900,800,70\n1,1,3,4,0\n2,0,700,600,50\n2,1,5,6,1\n";
+    assert_eq!(rows(&load(cosmx)), [[3.0, 4.0], [5.0, 6.0]]);
+    assert_eq!(load(cosmx).sample_names.unwrap(), ["1_1", "2_1"]);
+    let expected = options(|options| options.expected = strings(["Gad1", "Sst", "NegPrb1"]));
+    assert_eq!(try_with(cosmx, &expected).unwrap().data.cols(), 3);
+    assert_notes(&load("gene,a,b\ng1,1,2\n__no_feature,70,90\n"), "--samples columns");
 }
 
 #[test]

@@ -287,6 +287,9 @@ fn footnotes_are_no_samples() {
         "* p < 0.05,,,\n** p < 0.01,,,\n",
         "Values are means of three runs,,,",
         "Source: Smith, 2020\n",
+        "Data from Smith et al., 2020\n",
+        "All in mg, measured twice, by hand, in May\n",
+        "Exported 2024-01-02,,,\n",
         "Total,-1.25,4008,\n,,,\nNotes:,,,\nall in mm,,,\n",
         "\"Measured in May, by hand\"\n",
     ];
@@ -294,15 +297,15 @@ fn footnotes_are_no_samples() {
         let dataset = load(format!("{CLEAN}{footer}"));
         assert_eq!(rows(&dataset), [[1.5, 2.0], [-3.25, 4000.0], [0.5, 6.0]], "{footer}");
         assert_notes(&dataset, "footnotes");
-        let labels =
-            crate::labels::table("l.csv", format!("id,kind\np,T\nq,B\nr,T\n{}", footers[0])).unwrap();
-        assert_eq!((labels.columns.len(), labels.rows()), (2, 3));
     }
+    let labels = crate::labels::table("l.csv", format!("id,kind\np,T\nq,B\nr,T\n{}", footers[0])).unwrap();
+    assert_eq!((labels.columns.len(), labels.rows()), (2, 3));
     assert_eq!(rows(&load("a b\n1.5 2\n3 4\nNote: 2 of 4 were lost\n")), [[1.5, 2.0], [3.0, 4.0]]);
     assert_eq!(load(",a\n0,1.5\n1,2\n2,3\nSource: us,\n").sample_names, Some(strings(["0", "1", "2"])));
     for sample in ["s4,,,\n", "Patient number four,NA,NA,\n", "Patient number four,,,é\n"] {
         assert_eq!(load(format!("{CLEAN}{sample}")).data.rows(), 4, "{sample}");
     }
+    assert_eq!(load("name,a,b\nMouse 1,1.5,2\nMouse 2,3,4\nMouse 3,,\n").data.rows(), 3);
     assert_refused(format!("{CLEAN}s4"), &["line 5", "truncated"]);
     assert_refused(CLEAN.replace("s3", "Source: us\ns3"), &["line 4"]);
 }
@@ -313,6 +316,7 @@ fn a_name_comes_out_as_it_went_in() {
     assert_eq!(features(",0,1,2\n0,0.5,7,1\n1,1.5,2,1\n"), ["0", "1", "2"]);
     assert_eq!(features(",,0,1,2\nu,0,0.5,7,1\nu,1,1.5,2,1\n"), ["0", "1", "2"]);
     assert_eq!(features("\"\",\"1\",\"2\"\n\"p\",0.5,7\n\"q\",1.5,2\n"), ["1", "2"]);
+    assert_eq!(features(",,p,p,q\n,,a,b,a\nu,7,0.5,7,1\nu,9,1.5,2,1\n"), ["p_a", "p_b", "q_a"]);
     assert_eq!(features("a,,2,b\n1,0.5,7,1\n3,1.5,2,1\n")[2], "2");
     let turned = options(|options| options.samples = Some(Orientation::Columns));
     assert_eq!(try_with(",1,2\ng,0.5,7\nh,1.5,2\n", &turned).unwrap().sample_names.unwrap(), ["1", "2"]);

@@ -17,6 +17,8 @@ pub(super) enum Descriptor {
     Id,
     /// A place or a length in a genome.
     Locus,
+    /// What a program's vocabulary sets apart, such as a position. It is no name, however distinct it is.
+    Aside,
 }
 
 /// What each column describes, if anything. With `is_turned`, the other columns are samples.

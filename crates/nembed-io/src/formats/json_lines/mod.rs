@@ -22,17 +22,16 @@ const SAMPLE: usize = 1000;
 
 /// Whether `head` begins as JSON does. A line such as `[1, 2]` or `{1,2}` is a vector in a table.
 pub(crate) fn is_json(head: &[u8]) -> bool {
-    let first_line =
-        |text: &[u8]| records::lines(text).next().and_then(|(_, line)| records::parse(line).ok());
+    let Some((start, line)) = records::lines(head).next() else { return false };
     let holds_more_than_numbers = |line: serde_json::Value| {
         line.as_array().is_some_and(|cells| !cells.iter().all(|cell| cell.is_number() || cell.is_null()))
     };
-    match head.trim_ascii_start() {
+    match head[start..].trim_ascii_start() {
         // Single quotes are Python's print of a record, whose error should name JSON.
         [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [b'"' | b'\'' | b'}', ..]),
         [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{', ..]) => true,
         [b'[', b'\r' | b'\n', ..] => true,
-        text @ [b'[', ..] => first_line(text).is_some_and(holds_more_than_numbers),
+        [b'[', ..] => records::parse(line).is_ok_and(holds_more_than_numbers),
         _ => false,
     }
 }

@@ -137,14 +137,14 @@ pub(super) fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
-/// The lines that are not blank, each with its place in `text`.
+/// The lines that are neither blank, comments nor Markdown's fences, each with its place in `text`.
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let ends = memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]);
     let placed = ends.scan(0, |next, end| {
         let start = std::mem::replace(next, end + 1);
         Some((start, text[start..end].trim_ascii()))
     });
-    placed.filter(|(_, line)| !line.is_empty())
+    placed.filter(|(_, line)| !matches!(line, [] | [b'#' | b'`', ..] | [b'/', b'/', ..]))
 }
 
 /// Python's `json` writes a missing number as `NaN`, which JSON does not allow. That is read as null.

@@ -9,6 +9,7 @@ use ::parquet::schema::types::{ColumnDescPtr, Type as Node};
 use chrono::{DateTime, NaiveDate};
 
 use super::annotations::{Annotations, Meaning};
+use super::maps::steps_to_map;
 use crate::base::error::{bail, shortened};
 use crate::base::typed::Batch;
 use crate::base::{Categories, Result, Values};
@@ -87,28 +88,6 @@ impl Leaf {
         let levels = if is_listed { dictionary(group, self.place)? } else { Vec::new() };
         Ok(Reader { leaf: self.clone(), reader: group.get_column_reader(self.place)?, levels })
     }
-}
-
-/// How far down `path` from `node` a map lies, or a list of records with text in them, as polars stores a map.
-///
-/// The place of a number in such a list says nothing. Its key does.
-fn steps_to_map(node: &Node, path: &[String]) -> Option<usize> {
-    fn members(node: &Node) -> &[std::sync::Arc<Node>] {
-        if node.is_group() { node.get_fields() } else { &[] }
-    }
-    let inner =
-        members(node).iter().find(|member| Some(member.name()) == path.first().map(String::as_str))?;
-    let is_map =
-        matches!(node.get_basic_info().converted_type(), ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE);
-    let record = match members(inner) {
-        [element] => members(element),
-        several => several,
-    };
-    let has_keys = inner.get_basic_info().repetition() == Repetition::REPEATED
-        && record
-            .iter()
-            .any(|member| member.is_primitive() && member.get_physical_type() == Type::BYTE_ARRAY);
-    if is_map || has_keys { Some(0) } else { Some(1 + steps_to_map(inner, &path[1..])?) }
 }
 
 /// The text of a column's dictionary page, which Arrow writes in the order of the categories.

@@ -3,6 +3,7 @@
 mod annotations;
 mod cursor;
 mod leaf;
+mod maps;
 mod parts;
 mod splits;
 mod write;

@@ -144,7 +144,8 @@ impl<'a> Sample<'a> {
         numeric: &[bool],
     ) -> Option<(usize, Vec<Vec<u8>>)> {
         let are_distinct = |cells: &[&[u8]]| {
-            let names = numeric_cells(cells, numeric);
+            let mut names = numeric_cells(cells, numeric);
+            names.retain(|name| !unquoted(name).is_empty());
             names.iter().collect::<HashSet<_>>().len() == names.len()
         };
         let joined = |upper: usize| {
@@ -156,7 +157,7 @@ impl<'a> Sample<'a> {
                 let mut levels: Vec<_> = levels.collect();
                 levels.dedup();
                 // The corner names the levels, and not its own column.
-                if numeric[col] {
+                if numeric[col] && !unquoted(header[col]).is_empty() {
                     [b"\"", &levels.join(&b'_')[..], b"\""].concat()
                 } else {
                     header[col].into()
@@ -165,8 +166,7 @@ impl<'a> Sample<'a> {
             let cells: Vec<Vec<u8>> = (0..self.width).map(name).collect();
             are_distinct(&cells.iter().map(Vec::as_slice).collect::<Vec<_>>()).then_some((upper, cells))
         };
-        let has_gaps = numeric_cells(header, numeric).iter().any(|cell| unquoted(cell).is_empty());
-        (!are_distinct(header) && !has_gaps).then(|| joined(top).or_else(|| joined(top.checked_sub(1)?)))?
+        (!are_distinct(header)).then(|| joined(top).or_else(|| joined(top.checked_sub(1)?)))?
     }
 
     /// Whether the row `first`, though mostly numbers, is a header: pandas' 0, 1, 2…, years or wavelengths.
