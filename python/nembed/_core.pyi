@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from os import PathLike
-from typing import Literal, TypeAlias, final
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,15 @@ _Floats: TypeAlias = NDArray[np.float32]
 _Ids: TypeAlias = NDArray[np.uint32]
 _Scores: TypeAlias = list[tuple[str, float | None]]
 Values: TypeAlias = _Floats | NDArray[np.float64] | tuple[int, NDArray[np.uint64], _Ids, _Floats]
-Graph: TypeAlias = tuple[NDArray[np.uint64], _Ids, _Floats, _Ids]
+Graph: TypeAlias = tuple[NDArray[np.uint64], _Ids, _Floats]
+Changes: TypeAlias = list[tuple[str, str, str, Any]]
 
 # The package's own classes, which import this module.
 _Column: TypeAlias = object
 _Columns: TypeAlias = object
 _Roles: TypeAlias = object
+_Arrays: TypeAlias = object
+_Cells: TypeAlias = object
 _Scene: TypeAlias = object
 _Settings: TypeAlias = object
 _Table: TypeAlias = object
@@ -27,6 +30,32 @@ VERSION: str
 @final
 class Frame:
     def describe(self) -> tuple[int, int, list[str] | None, list[str]]: ...
+
+@final
+class Query:
+    def source(self) -> str: ...
+
+@final
+class Job:
+    @staticmethod
+    def for_map(cells: _Cells, settings: _Settings, source: str, given: list[str]) -> Job: ...
+    @staticmethod
+    def for_stored(cells: _Cells, key: str | None, places: bool) -> Job: ...
+    def needs(self) -> str: ...
+    def map(self, fetched: _Arrays, key_added: str | None, watcher: _Watcher) -> Changes: ...
+    def cluster(
+        self, fetched: _Arrays, key_added: str, resolution: float | None, watcher: _Watcher
+    ) -> Changes: ...
+    def query(self, query: _Cells, reference: _Cells, asked: str) -> Query: ...
+    def ingest(
+        self,
+        fetched: _Arrays,
+        map: _Floats,
+        labels: list[tuple[str, list[str], _Ids]],
+        query: Query,
+        cells: _Table,
+        watcher: _Watcher,
+    ) -> Changes: ...
 
 @final
 class Model:
@@ -46,13 +75,13 @@ class Model:
     def updated(self, source: _Table, any_values: bool, watcher: _Watcher) -> Model: ...
     def inverse(self, positions: _Floats, watcher: _Watcher) -> _Floats: ...
     def radii(self, watcher: _Watcher) -> tuple[_Floats, _Floats]: ...
-    def graph(self, watcher: _Watcher) -> Graph: ...
+    def graph(self, edges: Graph | None, watcher: _Watcher) -> Graph: ...
     def pairs(self, name: Literal["D", "S", "Q"], watcher: _Watcher) -> _Floats: ...
 
 def parameters(method: str) -> str: ...
 def takes_counts(settings: _Settings) -> bool: ...
 def needs_non_negative(metric: str) -> bool: ...
-def choose_counts(names: list[str], first_rows: Callable[[int], Values | None]) -> int: ...
+def counts_layer(cells: _Cells) -> tuple[str | None, list[str]]: ...
 def genes(
     index: list[str], column: Callable[[str], list[str] | None]
 ) -> tuple[list[str], list[str] | None, list[bool] | None]: ...
@@ -63,7 +92,6 @@ def fit(
     settings: _Settings,
     source: _Table,
     neighbors: tuple[_Ids, _Floats] | None,
-    map: _Floats | None,
     watcher: _Watcher,
 ) -> tuple[Model, str, Graph | None, list[tuple[str, float]]]: ...
 def neighbors(source: _Table, settings: _Settings, k: int, watcher: _Watcher) -> tuple[_Ids, _Floats]: ...

@@ -63,9 +63,6 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     n_components: int
     init: Init
 
-    _guide: Any = None
-    """The column that `tl` gives as y, whichever way it fits."""
-
     _model: _core.Model
     _index: Any
     embedding_: Floats
@@ -76,8 +73,6 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     feature_names_in_: NDArray[np.object_]
     mixing_: Mixing
     clusters_: Clusters
-    _existing: Floats | None = None
-    """A map that the next fit takes for its result."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -308,12 +303,11 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             roles, y = roles._replace(labels=list(dict.fromkeys([*roles.labels, y])), target=target), None
         settings, data = self._read(X, roles)
         data = _batches.attached(data, batch, X)
-        y = self._guide if y is None else y
         if y is not None and self.target_weight is not None:
             data = _target.guided(data, y, X)
         watcher = Watcher(self._title, self.n_jobs, self.verbose, data, self.callback, self.callback_interval)
         with watcher:
-            fitted = _core.fit(settings, data, neighbors, self.__dict__.pop("_existing", None), watcher)
+            fitted = _core.fit(settings, data, neighbors, watcher)
         self._adopt(*fitted[:3])
         self.timings_, self._index = dict(fitted[3]), data.index
         return self

@@ -1,14 +1,12 @@
 """Neighbor lists on their way to the engine, and affinity graphs on their way back."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import NDArray
 
 from ._arrays import MISSING, Floats, Ids, plain
-
-if TYPE_CHECKING:
-    from ._core import Graph
 
 
 def neighbor_lists(given: Any, wanted: int) -> tuple[Ids, Floats] | None:
@@ -50,21 +48,7 @@ def _padded(graph: Any) -> tuple[Ids, Floats]:
     return indices, distances
 
 
-def between_samples(graph: "Graph", copy_weight: float) -> Any:
-    """A row for each sample. The first copy of a row has its edges, and the others an edge to the first."""
-    offsets, indices, values, point_of_row = graph
-    points, rows = len(offsets) - 1, len(point_of_row)
-    edges = sp.csr_matrix(
-        (values, indices.view(np.int32), offsets.view(np.int64)), (points, points), copy=True
-    )
-    if points == rows:
-        return edges
-    edges, first_row = edges.tocoo(), np.unique(point_of_row, return_index=True)[1]
-    later = np.flatnonzero(first_row[point_of_row] != np.arange(rows))
-    first = first_row[point_of_row[later]]
-    sources = np.concatenate([first_row[edges.row], later, first])
-    targets = np.concatenate([first_row[edges.col], first, later])
-    weights = np.concatenate([edges.data, np.full(2 * len(later), copy_weight, np.float32)])
-    whole = sp.csr_matrix((weights, (sources, targets)), (rows, rows))
-    whole.eliminate_zeros()
-    return whole
+def matrix(offsets: NDArray[np.uint64], indices: Ids, values: Floats) -> Any:
+    """A graph from the engine as a sparse matrix, which shares its memory."""
+    side = len(offsets) - 1
+    return sp.csr_matrix((values, indices.view(np.int32), offsets.view(np.int64)), (side, side))

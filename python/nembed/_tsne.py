@@ -39,7 +39,7 @@ class TSNE(TsneParameters, Estimator):
     def affinities_(self) -> Any:
         """The joint probabilities P. Among equal rows, the first holds all their probability."""
         watcher = self._watcher()
-        return _graph.between_samples(self._model.graph(watcher), copy_weight=0.0)
+        return _graph.matrix(*self._model.graph(None, watcher))
 
     def _adopt(self, *fitted: Any, **named: Any) -> About:
         about = super()._adopt(*fitted, **named)

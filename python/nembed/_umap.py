@@ -109,4 +109,4 @@ class UMAP(UmapParameters, Estimator):
     def graph_(self) -> Any:
         """The fuzzy graph. Among equal rows, the first has all the edges, and the others link to it."""
         watcher = self._watcher()
-        return _graph.between_samples(self._graph or self._model.graph(watcher), copy_weight=1.0)
+        return _graph.matrix(*self._model.graph(self._graph, watcher))

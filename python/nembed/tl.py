@@ -1,7 +1,9 @@
 """Maps of AnnData objects, in the style of `scanpy.tl`.
 
-Each function writes its map to `adata.obsm["X_psne"]`, `"X_tsne"` or `"X_umap"`, and its settings to
-`adata.uns["psne"]["params"]` and so on. They share these parameters.
+Each function writes its map to `adata.obsm["X_psne"]`, `"X_tsne"` or `"X_umap"`, the coordinates in which
+it found the neighbors to `obsm["X_psne_latent"]` and so on, and their graph where scanpy's tools look for
+one. `adata.uns["psne"]["params"]` are the arguments that make the same map again. The functions share these
+parameters.
 
 Other Parameters
 ----------------
@@ -11,6 +13,10 @@ use_rep : str, optional
     Map this entry of `obsm`, such as batch-corrected components, or "X", as it is.
 n_pcs : int, optional
     Use only this many components. 0 means `X` as it is.
+features : list of str or int, optional
+    Read only the features of these names or positions. By default an assay's controls are left out.
+mask_var : str, optional
+    Compare cells only by the features that this column of `var` marks. Their totals still count all.
 batch_key : str or list of str, optional
     Correct the effects of the batches in these columns of `obs`.
 supervise : str, optional
@@ -21,27 +27,30 @@ copy : bool, default=False
     Return a changed copy instead of changing `adata`.
 **parameters
     Any parameters of the estimator. As in the command, `preprocess` is "auto" for `X` or a layer. `init` may
-    also be a key of `obsm`, or "paga".
+    also be a key of `obsm`, or "paga". Such a start is stored, and the settings name it as `init_key`.
+    `cofactor` may also be a list with a number for each feature.
 """
 
-from typing import TYPE_CHECKING, Any, TypeVar
+import json
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from . import _anndata, _arrays, _core, _ingest, _scanpy, _settings
+from . import _anndata, _arrays, _core, _graph, _input, _labels, _scanpy, _settings
+from ._anndata import Cells
 from ._estimator import Estimator
-from ._load import ESTIMATORS
+from ._parameters import Init
 from ._psne import PSNE
 from ._tsne import TSNE
 from ._umap import UMAP
-from ._watch import notice
+from ._watch import Watcher
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 __all__ = ["cluster", "ingest", "psne", "tsne", "umap"]
 
-_Estimator = TypeVar("_Estimator", bound=Estimator)
+_NAMED_STARTS = get_args(get_args(Init)[0])
 
 _SCANPY_UMAP_NAMES = {
     "maxiter": "n_epochs",
@@ -66,8 +75,8 @@ def psne(
 
     If `X` is normalized and a layer of counts or `raw` holds the counts, it maps those and says so.
     """
-    estimator = _estimator(PSNE, adata, parameters, supervise)
-    return _store(adata, estimator, _fit(estimator, adata, layer, use_rep, None, batch_key), key_added, copy)
+    source = {"layer": layer, "use_rep": use_rep, "batch_key": batch_key, "supervise": supervise}
+    return _map(PSNE, adata, source, parameters, key_added, copy)
 
 
 def tsne(
@@ -88,8 +97,8 @@ def tsne(
     By default it maps `obsm["X_pca"]`. Without that, or given a layer, it prepares the values as the command
     does, and says how. scanpy's `use_fast_tsne` changes nothing.
     """
-    estimator = _estimator(TSNE, adata, parameters, supervise)
-    return _store(adata, estimator, _fit(estimator, adata, layer, use_rep, n_pcs, batch_key), key_added, copy)
+    source = {"layer": layer, "use_rep": use_rep, "batch_key": batch_key, "supervise": supervise}
+    return _map(TSNE, adata, {**source, "n_pcs": n_pcs}, parameters, key_added, copy)
 
 
 def umap(
@@ -110,25 +119,18 @@ def umap(
 
     It lays out the graph from `scanpy.pp.neighbors` or a tool like it, under `neighbors_key`, unless an
     argument names another input. A search setting such as `n_neighbors` searches the graph's own matrix
-    again. Without a graph it chooses its input as `tsne` does.
+    again. Without a graph it chooses its input as `tsne` does. The graph of an earlier map of nembed's counts
+    only if `neighbors_key` names it.
 
     scanpy's `maxiter`, `alpha`, `gamma` and `init_pos` are understood, and its `method` changes nothing.
     `min_dist` is 0.1 by default, and scanpy's is 0.5.
     """
     _settings.choice("method", method, ("umap", "rapids"))
     parameters = {_SCANPY_UMAP_NAMES.get(name, name): value for name, value in parameters.items()}
-    estimator = _estimator(UMAP, adata, parameters, supervise)
-    has_input = (layer, use_rep) != (None, None) or n_pcs == 0 or _is_for_values(estimator)
-    has_input = has_input or estimator.precomputed_knn is not None or batch_key is not None
-    if has_input and neighbors_key not in (None, "neighbors"):
-        raise ValueError("neighbors_key names neighbors that are already found; leave out the other input")
-    if has_input or (neighbors_key is None and "neighbors" not in adata.uns):
-        return _store(
-            adata, estimator, _fit(estimator, adata, layer, use_rep, n_pcs, batch_key), key_added, copy
-        )
-    found = _scanpy.Neighbors(adata, neighbors_key or "neighbors")
-    source = found.fit(estimator, n_pcs, set(parameters))
-    return _store(adata, estimator, source, key_added, copy)
+    source = {"layer": layer, "use_rep": use_rep, "batch_key": batch_key, "supervise": supervise}
+    return _map(
+        UMAP, adata, {**source, "n_pcs": n_pcs, "neighbors_key": neighbors_key}, parameters, key_added, copy
+    )
 
 
 def cluster(
@@ -148,24 +150,16 @@ def cluster(
     resolution : float, optional
         Gives plain Leiden clusters. By default only the splits that the data support are kept.
     key : str, optional
-        The map: "psne", "tsne", "umap" or a `key_added`. By default the first of the three that `adata`
-        has, or else the graph from `scanpy.pp.neighbors`.
+        The map: "psne", "tsne", "umap" or a `key_added`, or else the `neighbors_key` of a graph. By default
+        it is the latest map, or without one the graph from `scanpy.pp.neighbors`.
     """
-    import pandas as pd
-
-    model, key, _ = _restored(adata, key, needs_map=False)
-    codes, (sizes, is_island, modularity) = model.cluster(resolution), model.clusters_
-    adata = _copied(adata) if copy else adata
-    column = pd.Categorical.from_codes(codes, list(map(str, range(len(sizes)))))
-    _ingest.store(adata, key_added, column, "is_island" in adata.uns.get(key_added, {}))
-    params = {"key": key} if resolution is None else {"key": key, "resolution": resolution}
-    adata.uns[key_added] = {
-        "params": params,
-        "sizes": sizes,
-        "is_island": is_island,
-        "modularity": modularity,
-    }
-    adata.uns.pop(f"{key_added}_colors", None)
+    job = _core.Job.for_stored(_cells(adata, "adata"), key, False)
+    with Watcher() as watcher:
+        changes = job.cluster(_scanpy.fetch(adata, job), key_added, resolution, watcher)
+    adata = _changed(adata, changes, copy)
+    adata.uns[key_added].update(
+        {name: np.array(adata.uns[key_added][name]) for name in ("sizes", "is_island")}
+    )
     return adata if copy else None
 
 
@@ -181,7 +175,9 @@ def ingest(
 ) -> "AnnData | None":
     """Places `query` on the map of `reference`, which does not change.
 
-    The positions go to the same key of `query.obsm`, and each sample's novelty to `obs["novelty"]`.
+    The positions go to the same key of `query.obsm`, and each sample's novelty to `obs["novelty"]`. The
+    reference's scaling by `scanpy.pp.scale` and its PCA are repeated on the query, which must be normalized
+    as the reference was before them.
 
     Parameters
     ----------
@@ -196,161 +192,99 @@ def ingest(
         Columns of `query.obs` whose batches are corrected. If the reference was corrected, the default is
         its own `batch_key`, or the whole query as one new batch where the query lacks that.
     """
-    import pandas as pd
-
-    _require_anndata(query, "query")
-    model, key, source = _restored(reference, key, needs_map=True)
+    new, known = _cells(query, "query"), _cells(reference, "reference")
+    job = _core.Job.for_stored(known, key, True)
     names = [obs] if isinstance(obs, str) else list(obs or [])
-    model.set_labels(
-        {name: reference.obs[_settings.choice("obs", name, list(reference.obs))] for name in names}
-    )
-    batch = _batches_of(query, batch_key)
-    if batch is None and (columns := source.get("batch_key")) is not None:
-        has_them = set(np.ravel(columns)) <= set(query.obs)
-        batch = _batches_of(query, columns) if has_them else "the query"
-        if not has_them:
-            notice(
-                f"the reference was corrected for {columns}, which the query lacks, so it is one new batch"
-            )
-    placed = model.place(_ingest.values(query, reference, model, source, layer), batch=batch)
-
-    query = _copied(query) if copy else query
-    earlier, written = list(query.uns.get("ingest", {}).get("obs", [])), {"novelty": placed.novelty}
-    for name in names:
-        written[name] = pd.Categorical(
-            placed.labels[name], reference.obs[name].astype("category").cat.categories
-        )
-        written[f"{name}_confidence"] = placed.confidence[name]
-    for name, column in written.items():
-        _ingest.store(query, name, column, name in earlier)
-    query.obsm[_obsm_key(key)] = placed.embedding
-    query.uns["ingest"] = {"params": {"key": key}, "obs": sorted({*earlier, *written})}
+    columns = {name: reference.obs[_settings.choice("obs", name, list(reference.obs))] for name in names}
+    encoded = {name: _labels.encode(column) for name, column in columns.items()}
+    labels = [(name, list(map(str, classes)), codes) for name, (classes, codes) in encoded.items()]
+    plan = job.query(new, known, _source({"layer": layer, "batch_key": batch_key}))
+    positions = _arrays.coordinates(reference.obsm[json.loads(job.needs())["map"]], "the map")
+    cells = _scanpy.values(query, json.loads(plan.source()))
+    with Watcher() as watcher:
+        changes = job.ingest(_scanpy.fetch(reference, job), positions, labels, plan, cells, watcher)
+    query = _changed(query, changes, copy)
+    for name, (classes, _) in encoded.items():
+        typed = query.obs[name].cat.rename_categories({str(value): value for value in classes})
+        query.obs[name] = typed.cat.set_categories(columns[name].astype("category").cat.categories)
     return query if copy else None
 
 
-def _restored(adata: "AnnData", key: str | None, needs_map: bool) -> tuple[Estimator, str, dict[str, Any]]:
-    """The model of a stored map, rebuilt from its settings without moving a point; its key and source."""
-    _require_anndata(adata, "reference" if needs_map else "adata")
-    maps = [name for name in ESTIMATORS if _obsm_key(name) in adata.obsm]
-    maps += [name for name in adata.obsm if "method" in adata.uns.get(name, {})]
-    if not maps and (needs_map or key is not None or "neighbors" not in adata.uns):
-        raise ValueError("there is no map yet; run nembed.tl.psne, nembed.tl.tsne or nembed.tl.umap first")
-    if key is not None:
-        key = _settings.choice("key", key if key in maps else key.removeprefix("X_"), maps)
-    key = key or next(iter(maps), "umap")
-    stored = adata.uns.get(key, {})
-    params = {name: np.asarray(value).tolist() for name, value in stored.get("params", {}).items()}
-    kind = ESTIMATORS[stored.get("method", key)]
-    if "init" not in params and kind is not UMAP:
-        notice(f"the settings of {_obsm_key(key)} are not stored, so the defaults are assumed")
-    # Only nembed stores `init`. A neighbor graph that is laid out as it is brings its own search settings.
-    is_of_graph = kind is UMAP and (
-        "neighbors_key" in params if "init" in params else "neighbors" in adata.uns
-    )
-    names = set(_settings.table(kind._key)) - {"init"} if "init" in params else {"a", "b", "perplexity"}
-    options = {name: None if params[name] == "none" else params[name] for name in names & set(params)}
-    # UMAP's forces are balanced differently from the spectral start, which is also scanpy's.
-    if kind is UMAP and params.get("init", "spectral") == "spectral":
-        options["init"] = "spectral"
-    estimator = _estimator(kind, adata, options, params.get("supervise"))
-    layout = adata.obsm[_obsm_key(key)] if maps else np.zeros((adata.n_obs, 2))
-    estimator._existing = _arrays.coordinates(layout, "the map")
-    estimator.n_components = estimator._existing.shape[1]
-    if isinstance(estimator, UMAP) and is_of_graph:
-        found = _scanpy.Neighbors(adata, params.get("neighbors_key", "neighbors"))
-        estimator.n_epochs = 0
-        n_pcs = params.get("n_pcs") if params.get("n_pcs") != found.n_pcs else None
-        given = set(options) & {"n_neighbors"} | (
-            {"metric"} if params.get("metric", found.metric) != found.metric else set()
-        )
-        return estimator, key, found.fit(estimator, n_pcs, given)
-    source = (params.get(name) for name in ("layer", "use_rep", "n_pcs", "batch_key"))
-    return estimator, key, _fit(estimator, adata, *source)
-
-
-def _obsm_key(key: str) -> str:
-    return f"X_{key}" if key in ESTIMATORS else key
-
-
-def _copied(adata: "AnnData") -> "AnnData":
-    return adata.to_memory(copy=True) if adata.isbacked else adata.copy()
-
-
-def _require_anndata(given: object, name: str) -> None:
-    if not _anndata.is_anndata(given):
-        raise TypeError(f"{name} must be an AnnData object, not {type(given).__name__}")
-
-
-def _estimator(
-    kind: type[_Estimator], adata: "AnnData", parameters: dict[str, Any], supervise: str | None
-) -> _Estimator:
-    if not _anndata.is_anndata(adata):
-        raise TypeError(
-            f"adata must be an AnnData object, not {type(adata).__name__}; use nembed.{kind.__name__}"
-        )
-    estimator = kind(**{"preprocess": "auto", **parameters})
-    if supervise is not None:
-        estimator._guide = adata.obs[_settings.choice("supervise", supervise, list(adata.obs))]
-        if estimator.target_weight is None:
-            estimator.set_params(target_weight="auto")
-    if estimator.init is None:
-        estimator.init = "auto"
-    elif isinstance(estimator.init, str) and estimator.init in adata.obsm:
-        estimator.init = adata.obsm[estimator.init]
-    elif isinstance(estimator.init, str) and estimator.init == "paga":
-        estimator.init = _scanpy.paga_start(adata, _settings.seed(estimator.random_state))
-    return estimator
-
-
-def _is_for_values(estimator: Estimator) -> bool:
-    """Preprocessing and the metrics for counts are meant for X, not for components that were made of it."""
-    is_for_counts: bool = estimator.__sklearn_tags__().input_tags.positive_only
-    return estimator.preprocess != "auto" or estimator.pca is not None or is_for_counts
-
-
-def _fit(
-    estimator: Estimator,
+def _map(
+    kind: type[Estimator],
     adata: "AnnData",
-    layer: str | None,
-    use_rep: str | None,
-    n_pcs: int | None,
-    batch_key: str | list[str] | None,
-) -> dict[str, Any]:
-    if layer is None and use_rep is None and n_pcs != 0:
-        if not _is_for_values(estimator):
-            use_rep = _scanpy.usual_representation(adata)
-        elif _core.takes_counts(estimator._options()):
-            layer = _anndata.counts_layer(adata)
-    if estimator.preprocess == "auto" and (use_rep is not None or n_pcs == 0):
-        estimator.preprocess = "none"
-    if use_rep in (None, "X") and n_pcs:
-        estimator.pca = n_pcs
-    estimator.fit(_scanpy.representation(adata, layer, use_rep, n_pcs), batch=_batches_of(adata, batch_key))
-    return {"layer": layer, "use_rep": use_rep, "n_pcs": n_pcs, "batch_key": batch_key}
-
-
-def _batches_of(adata: "AnnData", batch_key: str | list[str] | None) -> Any:
-    names = [batch_key] if isinstance(batch_key, str) else batch_key or []
-    return {name: adata.obs[_settings.choice("batch_key", name, list(adata.obs))] for name in names} or None
-
-
-def _store(
-    adata: "AnnData", estimator: Estimator, source: dict[str, Any], key_added: str | None, copy: bool
+    source: dict[str, Any],
+    parameters: dict[str, Any],
+    key_added: str | None,
+    copy: bool,
 ) -> "AnnData | None":
-    """`write_h5ad` takes text, numbers, and lists and dicts of them, but not None in every version."""
-    used = {
-        **estimator._used,
-        **source,
-        "init": estimator.init_,
-        "supervise": getattr(estimator._guide, "name", None),
-    }
-    params = {name: value for name, value in used.items() if value is not None}
-    adata = _copied(adata) if copy else adata
-    adata.obsm[key_added or f"X_{estimator._key}"] = estimator.embedding_
-    adata.uns[key_added or estimator._key] = {"params": params}
-    if estimator.output_dens:
-        adata.obs[f"{key_added or estimator._key}_rad_orig"] = estimator.rad_orig_
-        adata.obs[f"{key_added or estimator._key}_rad_emb"] = estimator.rad_emb_
-    if key_added:
-        adata.uns[key_added]["method"] = estimator._key
+    cells = _cells(adata, "adata", f"; use nembed.{kind.__name__}")
+    source = {**source, **{name: parameters.pop(name, None) for name in ("features", "mask_var")}}
+    if np.ndim(parameters.get("cofactor")) == 1:  # type: ignore[arg-type]
+        source["cofactor"] = [float(value) for value in parameters.pop("cofactor")]
+    init_key = parameters.pop("init_key", None)
+    estimator = kind(**{"preprocess": "auto", **parameters})
+    estimator.init = _start(adata, estimator, init_key)
+    settings, lists = estimator._options(), None
+    if not isinstance(estimator.init, str):
+        settings = settings._replace(
+            layout=_input.coordinates(estimator.init, adata, adata.obs_names, "init")
+        )
+    if isinstance(estimator, UMAP):
+        wanted = _settings.integer("n_neighbors", estimator.n_neighbors, 2) - 1
+        parameters["precomputed_knn"] = lists = _graph.neighbor_lists(estimator.precomputed_knn, wanted)
+    given = [name for name, value in parameters.items() if value is not None]
+    job = _core.Job.for_map(cells, settings, _source(source), given)
+    arrays = _scanpy.fetch(adata, job)._replace(lists=lists)
+    watched = (
+        estimator.n_jobs,
+        estimator.verbose,
+        arrays.values,
+        estimator.callback,
+        estimator.callback_interval,
+    )
+    with Watcher(estimator._title, *watched) as watcher:
+        changes = job.map(arrays, key_added or None, watcher)
+    adata = _changed(adata, changes, copy)
     return adata if copy else None
+
+
+def _start(adata: "AnnData", estimator: Estimator, init_key: str | None) -> Any:
+    """The estimator's `init`, with a layout in place of a word that names one."""
+    init = "auto" if estimator.init is None else estimator.init
+    if not isinstance(init, str) or init in _NAMED_STARTS:
+        return init
+    if init == "given" and init_key is not None:
+        return adata.obsm[_settings.choice("init_key", init_key, list(adata.obsm))]
+    if init == "paga" and init not in adata.obsm:
+        return _scanpy.paga_start(adata, _settings.seed(estimator.random_state))
+    return adata.obsm.get(init, init)
+
+
+def _source(arguments: dict[str, Any]) -> str:
+    """The JSON of the arguments that name a job's input, once their types are checked."""
+    source = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in source.items():
+        if name == "n_pcs":
+            source[name] = _settings.integer(name, value)
+        elif name in ("batch_key", "features", "cofactor"):
+            source[name] = np.ravel(value).tolist()
+            kinds = {"batch_key": (str,), "features": (str, int), "cofactor": (float,)}[name]
+            if not all(type(item) in kinds for item in source[name]):
+                raise TypeError(f"{name} must be a name or a list of names, not {value!r}")
+        elif not isinstance(value, str):
+            raise TypeError(f"{name} must be a name, not {value!r}")
+    return json.dumps(source)
+
+
+def _cells(given: object, name: str, advice: str = "") -> Cells:
+    if not _anndata.is_anndata(given):
+        raise TypeError(f"{name} must be an AnnData object, not {type(given).__name__}{advice}")
+    return Cells(given)
+
+
+def _changed(adata: "AnnData", changes: "_core.Changes", copy: bool) -> "AnnData":
+    if copy:
+        adata = adata.to_memory(copy=True) if adata.isbacked else adata.copy()
+    _scanpy.change(adata, changes)
+    return adata

@@ -2,7 +2,7 @@
 
 use nembed::samples::{Labels, UNLABELED};
 use nembed::{Error, Model, Neighborhood, Result};
-use nembed_io::{Column, Part};
+use nembed_io::{Column, Part, Values};
 
 use crate::{labels, words};
 
@@ -13,7 +13,10 @@ const APART: f64 = 0.5;
 pub fn of(columns: &[Column]) -> Result<Option<Labels>> {
     let classes = |column: &Column| {
         let problem = || format!("takes names or whole numbers, and {:?} holds measurements", column.name);
-        labels::distinct(column).ok_or_else(|| Error::setting("batch", problem()))
+        // The order of the batches sets the order of sums, so it must not depend on how a file stores their names.
+        let names = matches!(column.values, Values::Categories(_))
+            .then(|| Column::text(&column.name, column.values.to_text()));
+        labels::distinct(names.as_ref().unwrap_or(column)).ok_or_else(|| Error::setting("batch", problem()))
     };
     let mut columns = columns.iter().map(classes);
     let Some(first) = columns.next() else { return Ok(None) };

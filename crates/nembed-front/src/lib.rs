@@ -5,6 +5,7 @@
 //! backticks, for [`options::Dialect`] to spell.
 
 pub mod agreement;
+pub mod anndata;
 pub mod batches;
 mod choice;
 pub mod clusters;

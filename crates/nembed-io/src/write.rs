@@ -63,9 +63,21 @@ pub fn write_map(
     dataset: &Dataset,
     extra: &[Column],
 ) -> Result<Vec<String>> {
+    write_map_with(path, method, map, dataset, extra, None)
+}
+
+/// As [`write_map`], and in AnnData the map's `companion` is stored beside it.
+pub fn write_map_with(
+    path: Option<&Path>,
+    method: &str,
+    map: &Map,
+    dataset: &Dataset,
+    extra: &[Column],
+    companion: Option<&dyn anndata::Companion>,
+) -> Result<Vec<String>> {
     let mut writer = MapWriter::create(path, method, dataset.access)?;
     writer.write(map, dataset, extra)?;
-    writer.finish_with(Some(dataset))
+    writer.finish_with(anndata::Whole { dataset: Some(dataset), companion })
 }
 
 /// Writes `columns` of equal length as CSV, or as TSV if `path` ends so. With no path it goes to standard output.
@@ -196,18 +208,18 @@ impl MapWriter {
 
     /// Puts the file in its place, and returns notes for the summary.
     pub fn finish(self) -> Result<Vec<String>> {
-        self.finish_with(None)
+        self.finish_with(anndata::Whole::default())
     }
 
-    fn finish_with(self, dataset: Option<&Dataset>) -> Result<Vec<String>> {
+    fn finish_with(self, whole: anndata::Whole) -> Result<Vec<String>> {
         let finish = || match self.sink {
             _ if self.columns.is_none() => bail!("there are no samples to write"),
             Sink::Parquet(_, None) => bail!("the table was never begun"),
             Sink::Delimited(table) => table.finish().map(|()| Vec::new()),
             Sink::Npy(writer) => writer.finish(self.rows, self.dims).map(|()| Vec::new()),
             Sink::Parquet(_, Some(table)) => table.finish().map(|()| Vec::new()),
-            Sink::AnnData(output, gathered) => output.write(&gathered, dataset),
-            Sink::Fcs(file, gathered) => fcs::write(file, &gathered, dataset),
+            Sink::AnnData(output, gathered) => output.write(&gathered, whole),
+            Sink::Fcs(file, gathered) => fcs::write(file, &gathered, whole.dataset),
         };
         finish().map_err(|error| error.at(&self.path))
     }

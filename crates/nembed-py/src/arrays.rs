@@ -57,11 +57,10 @@ pub fn table<'py>(py: Python<'py>, dense: Dense<'static>) -> PyResult<Table<'py>
     PyArray1::from_vec(py, dense.into_values()).reshape(shape)
 }
 
-/// A graph between distinct rows as `(offsets, indices, values)`, and the distinct row of each sample.
-pub type Graph<'py> = (Vector<'py, u64>, Vector<'py, u32>, Vector<'py>, Vector<'py, u32>);
+/// A square sparse matrix as `(offsets, indices, values)`.
+pub type Graph<'py> = (Vector<'py, u64>, Vector<'py, u32>, Vector<'py>);
 
-pub fn graph<'py>(py: Python<'py>, graph: Csr<'static>, point_of_row: Vec<u32>) -> Graph<'py> {
+pub fn graph<'py>(py: Python<'py>, graph: Csr<'static>) -> Graph<'py> {
     let (offsets, indices, values) = graph.into_parts();
-    let (indices, points) = (PyArray1::from_vec(py, indices), PyArray1::from_vec(py, point_of_row));
-    (PyArray1::from_vec(py, offsets), indices, PyArray1::from_vec(py, values), points)
+    (PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, indices), PyArray1::from_vec(py, values))
 }

@@ -3,7 +3,7 @@
 use nembed::Metric;
 use nembed::samples::Target;
 use nembed_front::join::{Listing, Roster};
-use nembed_front::{Input, batches, counts, supervision};
+use nembed_front::{Input, batches, supervision};
 use nembed_io::{Column, Content};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
@@ -112,13 +112,4 @@ pub fn genes(index: Vec<String>, column: &Bound<PyAny>) -> PyResult<Genes> {
     }
     let (symbols, ids) = nembed_io::gene_names(index, &var);
     Ok((symbols, ids, nembed_front::variable(&var).map(|mask| mask.to_vec())))
-}
-
-/// Which of an AnnData's matrices gives the counts. `first_rows(place)` loads the beginning of one.
-#[pyfunction]
-pub fn choose_counts(names: Vec<String>, first_rows: &Bound<PyAny>) -> PyResult<usize> {
-    counts::choose(&names, &|place| {
-        let values: Option<Values> = first_rows.call1((place,))?.extract()?;
-        values.map_or(Ok(false), |values| Ok(counts::are_raw(&values.data(Metric::Euclidean)?)))
-    })
 }

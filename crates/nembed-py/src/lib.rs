@@ -1,6 +1,7 @@
 //! `nembed._core`: arrays and options in, arrays and JSON results out. `python/nembed` is the interface.
 
 mod analysis;
+mod anndata;
 mod arrays;
 mod error;
 mod files;
@@ -24,9 +25,11 @@ mod _core {
     #[pymodule_export]
     use crate::analysis::{compare, explain, neighbors, quality, reproducibility};
     #[pymodule_export]
+    use crate::anndata::{Job, Query, counts_layer};
+    #[pymodule_export]
     use crate::frame::Frame;
     #[pymodule_export]
-    use crate::input::{choose_counts, genes, join, read_frame};
+    use crate::input::{genes, join, read_frame};
     #[pymodule_export]
     use crate::model::{Model, fit};
     #[pymodule_export]

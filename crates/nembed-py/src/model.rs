@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use nembed::samples::Labels;
 use nembed::{Csr, Method, Neighbors, Observer};
+use nembed_front::anndata::between_samples;
 use nembed_front::{Extras, Reference, Request, Wishes, counts, words};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
@@ -21,13 +22,12 @@ use crate::watch::watched;
 
 type Timings = Vec<(&'static str, f64)>;
 
-/// Maps `input`, or takes `map` for the result. Returns the model, the cost history, for UMAP the graph, and the seconds by stage.
+/// Maps `input`. Returns the model, the cost history, for UMAP the graph, and the seconds by stage.
 #[pyfunction]
 pub fn fit<'py>(
     settings: Settings<'py>,
     source: Source<'py>,
     neighbors: Option<(PyReadonlyArray2<u32>, PyReadonlyArray2<f32>)>,
-    map: Option<PyReadonlyArray2<f32>>,
     watcher: &Bound<'py, PyAny>,
 ) -> PyResult<(Model, String, Option<Graph<'py>>, Timings)> {
     let request = settings.request()?;
@@ -39,18 +39,16 @@ pub fn fit<'py>(
         }
         None => None,
     };
-    let map = map.map(|map| dense(&map).map(nembed::Dense::into_owned)).transpose()?;
     let (model, history, kept, timings) = watched(watcher, |observer| {
-        let extras = Extras { neighbors: lists.as_ref(), map: map.as_ref() };
+        let extras = Extras { neighbors: lists.as_ref(), map: None };
         let fitted = nembed_front::fit(&request, &input, &extras, observer)?;
-        let (fit, points) = (&fitted.fit, fitted.fit.neighborhood.points().copies().point_of_row());
-        let kept = matches!(fit.method, Method::Umap(_))
-            .then(|| (fit.graph.weights().view().into_owned(), points.to_vec()));
+        let fit = &fitted.fit;
+        let kept = matches!(fit.method, Method::Umap(_)).then(|| fit.graph.weights().view().into_owned());
         let history = json!(fit.history).to_string();
         let timings = fit.timings.iter().map(|(stage, time)| (stage.name(), time.as_secs_f64())).collect();
         Ok((Model(fitted.into_reference()?), history, kept, timings))
     })?;
-    Ok((model, history, kept.map(|(edges, points)| graph(watcher.py(), edges, points)), timings))
+    Ok((model, history, kept.map(|edges| graph(watcher.py(), edges)), timings))
 }
 
 /// A fitted map. It never changes, so any number of threads may use it.
@@ -67,8 +65,7 @@ impl From<nembed::Model> for Model {
 type Placed<'py> = (Table<'py>, Vector<'py>, Vec<(Vector<'py, u32>, Vector<'py>)>);
 
 /// [`Graph`], on its way back.
-type Edges<'py> =
-    (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f32>, Bound<'py, PyAny>);
+type Edges<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f32>);
 
 #[pymethods]
 impl Model {
@@ -134,23 +131,9 @@ impl Model {
         edges: Option<Edges>,
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<(Self, Vector<'py, u32>, Vec<bool>, f64)> {
-        let edges = match &edges {
-            Some((offsets, ends, weights, _)) => {
-                Some((offsets.as_slice()?, ends.as_slice()?, weights.as_slice()?))
-            }
-            None => None,
-        };
-        let stored = || {
-            let graph = |(offsets, ends, weights)| {
-                nembed::Graph::new(&Csr::new(
-                    self.model().copies().first_row().len(),
-                    offsets,
-                    ends,
-                    weights,
-                )?)
-            };
-            edges.filter(|edges| !edges.1.is_empty()).map(graph).transpose()
-        };
+        let edges = edges.as_ref().map(|edges| self.kept(edges)).transpose()?;
+        let stored =
+            || edges.as_ref().filter(|edges| !edges.values().is_empty()).map(nembed::Graph::new).transpose();
         let (model, found) = watched(watcher, |observer| self.0.cluster(resolution, stored, observer))?;
         Ok((Self(model), PyArray1::from_vec(watcher.py(), found.codes), found.is_island, found.modularity))
     }
@@ -202,10 +185,16 @@ impl Model {
         Ok((PyArray1::from_vec(watcher.py(), radii.input), PyArray1::from_vec(watcher.py(), radii.map)))
     }
 
-    /// The affinities between the distinct rows, computed afresh.
-    fn graph<'py>(&self, watcher: &Bound<'py, PyAny>) -> PyResult<Graph<'py>> {
-        let edges = watched(watcher, |observer| self.model().graph(observer))?.into_weights();
-        Ok(graph(watcher.py(), edges, self.model().copies().point_of_row().to_vec()))
+    /// The affinities between the samples: from the fit's `edges` if Python has kept them, or else computed afresh.
+    fn graph<'py>(&self, edges: Option<Edges>, watcher: &Bound<'py, PyAny>) -> PyResult<Graph<'py>> {
+        let (model, edges) = (self.model(), edges.as_ref().map(|edges| self.kept(edges)).transpose()?);
+        // In a fuzzy graph a copy is a certain neighbor. Probabilities must still sum to 1.
+        let copy_weight = f32::from(matches!(model.method(), Method::Umap(_)));
+        let edges = watched(watcher, |observer| {
+            let edges = edges.map_or_else(|| model.graph(observer).map(nembed::Graph::into_weights), Ok)?;
+            between_samples(edges, model.copies(), copy_weight).map(Csr::into_owned)
+        })?;
+        Ok(graph(watcher.py(), edges))
     }
 
     /// The table `"D"`, `"S"` or `"Q"` of all pairs of samples.
@@ -221,6 +210,12 @@ impl Model {
 }
 
 impl Model {
+    /// The weights between the distinct rows that Python has kept.
+    fn kept<'a>(&self, (offsets, ends, weights): &'a Edges) -> PyResult<Csr<'a>> {
+        let points = self.model().copies().first_row().len();
+        Csr::new(points, offsets.as_slice()?, ends.as_slice()?, weights.as_slice()?).map_err(exception)
+    }
+
     pub fn model(&self) -> &nembed::Model {
         self.0.model()
     }

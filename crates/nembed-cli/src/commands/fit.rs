@@ -8,10 +8,11 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use nembed::objective::Radii;
 use nembed::{Method, Observer, Silent, Start};
+use nembed_front::anndata::{Source, Stored};
 use nembed_front::labels::Columns;
 use nembed_front::page::Truth;
 use nembed_front::{Extras, Input, batches, clusters, supervision, words};
-use nembed_io::{Column, write_map};
+use nembed_io::{Column, write_map_with};
 use nembed_plot::{Page, View};
 
 use crate::maps;
@@ -111,7 +112,12 @@ impl<M: Subject> Fit<M> {
         let mut extra = Vec::from_iter(found.iter().map(|found| found.column.clone()));
         extra.extend(fitted.radii.iter().flat_map(radius_columns));
         extra.extend(destination.feature_columns(&dataset, self.with_features)?);
-        let write = |path| Ok(write_map(path, &words::short_name(name), &fit.map, &dataset, &extra)?);
+        let supervise = input.target.as_ref().map(|target| target.name().into());
+        let stored =
+            Stored::new(fit, &input, Source { batch_key: batch_columns, supervise, ..Source::default() });
+        let write = |path| {
+            Ok(write_map_with(path, &words::short_name(name), &fit.map, &dataset, &extra, Some(&stored))?)
+        };
         match destination {
             Destination::File(path) => {
                 writer.file(path, |_| write(Some(path)).map(|notes| report.notes(&notes)))

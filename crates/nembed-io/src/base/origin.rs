@@ -11,6 +11,8 @@ pub(crate) struct Input {
     pub file: Seekable,
     /// Which of the file's data sets was read, as its format counts them.
     pub data_set: u64,
+    /// Which of that data set's matrices, where it has several.
+    pub matrix: String,
     pub samples: usize,
 }
 

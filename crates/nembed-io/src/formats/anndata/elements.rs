@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use nembed::{Data, Matrix};
+use nembed::{Csr, Data, Matrix};
 
 use crate::base::column::unused_name;
 use crate::base::{Categories, Column, Result, Values};
-use crate::formats::hierarchy::store::{Attribute, Elements, Sink};
+use crate::formats::hierarchy::store::{Attribute, Elements, Sink, Store};
 
 /// The attributes that say what kind of element a group or an array is.
 pub(super) fn encoding(kind: &str) -> [(&'static str, Attribute<'_>); 2] {
     let version = match kind {
-        "array" | "string-array" | "dataframe" | "categorical" => "0.2.0",
+        "array" | "string-array" | "dataframe" | "categorical" | "numeric-scalar" | "string" => "0.2.0",
         _ => "0.1.0",
     };
     [("encoding-type", Attribute::Text(kind)), ("encoding-version", Attribute::Text(version))]
@@ -19,29 +19,69 @@ pub(super) fn encoding(kind: &str) -> [(&'static str, Attribute<'_>); 2] {
 
 pub(super) fn write_matrix(sink: &mut dyn Sink, path: &str, data: &Data) -> Result<()> {
     let shape = [data.rows(), data.cols()];
-    let sparse = match data {
-        Data::Double(dense) => {
-            return sink.array(path, &shape, Elements::Double(dense.values()), &encoding("array"));
-        }
+    match data {
+        Data::Double(dense) => sink.array(path, &shape, Elements::Double(dense.values()), &encoding("array")),
         Data::Single(Matrix::Dense(dense)) => {
-            return sink.array(path, &shape, Elements::Single(dense.values()), &encoding("array"));
+            sink.array(path, &shape, Elements::Single(dense.values()), &encoding("array"))
         }
-        Data::Single(Matrix::Sparse(sparse)) => sparse,
-    };
-    sink.group(path, &encoding("csr_matrix"))?;
-    sink.group(path, &[("shape", Attribute::Integers(&shape.map(|side| side as i64)))])?;
-    let offsets: Vec<_> = sparse.offsets().iter().map(|&offset| offset as i64).collect();
-    write_vector(sink, &format!("{path}/indptr"), offsets.len(), Elements::Integers(&offsets))?;
-    write_vector(sink, &format!("{path}/data"), sparse.values().len(), Elements::Single(sparse.values()))?;
-    write_vector(sink, &format!("{path}/indices"), sparse.values().len(), Elements::Indices(sparse.indices()))
+        Data::Single(Matrix::Sparse(sparse)) => write_sparse(sink, path, "csr_matrix", sparse),
+    }
 }
 
+/// SciPy's compiled code needs the offsets and the indices to be of one type, and SciPy takes the narrowest that fits.
+fn write_sparse(sink: &mut dyn Sink, path: &str, kind: &str, sparse: &Csr) -> Result<()> {
+    let (offsets, indices, entries) = (sparse.offsets(), sparse.indices(), sparse.values().len());
+    sink.group(path, &encoding(kind))?;
+    sink.group(path, &[("shape", Attribute::Integers(&[sparse.rows() as i64, sparse.cols() as i64]))])?;
+    let mut write =
+        |part, rows, elements: Elements| write_vector(sink, &format!("{path}/{part}"), rows, elements);
+    write("data", entries, Elements::Single(sparse.values()))?;
+    if i32::try_from(entries.max(sparse.rows()).max(sparse.cols())).is_ok() {
+        write(
+            "indptr",
+            offsets.len(),
+            Elements::Indices(&Vec::from_iter(offsets.iter().map(|&at| at as u32))),
+        )?;
+        write("indices", entries, Elements::Indices(indices))
+    } else {
+        write(
+            "indptr",
+            offsets.len(),
+            Elements::Integers(&Vec::from_iter(offsets.iter().map(|&at| at as i64))),
+        )?;
+        write("indices", entries, Elements::Integers(&Vec::from_iter(indices.iter().copied().map(i64::from))))
+    }
+}
+
+/// Writes the square matrix that `store` has at `from` to the path `to`, with its stored zeros.
+pub(super) fn copy_graph(sink: &mut dyn Sink, store: &dyn Store, from: &str, to: &str) -> Result<()> {
+    if let Ok(dense) = store.array(from) {
+        return sink.array(
+            to,
+            dense.shape(),
+            Elements::Double(&dense.numbers(0..dense.rows())?),
+            &encoding("array"),
+        );
+    }
+    let [offsets, indices, values] =
+        ["indptr", "indices", "data"].map(|part| store.array(&format!("{from}/{part}")));
+    let (offsets, indices, values) = (offsets?, indices?, values?);
+    let graph = Csr::keeping_zeros(
+        offsets.rows().saturating_sub(1),
+        Vec::from_iter(offsets.numbers(0..offsets.rows())?.into_iter().map(|at| at as u64)),
+        indices.indices(0..indices.rows())?,
+        values.singles(0..values.rows())?,
+    )?;
+    write_sparse(sink, to, &store.string(from, "encoding-type").unwrap_or("csr_matrix".into()), &graph)
+}
+
+/// Writes a new data frame, and returns the names that its `columns` got.
 pub(super) fn write_frame(
     sink: &mut dyn Sink,
     path: &str,
     index: &[String],
     columns: &[&Column],
-) -> Result<()> {
+) -> Result<Vec<String>> {
     const INDEX: &str = "_index";
     sink.group(path, &encoding("dataframe"))?;
     sink.group(path, &[(INDEX, Attribute::Text(INDEX))])?;
@@ -61,7 +101,8 @@ pub(super) struct ExistingFrame<'a> {
 }
 
 impl ExistingFrame<'_> {
-    pub fn append(mut self, sink: &mut dyn Sink, columns: &[&Column]) -> Result<()> {
+    /// Adds `columns`, and returns the names that they got.
+    pub fn append(mut self, sink: &mut dyn Sink, columns: &[&Column]) -> Result<Vec<String>> {
         for column in columns {
             // Both stores read a slash as a path. In zarr, names are those of files, which may ignore letter case.
             let name = column.name.replace(['/', '\\', '\0'], "_");
@@ -76,7 +117,8 @@ impl ExistingFrame<'_> {
             self.members.push(name.clone());
             self.order.push(name);
         }
-        sink.group(self.path, &[("column-order", Attribute::Texts(&self.order))])
+        sink.group(self.path, &[("column-order", Attribute::Texts(&self.order))])?;
+        Ok(self.order.split_off(self.order.len() - columns.len()))
     }
 }
 
@@ -110,10 +152,26 @@ fn write_column(sink: &mut dyn Sink, path: &str, values: &Values, takes_groups: 
         Values::Categories(categories) => write_categories(sink, path, categories),
         _ => {
             let text = values.to_text();
-            let levels: BTreeSet<_> = text.iter().filter(|cell| !cell.is_empty()).cloned().collect();
-            write_categories(sink, path, &Categories::encode(levels.into_iter().collect(), text, false))
+            let mut levels = Vec::from_iter(BTreeSet::from_iter(text.iter().filter(|cell| !cell.is_empty())));
+            // anndata leaves text as it is if no value repeats, and otherwise makes categories in natural order.
+            if levels.len() == rows {
+                return write_vector(sink, path, rows, Elements::Text(&text));
+            }
+            levels.sort_by_cached_key(|level| natural_order(level));
+            let levels = levels.into_iter().cloned().collect();
+            write_categories(sink, path, &Categories::encode(levels, text, false))
         }
     }
+}
+
+/// A key that puts `d9` before `d10`.
+fn natural_order(text: &str) -> Vec<(bool, usize, &[u8])> {
+    let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| {
+        let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+        if run[0].is_ascii_digit() { (false, digits.len(), digits) } else { (true, 0, run) }
+    })
+    .collect()
 }
 
 fn write_categories(sink: &mut dyn Sink, path: &str, categories: &Categories) -> Result<()> {

@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::read::format_of;
-use super::write::{add_map, write_new};
+use super::write::{Whole, add_map, write_new};
 use crate::base::atomic_folder::{AtomicFolder, Keep};
 use crate::base::error::bail;
 use crate::base::gathered::Gathered;
 use crate::base::identity::is_same_file;
 use crate::base::origin::{Input, Origin};
-use crate::base::{Access, AtomicFile, Dataset, Error, Format, Result};
+use crate::base::{Access, AtomicFile, Error, Format, Result};
 use crate::formats::hierarchy::store::Sink;
 use crate::formats::hierarchy::{hdf5, zarr};
 
@@ -103,18 +103,18 @@ impl Output {
         Ok(Self { path: path.into(), format, target })
     }
 
-    /// Writes `map`, and returns notes. A new AnnData gets the values of `dataset` as its `X`.
-    pub fn write(mut self, map: &Gathered, dataset: Option<&Dataset>) -> Result<Vec<String>> {
+    /// Writes `map`, and returns notes. A new AnnData gets the values of the dataset as its `X`.
+    pub fn write(mut self, map: &Gathered, whole: Whole) -> Result<Vec<String>> {
         let mut outdated = Vec::new();
         let (notes, is_in_place) = match plan(&self.path, self.format, &map.origin, map.rows)? {
             Plan::Extend(input) => {
                 let is_in_place = is_same_file(&self.path, input.file.path());
-                let notes = self.extend(input, map, is_in_place, &mut outdated);
+                let notes = self.extend(input, map, whole, is_in_place, &mut outdated);
                 // A change while it was copied is the cause of whatever else went wrong.
                 (input.file.check_unchanged().and(notes)?, is_in_place)
             }
             Plan::New(change) => {
-                let mut notes = write_new(self.empty_sink()?, map, dataset)?;
+                let mut notes = write_new(self.empty_sink()?, map, whole)?;
                 let cause = change.map(|_| "the input changed on disk during the run, so ");
                 let first = map.origin.0.first();
                 if cause.is_some() || first.is_some_and(|(input, _)| format_at(input.file.path()).is_some()) {
@@ -145,6 +145,7 @@ impl Output {
         &mut self,
         input: &Input,
         map: &Gathered,
+        whole: Whole,
         is_in_place: bool,
         outdated: &mut Vec<PathBuf>,
     ) -> Result<Vec<String>> {
@@ -155,7 +156,7 @@ impl Output {
                 file.flush()?;
                 let original = hdf5::File::open(path)?;
                 let sink = hdf5::Writer::extend(file.working_path(), &original)?;
-                add_map(Box::new(sink), &original, input, map)
+                add_map(Box::new(sink), &original, input, map, whole)
             }
             Target::Folder(folder) => {
                 // In place, only what is new is written, however large the store is.
@@ -163,7 +164,7 @@ impl Output {
                     folder.copy_from(path)?;
                 }
                 let sink = zarr::Writer::extend(&folder.working_path(), path, outdated)?;
-                add_map(Box::new(sink), &zarr::Folder::open(path)?, input, map)
+                add_map(Box::new(sink), &zarr::Folder::open(path)?, input, map, whole)
             }
         }
     }

@@ -3,21 +3,26 @@
 use std::sync::Arc;
 
 use nembed::Csr;
+use nembed::samples::Features;
+use serde_json::Value;
 
-use super::mudata;
+use super::outline::{Outline, feature_list};
+use super::{mudata, plain};
+use crate::base::column::make_unique;
 use crate::base::error::{bail, listed};
+use crate::base::genes::gene_names;
 use crate::base::limits::check_sides;
 use crate::base::options::Purpose;
 use crate::base::origin::Input;
 use crate::base::source::Seekable;
 use crate::base::stream::{Block, Stream};
-use crate::base::{Content, Format, ReadOptions, Result, Values};
+use crate::base::{Content, Dataset, Format, ReadOptions, Result, Values};
 use crate::formats::hierarchy::frame::{Frame, annotate};
 use crate::formats::hierarchy::matrix::{Stored, default_layer, find_layer};
 use crate::formats::hierarchy::store::Store;
 
-/// Marks the maps that were added here. The latest has the highest number.
-pub(super) const MAP_NUMBER: &str = "nembed-map";
+/// The attribute by which versions 0.1.0 and 0.2.0 numbered the maps that they added.
+const MAP_NUMBER: &str = "nembed-map";
 
 /// The format of `store`, if it holds AnnData.
 pub(crate) fn format_of(store: &dyn Store, is_zarr: bool) -> Option<Format> {
@@ -55,7 +60,7 @@ pub(crate) fn open(
     let mut stream = matrix.into_stream(format)?;
     let about = &mut stream.about;
     about.content = if choice.starts_with("obsm/") { Content::Embedding } else { Content::Expression };
-    about.origin = Some(Arc::new(Input { file, data_set: cells.number as u64, samples }));
+    about.origin = Some(Arc::new(Input { file, data_set: cells.number as u64, matrix: choice, samples }));
     about.notes = notes;
     let features = features.describe_genes(about)?;
     annotate(stream, stored_rows, obs, features)
@@ -136,8 +141,15 @@ fn choose<'a>(
     Ok((cells, choice.into()))
 }
 
-/// The latest map that was added here, or else the only entry of `obsm` that is a map.
+/// The latest map if that is known, or else the only entry of `obsm` that is a map.
 fn choose_map<'a>(sets: &[AnnData<'a>]) -> Result<(AnnData<'a>, String)> {
+    let outlines = sets.iter().map(AnnData::outline).collect::<Result<Vec<_>>>()?;
+    let counted = sets.iter().zip(&outlines).filter(|(_, outline)| outline.runs() > 0);
+    if let Some((set, outline)) = counted.max_by_key(|(_, outline)| outline.runs())
+        && let [latest] = &outline.latest_maps()[..]
+    {
+        return Ok((set.clone(), format!("obsm/{}", latest.obsm_key)));
+    }
     let mut entries = Vec::new();
     for set in sets {
         entries.extend(set.obsm_keys()?.into_iter().map(|key| (set.clone(), format!("obsm/{key}"))));
@@ -200,11 +212,46 @@ impl<'a> AnnData<'a> {
     }
 
     /// Before AnnData 0.7, `obsm` was one array of records.
-    pub fn obsm_keys(&self) -> Result<Vec<String>> {
+    fn obsm_keys(&self) -> Result<Vec<String>> {
         match self.store.array(&self.path("obsm")) {
             Ok(records) => Ok(records.members()?.into_iter().map(|member| member.name).collect()),
             Err(_) => Ok(self.store.children(&self.path("obsm"))),
         }
+    }
+
+    /// What a writer needs to know: the keys of `obsm`, `obsp` and `uns`, and the records of maps and graphs.
+    pub fn outline(&self) -> Result<Outline> {
+        let width = |key: &str| {
+            let array = self.store.array(&self.path(&format!("obsm/{key}"))).ok();
+            array.and_then(|array| array.shape().get(1).copied()).unwrap_or_default()
+        };
+        Ok(Outline {
+            obsm: self
+                .obsm_keys()?
+                .into_iter()
+                .map(|key| (width(&key), key))
+                .map(|(width, key)| (key, width))
+                .collect(),
+            obsp: self.store.children(&self.path("obsp")),
+            uns: plain::read_uns(self.store, &self.path("uns")),
+            ..Outline::default()
+        })
+    }
+
+    /// The [`feature_list`] of those features of the matrix `choice` that are in `dataset`. Null if they are all there
+    /// in their order, or have no names to be told by.
+    pub fn chosen_features(&self, choice: &str, dataset: &Dataset) -> Result<Value> {
+        let mut frame = self.matrix(choice)?.1;
+        let (Some(rows), Some(chosen)) = (frame.rows(), &dataset.feature_names) else {
+            return Ok(Value::Null);
+        };
+        let (index, var) = frame.read(0..rows)?;
+        let index = index.unwrap_or_default();
+        let mut names = gene_names(index.clone(), &var).0;
+        make_unique(&mut names);
+        let columns =
+            Vec::from_iter(Features::from(chosen.clone()).find_in(&names.into()).into_iter().flatten());
+        Ok(if columns.iter().copied().eq(0..rows) { Value::Null } else { feature_list(&index, &columns) })
     }
 
     /// A matrix and the frame of its features.

@@ -63,7 +63,7 @@ pub(crate) fn open(source: Seekable, options: &ReadOptions, purpose: Purpose) ->
         .then(|| unused_name(EVENT, |name| names.iter().any(|known| known == name)));
     let added = if purpose == Purpose::Map { added_labels(&events) } else { Vec::new() };
     about.aliases = events.channels.iter().map(|channel| channel.name.clone()).collect();
-    about.origin = Some(Arc::new(Input { file: source, data_set, samples: count }));
+    about.origin = Some(Arc::new(Input { file: source, data_set, matrix: String::new(), samples: count }));
     (about.col_names, about.notes, about.need) = (Some(names), notes, 4.0 * count as f64 * width as f64);
 
     let blocks = spans(count, BLOCK_VALUES.div_ceil(width)).map(move |(span, done)| {

@@ -96,6 +96,10 @@ pub(crate) trait Array: Send {
 
     /// The starts and counts that select `rows`, once it is known that they fit in memory at `bytes` an element.
     fn slab(&self, rows: &Range<usize>, bytes: usize) -> Result<(Vec<u64>, Vec<u64>)> {
+        if self.shape().is_empty() && *rows == (0..1) {
+            // A scalar has no sides, and is read as its one row.
+            return Ok(Default::default());
+        }
         if self.shape().is_empty() || rows.start > rows.end || rows.end > self.rows() {
             bail!("the array {} is shorter than the rest of the file says", self.path());
         }
@@ -155,7 +159,6 @@ pub(crate) trait Sink {
     ) -> Result<()>;
 
     /// Takes out the array or the group at `path`, with all that is below it. The path is then free again.
-    #[allow(dead_code)]
     fn remove(&mut self, path: &str) -> Result<()>;
 
     /// Replaces the array of records at `path` by a group with an array for each member, bit for bit.
@@ -172,7 +175,6 @@ pub(crate) type Attributes<'a> = [(&'a str, Attribute<'a>)];
 pub(crate) enum Attribute<'a> {
     Text(&'a str),
     Texts(&'a [String]),
-    Integer(i64),
     Integers(&'a [i64]),
     Truth(bool),
 }

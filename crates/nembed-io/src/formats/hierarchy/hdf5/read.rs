@@ -214,6 +214,11 @@ impl Array for Dataset {
     fn values(&self, rows: Range<usize>) -> Result<Values> {
         let (dataset, (starts, counts)) = (&self.dataset, self.slab(&rows, STRING_BYTES)?);
         Ok(match self.stored {
+            // The library takes no slice of a scalar.
+            _ if counts.is_empty() => match number_type(&self.stored) {
+                Some((element, scalar)) => decode(element, scalar, &dataset.read_raw_bytes()?),
+                None => Values::Text(dataset.read_strings()?),
+            },
             _ if counts.contains(&0) => Values::Text(Vec::new()),
             Type::VarLenString { .. } => Values::Text(dataset.read_strings_slice(&starts, &counts)?),
             Type::FixedString { size: size @ 1.., .. } => {

@@ -53,7 +53,6 @@ impl Sink for Writer<'_> {
             match value {
                 Attribute::Text(text) => group.set_attr_string(name, text),
                 Attribute::Texts(texts) => group.set_attr_string_array(name, &borrowed(texts)),
-                Attribute::Integer(integer) => group.set_attr_numeric(name, &integer),
                 Attribute::Integers(integers) => group.set_attr_array_numeric(name, integers),
                 Attribute::Truth(truth) => group.set_attr_typed(name, Type::bool_type(), vec![truth.into()]),
             }?;
@@ -82,7 +81,10 @@ impl Sink for Writer<'_> {
                 Type::bool_type(),
                 &truths.iter().map(|&truth| truth.into()).collect::<Vec<_>>(),
             ),
-            Elements::Text(text) => Ok(place.0.write_vlen_strings(name, &borrowed(text))?),
+            Elements::Text(text) => {
+                let shape = Vec::from_iter(shape.iter().map(|&side| side as u64));
+                Ok(place.0.write_vlen_strings_nd(name, &borrowed(text), &shape)?)
+            }
         };
         describe(&array?, attributes)
     }
@@ -133,10 +135,7 @@ fn describe(array: &H5Dataset, attributes: &Attributes) -> Result<()> {
             Attribute::Text(text) => {
                 array.new_attr::<VarLenUnicode>().shape(()).create(name)?.write_string(text)?
             }
-            Attribute::Integer(integer) => {
-                array.new_attr::<i64>().shape(()).create(name)?.write_numeric(&integer)?
-            }
-            _ => bail!("an array's attribute {name} must be one text or one integer"),
+            _ => bail!("an array's attribute {name} must be one text"),
         }
     }
     Ok(())

@@ -206,7 +206,7 @@ fn store<'a, T, E: Element + Default>(
         chunk.resize_with(size, E::default);
         let bytes = E::into_array_bytes(array.data_type(), chunk).map_err(failure)?;
         without_interruption(|| array.store_chunk(&place, bytes)).map_err(failure)?;
-        place[0] += 1;
+        place.iter_mut().take(1).for_each(|chunk| *chunk += 1);
     }
     Ok(())
 }
@@ -218,7 +218,6 @@ fn with(old: Value, new: &Attributes) -> Value {
         let value = match value {
             Attribute::Text(text) => text.into(),
             Attribute::Texts(texts) => texts.into(),
-            Attribute::Integer(integer) => integer.into(),
             Attribute::Integers(integers) => integers.into(),
             Attribute::Truth(truth) => truth.into(),
         };
