@@ -140,6 +140,33 @@ pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Calls `visit(place, value)` on each value up to `bound`, which `visit` may lower by what it returns.
+#[inline(always)]
+pub fn for_each_up_to<S: Simd>(
+    simd: S,
+    values: &[f32],
+    mut bound: f32,
+    mut visit: impl FnMut(usize, f32) -> f32,
+) {
+    // Few values pass, so four vectors share one branch.
+    const BLOCK: usize = 4 * LANES;
+    let (blocks, rest) = values.as_chunks::<BLOCK>();
+    for (first, block) in (0..).step_by(BLOCK).zip(blocks) {
+        let mut hits = 0;
+        for start in (0..BLOCK).step_by(LANES) {
+            hits |= load(simd, &block[start..]).simd_le(bound).to_bitmask() << start;
+        }
+        for lane in set_bits(hits) {
+            bound = visit(first + lane, block[lane]);
+        }
+    }
+    for (place, &value) in (blocks.len() * BLOCK..).zip(rest) {
+        if value <= bound {
+            bound = visit(place, value);
+        }
+    }
+}
+
 /// The sum of `values`, in eight running parts so that it vectorizes.
 #[inline(always)]
 pub fn sum(values: &[f32]) -> f32 {

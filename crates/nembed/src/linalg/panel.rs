@@ -109,6 +109,7 @@ pub type Fill<'a> = &'a (dyn Fn(Range<usize>, &mut [f64], &mut [f64]) -> Result<
 
 /// AᵀB in double precision, where it is known to be symmetric. A and B are `len × width`.
 pub fn symmetric_product(len: usize, width: usize, fill: Fill) -> Result<Small> {
+    // The rows that are multiplied at a time, which stay in the cache.
     const STRIP: usize = 64;
     let padded = width.next_multiple_of(LANES);
     let sums = sum_tiles(0..len, TILE, &|rows| {
@@ -186,6 +187,7 @@ pub fn combine(panels: &mut Vec<Panel>, coefficients: &Small) {
 /// Four rows meet two panels at a time, which saves loads.
 #[inline(always)]
 fn combine_tile<S: Simd>(simd: S, tile: &mut [&mut [Lanes]], factors: &[Panel]) {
+    // These rows share each load of the factors.
     const ROWS: usize = 4;
     let (len, mut old) = (tile[0].len(), vec![[[0.0; LANES]; ROWS]; tile.len()]);
     // Orthonormalizing combines each vector only with those before it.

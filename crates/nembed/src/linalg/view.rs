@@ -121,6 +121,7 @@ impl<'a> View<'a> {
     /// The distance of each of `rows` from a center that no few rows can move: the median of a sample
     /// of them, or the origin for sparse rows.
     pub fn distances_from_center(&self, rows: &[u32]) -> Vec<f32> {
+        // The median of this many is off by a sixth of a standard deviation.
         const SAMPLE: usize = 63;
         let mut center = Vec::new();
         if !self.is_sparse() && !rows.is_empty() {

@@ -1,17 +1,17 @@
 //! Gaps in a map that the data do not have.
 
-use super::canvas::rescaled;
 use super::check::Quiet;
+use super::distances::rescaled;
 use crate::random::Rng;
 use crate::samples::Copies;
 use crate::search::{Index, Search};
 use crate::{Dense, Matrix, Metric, Neighbors, Observer, Points, Result};
 
-/// How many samples' links are followed.
+/// How many samples' links are followed. Their share of gaps then has a standard error of about 0.01 at most.
 const SAMPLES: usize = 2000;
-/// A place is empty if no point is as near to it as this many are to each end of the link.
-/// With fewer, the chance holes of a random scatter would count.
-const CROWD: usize = 8;
+/// A place on a link is empty if its nearest point is farther away than this many points are from each end of the
+/// link. With fewer, the chance holes of a random scatter would count.
+const NEIGHBORS: usize = 8;
 /// Where along a link emptiness is looked for.
 const PROBES: [f32; 5] = [1.0 / 6.0, 2.0 / 6.0, 0.5, 4.0 / 6.0, 5.0 / 6.0];
 
@@ -43,16 +43,18 @@ pub(super) fn false_gaps(links: &[[u32; 2]], map: &Dense, seed: u64, observer: &
     // Samples that share a position would make their surroundings look crowded.
     let places =
         Points::as_given(map.gather(&Copies::find(&map, &[]).first_row), Metric::Euclidean, seed, &quiet)?;
-    if links.is_empty() || places.count() <= CROWD {
+    if links.is_empty() || places.count() <= NEIGHBORS {
         return Ok(0.0);
     }
     let (index, dims) = (Index::new(&places, Search::Auto, seed, &quiet)?, map.cols());
     let ends = map.gather(links.as_flattened());
-    let around = index.query(&places.beside(ends.view()), CROWD + 1, &quiet)?;
+    let around = index.query(&places.beside(ends.view()), NEIGHBORS + 1, &quiet)?;
     let (mut radii, mut probes) = (Vec::new(), Vec::new());
     for (link, ends) in ends.values().chunks(2 * dims).enumerate() {
-        let (radius, (from, to)) =
-            (around.row(2 * link).1[CROWD].max(around.row(2 * link + 1).1[CROWD]), ends.split_at(dims));
+        let (radius, (from, to)) = (
+            around.row(2 * link).1[NEIGHBORS].max(around.row(2 * link + 1).1[NEIGHBORS]),
+            ends.split_at(dims),
+        );
         // No place on a shorter link is that far from both its ends.
         if from.iter().zip(to).map(|(a, b)| (a - b) * (a - b)).sum::<f32>() > 4.0 * radius * radius {
             radii.push(radius);

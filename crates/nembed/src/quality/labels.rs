@@ -1,7 +1,7 @@
 //! How well a map keeps known classes, or similar numbers, together.
 
-use super::canvas::neighbors_in;
 use super::check::{check_labels, check_map, check_neighbors};
+use super::distances::neighbors_in;
 use crate::parallel::Parallel;
 use crate::samples::UNLABELED;
 use crate::{Dense, Neighbors, Observer, Result};

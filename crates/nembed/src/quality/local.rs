@@ -1,7 +1,7 @@
 //! Scores of neighborhoods: recall, trustworthiness and continuity.
 
-use super::canvas::{Canvas, excess_rank, least, neighbors_in};
 use super::check::{NEIGHBORS, Quiet, check_map, check_neighbors};
+use super::distances::{ByAxis, excess_rank, least, neighbors_in};
 use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::search::{Geometry, Index, Search};
@@ -92,8 +92,9 @@ pub fn local_scores(
     check_map(map, rows)?;
     check_neighbors(neighbors)?;
     let quiet = Quiet(observer);
-    let (index, canvas) = (Index::new(points, Search::Auto, seed, &quiet)?, Canvas::new(map));
+    let (index, axes) = (Index::new(points, Search::Auto, seed, &quiet)?, ByAxis::new(map));
     let k = neighbors.min((rows - 1) / 2).max(1);
+    // Each scored sample is compared with all others, so this holds the work at 400 million pairs.
     let sample = sample_rows(rows, (400_000_000 / rows).clamp(1000, 10_000), seed);
     let progress = Progress::new(observer, Stage::Score, sample.len());
     let tallies =
@@ -101,7 +102,7 @@ pub fn local_scores(
             let (mut table, mut tally) = (index.dissimilarities(batch, &quiet)?, Tally::default());
             for (&row, input) in batch.iter().zip(table.values_mut().chunks_mut(rows)) {
                 input[row as usize] = f32::INFINITY;
-                canvas.squares_from(row as usize, squares);
+                axes.squares_from(row as usize, squares);
                 tally = tally.plus(Tally::of_distances(input, squares, k, seed, row));
             }
             progress.advance(batch.len()).map(|()| tally)
@@ -151,11 +152,11 @@ pub fn sampled_recall(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<f64> {
-    let (k, canvas, sample) =
-        (size_for(neighbors, map)?, Canvas::new(map), sample_rows(map.rows(), count, seed));
+    let (k, axes, sample) =
+        (size_for(neighbors, map)?, ByAxis::new(map), sample_rows(map.rows(), count, seed));
     let progress = Progress::new(observer, Stage::Score, sample.len());
     let tallies = sample.iter().par_try_map_init(Vec::new, |squares, &row| {
-        canvas.squares_from(row as usize, squares);
+        axes.squares_from(row as usize, squares);
         let shown: Vec<u32> = least(squares, k, seed, row).iter().map(|&(id, _)| id).collect();
         progress.advance(1).map(|()| Tally::of_known(neighbors.row(row as usize), &shown))
     });

@@ -1,7 +1,7 @@
 //! How faithful a map is to its data. Scores take any tool's map, and memory linear in the samples.
 
-mod canvas;
 mod check;
+mod distances;
 mod gaps;
 mod labels;
 mod local;
@@ -156,6 +156,7 @@ pub fn quick_scores(
             distance_correlation: None,
         });
     }
+    // The pairs grow with the square of this, and must stay a small share of the fit.
     let pair_samples = (map.rows() / 16).clamp(500, 2000);
     let rows = gaps::sample(map.rows(), seed);
     let links = gaps::links(&rows, neighbors, NEIGHBORS, |place| rows[place] as usize);

@@ -3,8 +3,8 @@
 use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
-use super::canvas::Canvas;
 use super::check::{Quiet, check_map};
+use super::distances::ByAxis;
 use crate::linalg::quantile;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
@@ -15,10 +15,10 @@ use crate::{Dense, Observer, Points, Progress, Result, Stage};
 
 /// How many points the distance correlations use, as in Becht et al. and in Kobak and Linderman.
 pub const PAIR_SAMPLES: usize = 10_000;
-/// The most pairs that are stored, for ranks and quantiles.
+/// The most pairs that are stored, for ranks and quantiles. Single precision still holds each of their ranks.
 const STORED_PAIRS: usize = 2_000_000;
 
-/// How many rows of a table of `cols` dissimilarities one task takes.
+/// How many rows of a table of `cols` dissimilarities one task takes: about 16 MB of them.
 pub fn batch_rows(cols: usize) -> usize {
     (4_000_000 / cols).clamp(8, 96)
 }
@@ -90,7 +90,7 @@ impl Pairs {
         };
         let (ids, sample, count) = (inliers(ids), inliers(sample), count - outliers.len());
         let longest = if matches!(points.geometry(), Geometry::Distances(_)) { longest } else { f32::MAX };
-        let canvas = Canvas::new(&map.gather(&sample));
+        let axes = ByAxis::new(&map.gather(&sample));
         let (stride, batch) = ((count * count).div_ceil(STORED_PAIRS), batch_rows(chosen.count()));
         let progress = Progress::new(observer, Stage::Score, count);
         let measure_batch = |(number, rows): (usize, &[u32])| -> Result<Self> {
@@ -100,11 +100,11 @@ impl Pairs {
                 let distances = table.row(row);
                 input.clear();
                 input.extend(ids.iter().map(|&id| distances[id as usize]));
-                canvas.squares_from(place, &mut shown);
+                axes.squares_from(place, &mut shown);
                 input.swap_remove(place);
                 shown.swap_remove(place);
                 let first = hash(seed, place as u64) as usize % stride;
-                pairs.add(&mut input, &mut shown, canvas.unit, longest, (first, stride));
+                pairs.add(&mut input, &mut shown, axes.unit, longest, (first, stride));
             }
             progress.advance(rows.len()).map(|()| pairs)
         };
@@ -174,20 +174,22 @@ impl Pairs {
 
 /// The places among `ids` of the outliers, and a distance that no two of the others have by any metric.
 fn find_outliers(index: &Index, ids: &[u32], seed: u64, observer: &dyn Observer) -> Result<(Vec<u32>, f32)> {
-    const WITNESSES: usize = 15;
-    const DETOUR: f32 = 10.0;
-    let witnesses = Rng::new(seed, u64::from_le_bytes(*b"witness ")).sample(ids.len(), WITNESSES);
-    let witnesses: Vec<u32> = witnesses.iter().map(|&place| ids[place as usize]).collect();
-    let table = index.dissimilarities(&witnesses, observer)?;
-    // A point's reach is its median distance from the witnesses.
-    let reach = |&id: &u32| {
+    // The median over this many is not moved by a few outliers among them.
+    const LANDMARKS: usize = 15;
+    // The triangle inequality allows twice the largest radius. The rest is for dissimilarities that do not obey it.
+    const LONGEST_IN_RADII: f32 = 10.0;
+    let landmarks = Rng::new(seed, u64::from_le_bytes(*b"witness ")).sample(ids.len(), LANDMARKS);
+    let landmarks: Vec<u32> = landmarks.iter().map(|&place| ids[place as usize]).collect();
+    let table = index.dissimilarities(&landmarks, observer)?;
+    // A point's radius is its median distance from the landmarks.
+    let radius = |&id: &u32| {
         let distances = (0..table.rows()).map(|row| table.row(row)[id as usize]);
         quantile(distances.filter(|distance| distance.is_finite()).collect(), 0.5)
     };
-    let mut reaches: Vec<f32> = ids.iter().map(reach).collect();
-    let outliers = beyond_gap(&reaches);
-    outliers.iter().for_each(|&place| reaches[place as usize] = 0.0);
-    let longest = DETOUR * reaches.into_iter().fold(0.0, f32::max);
+    let mut radii: Vec<f32> = ids.iter().map(radius).collect();
+    let outliers = beyond_gap(&radii);
+    outliers.iter().for_each(|&place| radii[place as usize] = 0.0);
+    let longest = LONGEST_IN_RADII * radii.into_iter().fold(0.0, f32::max);
     Ok((outliers, if longest.is_normal() { longest } else { f32::MAX }))
 }
 

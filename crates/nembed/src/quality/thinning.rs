@@ -7,9 +7,9 @@ use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::{Csr, Data, Dense, Error, Observer, Progress, Result, Stage};
 
-/// How many map neighbors predict a sample.
+/// How many map neighbors predict a sample. Their pooled counts have a thirtieth of the variance of its own.
 const NEIGHBORS: usize = 30;
-/// About how many non-zero counts are predicted; above that, a sample of the rows is.
+/// About how many non-zero counts are predicted; above that, a sample of the rows is. They are held in 32 MB.
 const ENTRIES: usize = 4_000_000;
 
 fn is_count(value: f64) -> bool {
@@ -74,7 +74,7 @@ pub fn deviance_explained(held_out: &Csr, map: &Dense, seed: u64, observer: &dyn
     let wanted = ENTRIES as f64 * count as f64 / held_out.values().len().max(1) as f64;
     let rows = Rng::new(seed, u64::from_le_bytes(*b"held out")).sample(count, (wanted as usize).max(1000));
     let k = NEIGHBORS.min(count - 1);
-    let neighbors = super::canvas::neighbors_in(map, k, seed, observer)?;
+    let neighbors = super::distances::neighbors_in(map, k, seed, observer)?;
 
     let progress = Progress::new(observer, Stage::Score, rows.len());
     let predict = |pool: &mut Vec<f64>, &row: &u32| {

@@ -5,8 +5,8 @@
 //! nearest, its radius, measures that noise; a correction on points of small radius evens it out, as in
 //! cross-domain similarity local scaling.
 
-use super::dense::cells::partition;
 use super::dense::kernel::Norm;
+use super::dense::kmeans::partition;
 use super::index::Index;
 use super::points::Points;
 use super::searcher::Search;

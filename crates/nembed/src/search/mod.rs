@@ -1,5 +1,6 @@
 //! Each point's nearest neighbors, by exact or approximate search.
 
+mod calibration;
 mod coordinates;
 mod dense;
 mod fitting;

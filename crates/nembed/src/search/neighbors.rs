@@ -1,5 +1,6 @@
 //! Lists of nearest neighbors.
 
+use super::select::{List, NONE};
 use crate::Result;
 use crate::error::ensure;
 use crate::parallel::Parallel;
@@ -11,9 +12,6 @@ pub struct Neighbors {
     pub(crate) indices: Vec<u32>,
     pub(crate) distances: Vec<f32>,
 }
-
-/// One row's neighbors and their scores, to be filled in.
-pub(super) type Best<'b> = (&'b mut [u32], &'b mut [f32]);
 
 impl Neighbors {
     /// Lists of `k` row numbers each, and their dissimilarities.
@@ -27,9 +25,18 @@ impl Neighbors {
         Ok(Self { k, indices, distances })
     }
 
-    /// Lists for `rows` rows, to be filled in.
+    /// Lists for `rows` rows, each place of which is to be written.
     pub(crate) fn zeros(rows: usize, k: usize) -> Self {
         Self { k, indices: vec![0; rows * k], distances: vec![0.0; rows * k] }
+    }
+
+    /// Lists for `rows` rows, for candidates to be merged into.
+    pub(super) fn empty(rows: usize, k: usize) -> Self {
+        Self { k, indices: vec![NONE; rows * k], distances: vec![f32::INFINITY; rows * k] }
+    }
+
+    pub(crate) fn lists_mut(&mut self) -> impl ExactSizeIterator<Item = List<'_>> + Send {
+        self.indices.chunks_mut(self.k.max(1)).zip(self.distances.chunks_mut(self.k.max(1)))
     }
 
     /// How many neighbors each row has.

@@ -1,47 +1,56 @@
-//! Keeping the best few of a stream of candidates.
+//! Top-k selection: keeping the best few of a stream of candidates. Every search ranks through [`Nearest`].
 
 use crate::random::hash;
 use crate::simd::{
-    LANES, Simd, SimdBase, SimdFloat, SimdMask, i32x8, load, padded, set_bits, splat, vectorized,
+    LANES, Simd, SimdBase, SimdFloat, SimdMask, for_each_up_to, i32x8, load, padded, splat, vectorized,
 };
 use crate::sort::sort_keys;
 
-/// The `k` smallest dissimilarities offered so far.
+/// The id of no point: an empty place in a list, or the own id of a query that is not one of the points.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// One row's neighbors and their scores, nearest first. Empty places come last, with an infinite score.
+pub(crate) type List<'l> = (&'l mut [u32], &'l mut [f32]);
+
+/// The `k` lowest scores offered so far.
 ///
 /// Candidates collect in a buffer that is cut back to about `k` whenever it fills, which costs less than
 /// a heap. Ties fall in a seeded order that differs from row to row and does not depend on the order of
 /// the offers.
 #[derive(Debug, Clone)]
 pub(crate) struct Nearest {
-    values: Vec<f32>,
+    scores: Vec<f32>,
     ids: Vec<u32>,
     len: usize,
     k: usize,
     bound: f32,
+    own: u32,
     salt: u32,
-    /// Scratch for exact ordering: each dissimilarity above its scrambled id.
+    /// Scratch for exact ordering: each score's bits above its scrambled id.
     keys: Vec<u64>,
 }
 
 impl Nearest {
     pub fn new(k: usize) -> Self {
-        let capacity = 2 * k + 16;
-        Self {
-            values: vec![0.0; capacity],
-            ids: vec![0; capacity],
-            len: 0,
-            k,
-            bound: f32::INFINITY,
-            salt: 0,
-            keys: Vec::new(),
-        }
+        // A cut takes time in proportion to the buffer, so with room for k more it costs a constant for each offer.
+        let capacity = 2 * (k + LANES);
+        let (scores, ids) = (vec![0.0; capacity], vec![0; capacity]);
+        Self { scores, ids, len: 0, k, bound: f32::INFINITY, own: NONE, salt: 0, keys: Vec::new() }
     }
 
-    /// Empties the list. `row` names the order of its ties; queries all pass the same value.
-    pub fn reset(&mut self, seed: u64, row: u64) {
-        self.len = 0;
-        self.bound = f32::INFINITY;
-        self.salt = hash(seed, row) as u32;
+    /// Starts afresh for the point `own`, which is not its own neighbor, or for a query if that is [`NONE`].
+    #[inline]
+    pub fn reset(&mut self, seed: u64, own: u32) -> &mut Self {
+        (self.len, self.bound, self.own) = (0, f32::INFINITY, own);
+        self.salt = hash(seed, own.into()) as u32;
+        self
+    }
+
+    /// Asks for no score above `bound`.
+    #[inline]
+    pub fn limit(&mut self, bound: f32) -> &mut Self {
+        self.bound = self.bound.min(bound);
+        self
     }
 
     /// Nothing above this can be among the best `k`, so kernels need not offer it.
@@ -50,96 +59,120 @@ impl Nearest {
         self.bound
     }
 
-    /// Whether there have been `k` offers.
-    pub fn is_full(&self) -> bool {
-        self.len >= self.k
-    }
-
-    /// Offers a candidate that has not been offered before. Its dissimilarity may be negative, not NaN.
+    /// Offers a candidate that has not been offered before. Its score may be negative, not NaN.
     #[inline(always)]
-    pub fn offer(&mut self, dissimilarity: f32, id: u32) {
-        (self.values[self.len], self.ids[self.len]) = (dissimilarity, id);
-        self.len += 1;
-        if self.len == self.values.len() {
+    pub fn offer(&mut self, score: f32, id: u32) {
+        (self.scores[self.len], self.ids[self.len]) = (score, id);
+        self.len += usize::from(id != self.own);
+        if self.len == self.scores.len() {
             self.tighten();
         }
     }
 
-    /// Cuts the list to little more than the best `k`, which lowers [`Nearest::bound`].
-    pub fn tighten(&mut self) {
-        if self.len < self.k {
-            return;
+    /// Offers those of `scores` that are within the bound, each with its place as its id.
+    pub fn offer_all(&mut self, scores: &[f32]) -> &mut Self {
+        vectorized!(simd => for_each_up_to(simd, scores, self.bound, |place, score| {
+            self.offer(score, place as u32);
+            self.bound
+        }));
+        self
+    }
+
+    /// Lowers the bound, if enough has come in to make that worth its cost.
+    #[inline]
+    pub fn tighten_if_loose(&mut self) {
+        if self.len > self.k + self.k / 2 || (self.len >= self.k && self.bound == f32::INFINITY) {
+            self.tighten();
         }
-        let Some(bound) = vectorized!(simd => threshold(simd, &self.values[..self.len], self.k)) else {
-            // Ties, or a very uneven spread.
-            self.keep_best_keys(|keys, k| _ = keys.select_nth_unstable(k - 1));
-            for (place, &key) in self.keys.iter().enumerate() {
-                (self.ids[place], self.values[place]) = decode(key, self.salt);
+    }
+
+    /// The best `k` as `(id, score)`, nearest first.
+    pub fn sorted(&mut self) -> impl ExactSizeIterator<Item = (u32, f32)> {
+        self.sort();
+        self.keys.iter().map(|&key| decode(key, self.salt))
+    }
+
+    /// Moves the candidates into `list`, which holds none of them and keeps the best `k` of both. Returns the first
+    /// place that changed, or `k`.
+    #[inline(always)]
+    pub fn merge_into(&mut self, (ids, scores): List) -> usize {
+        if self.len == 0 {
+            return self.k;
+        }
+        self.sort();
+        self.len = 0;
+        // Merging from the far end needs no second list. An entry moves back by the number of candidates before it.
+        let mut place = ids.len();
+        for (before, &key) in self.keys.iter().enumerate().rev() {
+            let (id, score) = decode(key, self.salt);
+            let loses_tie = |other: u32| other == NONE || scramble(other ^ self.salt) > key as u32;
+            while place > 0
+                && scores[place - 1] >= score
+                && (scores[place - 1] > score || loses_tie(ids[place - 1]))
+            {
+                if place + before < ids.len() {
+                    (ids[place + before], scores[place + before]) = (ids[place - 1], scores[place - 1]);
+                }
+                place -= 1;
             }
-            self.len = self.keys.len();
+            if place + before < ids.len() {
+                (ids[place + before], scores[place + before]) = (id, score);
+            }
+        }
+        self.limit(scores[self.k - 1]);
+        place
+    }
+
+    /// Cuts `k` or more candidates to little more than the best `k`.
+    fn tighten(&mut self) {
+        let Some(bound) = vectorized!(simd => threshold(simd, &self.scores[..self.len], self.k)) else {
+            // Ties, or a very uneven spread, need an exact selection.
+            self.encode();
+            self.keys.select_nth_unstable(self.k - 1);
+            for (place, &key) in self.keys[..self.k].iter().enumerate() {
+                (self.ids[place], self.scores[place]) = decode(key, self.salt);
+            }
+            (self.len, self.bound) = (self.k, self.scores[self.k - 1]);
             return;
         };
-        let (values, ids, mut kept) = (&mut self.values[..self.len], &mut self.ids[..self.len], 0);
-        for place in 0..values.len() {
-            let value = values[place];
-            (values[kept], ids[kept]) = (value, ids[place]);
-            kept += usize::from(value <= bound);
+        let (scores, ids, mut kept) = (&mut self.scores[..self.len], &mut self.ids[..self.len], 0);
+        for place in 0..scores.len() {
+            let score = scores[place];
+            (scores[kept], ids[kept]) = (score, ids[place]);
+            kept += usize::from(score <= bound);
         }
         (self.len, self.bound) = (kept, bound);
     }
 
-    /// Tightens only if enough has come in to make that worth its cost.
-    #[inline]
-    pub fn tighten_if_loose(&mut self) {
-        if self.len > self.k + self.k / 2 || self.bound == f32::INFINITY {
-            self.tighten();
-        }
-    }
-
-    /// The best `k` as `(id, dissimilarity)`, nearest first. The bound becomes the last of them.
-    pub fn sorted(&mut self) -> impl ExactSizeIterator<Item = (u32, f32)> {
+    /// Leaves the best `k` in `keys`, in order.
+    #[inline(always)]
+    fn sort(&mut self) {
         if self.len > self.k + self.k / 4 {
             self.tighten();
         }
-        self.keep_best_keys(|keys, _| sort_keys(keys));
-        self.keys.iter().map(|&key| decode(key, self.salt))
-    }
-
-    /// `arrange` must put the best `k` keys first, and the worst of those last among them.
-    fn keep_best_keys(&mut self, arrange: impl Fn(&mut [u64], usize)) {
-        let entries = self.values[..self.len].iter().zip(&self.ids);
-        self.keys.clear();
-        self.keys.extend(
-            entries.map(|(&value, id)| {
-                u64::from(ordered_bits(value)) << 32 | u64::from(scramble(id ^ self.salt))
-            }),
-        );
-        if self.k > 0 {
-            arrange(&mut self.keys, self.k);
+        self.encode();
+        if self.len > 1 {
+            sort_keys(&mut self.keys);
         }
         self.keys.truncate(self.k);
-        if let Some(&last) = self.keys.last().filter(|_| self.len >= self.k) {
-            self.bound = decode(last, self.salt).1;
-        }
+    }
+
+    #[inline(always)]
+    fn encode(&mut self) {
+        let key = |(&score, id)| u64::from(ordered_bits(score)) << 32 | u64::from(scramble(id ^ self.salt));
+        self.keys.clear();
+        self.keys.extend(self.scores[..self.len].iter().zip(&self.ids).map(key));
     }
 }
 
-/// The places of the `k` least of `values`, or of all if they are fewer, least first. The first of equals comes first.
-pub(crate) fn least(values: &[f32], k: usize) -> Vec<u32> {
-    let (mut keys, mut bound) = (Vec::with_capacity(4 * k), f32::INFINITY);
-    vectorized!(simd => for (first, block) in (0u32..).step_by(LANES).zip(values.chunks(LANES)) {
-        let open = !load(simd, &padded(block, 0.0)).simd_gt(bound).to_bitmask() & ((1 << block.len()) - 1);
-        keys.extend(set_bits(open).map(|lane| u64::from(ordered_bits(block[lane])) << 32 | u64::from(first + lane as u32)));
-        if keys.len() >= 3 * k {
-            bound = from_ordered_bits((*keys.select_nth_unstable(k - 1).1 >> 32) as u32);
-            keys.truncate(k);
-        }
-    });
-    keys.sort_unstable();
-    keys.iter().take(k).map(|&key| key as u32).collect()
+/// The places of the `k` least of `values`, least first. NaN is never among them.
+pub(super) fn least(values: &[f32], k: usize) -> Vec<u32> {
+    Nearest::new(k).offer_all(values).sorted().map(|(place, _)| place).collect()
 }
 
-/// A value with from `k` to 9/8 `k` of `values` at or below it, found by counting against eight at a time.
+/// A value with from `k` to 9/8 `k` of `values` at or below it. Each round counts the values under eight evenly spaced
+/// probes, which narrows the range ninefold without a branch on the data. An exact selection in its place makes the
+/// dense search a fifth slower.
 #[inline(always)]
 fn threshold<S: Simd>(simd: S, values: &[f32], k: usize) -> Option<f32> {
     let (mut lows, mut highs) = (splat(simd, f32::INFINITY), splat(simd, f32::NEG_INFINITY));
@@ -185,10 +218,12 @@ fn from_ordered_bits(bits: u32) -> f32 {
     f32::from_bits(bits ^ ((!bits as i32 >> 31) as u32 | 1 << 31))
 }
 
+/// 2³² over the golden ratio, which spreads consecutive ids evenly.
 const MULTIPLIER: u32 = 0x9e37_79b1;
 /// The inverse of `MULTIPLIER` modulo 2³².
 const INVERSE: u32 = 0x0e8b_2f51;
 
+/// A hash that can be undone, so that a key holds both the order of ties and the id.
 #[inline(always)]
 fn scramble(id: u32) -> u32 {
     let mixed = id.wrapping_mul(MULTIPLIER);
@@ -206,34 +241,43 @@ mod tests {
     use super::*;
     use crate::random::Rng;
 
-    fn best(values: &[f32], order: &[u32], k: usize, row: u64) -> Vec<(u32, f32)> {
-        let mut nearest = Nearest::new(k);
-        nearest.reset(1, row);
-        for &id in order {
-            if values[id as usize] <= nearest.bound() {
-                nearest.offer(values[id as usize], id);
+    /// The best `k` for the point `own`, when they are offered in `order` and merged `batch` at a time.
+    fn best(scores: &[f32], order: &[u32], k: usize, own: u32, batch: usize) -> Vec<(u32, f32)> {
+        let (mut nearest, mut ids, mut kept) = (Nearest::new(k), vec![NONE; k], vec![f32::INFINITY; k]);
+        nearest.reset(1, own);
+        for batch in order.chunks(batch) {
+            for &id in batch {
+                if scores[id as usize] <= nearest.bound() {
+                    nearest.offer(scores[id as usize], id);
+                }
             }
+            let before = ids.clone();
+            let first = nearest.merge_into((&mut ids, &mut kept));
+            assert_eq!(first, before.iter().zip(&ids).take_while(|(old, new)| old == new).count());
         }
-        nearest.sorted().collect()
+        ids.into_iter().zip(kept).collect()
     }
 
     #[test]
     fn keeps_what_a_full_sort_keeps() {
         let mut rng = Rng::new(0, 0);
-        let values: Vec<f32> = (0..500).map(|_| rng.normal() as f32).collect();
-        let mut sorted: Vec<(u32, f32)> = (0..).zip(values.iter().copied()).collect();
+        let scores: Vec<f32> = (0..500).map(|_| rng.normal() as f32).collect();
+        let mut sorted: Vec<(u32, f32)> = (0..).zip(scores.iter().copied()).collect();
         sorted.sort_by(|a, b| a.1.total_cmp(&b.1));
-        for k in [1, 7, 300, 500] {
-            assert_eq!(best(&values, &rng.permutation(500), k, 0), sorted[..k]);
-            assert!(least(&values, k).iter().eq(sorted[..k].iter().map(|(place, _)| place)));
+        for (k, batch) in [1, 7, 300, 499].into_iter().flat_map(|k| [(k, 1), (k, 30), (k, 500)]) {
+            assert_eq!(best(&scores, &rng.permutation(500), k, NONE, batch), sorted[..k]);
+            assert_eq!(best(&scores, &rng.permutation(500), k, sorted[0].0, batch), sorted[1..=k]);
+            assert!(least(&scores, k).iter().eq(sorted[..k].iter().map(|(place, _)| place)));
         }
     }
 
     #[test]
     fn ties_depend_on_the_row_and_not_on_the_order_of_offers() {
-        let (mut rng, values) = (Rng::new(0, 0), [1.0; 500]);
-        let first = best(&values, &rng.permutation(500), 10, 0);
-        assert_eq!(first, best(&values, &rng.permutation(500), 10, 0));
-        assert_ne!(first, best(&values, &rng.permutation(500), 10, 1));
+        for scores in [[1.0; 500], [f32::INFINITY; 500]] {
+            let mut rng = Rng::new(0, 0);
+            let first = best(&scores, &rng.permutation(500), 10, 0, 500);
+            assert_eq!(first, best(&scores, &rng.permutation(500), 10, 0, 7));
+            assert_ne!(first, best(&scores, &rng.permutation(500), 10, 1, 500));
+        }
     }
 }

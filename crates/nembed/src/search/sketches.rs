@@ -4,10 +4,9 @@
 //! which is the same for every point, plus 1 − |t|² + 2h. With the root of the last as one more coordinate of t, in which
 //! s is zero, the nearest points are the Euclidean ones.
 
-use super::dense::DenseIndex;
-use super::neighbors::{Best, Neighbors};
+use super::dense::{DenseIndex, Reach};
+use super::neighbors::Neighbors;
 use super::searcher::{Search, Searcher};
-use super::select::Nearest;
 use crate::parallel::Parallel;
 use crate::{Dense, Matrix, Metric, Observer, Result};
 
@@ -54,19 +53,19 @@ impl SketchIndex {
 
     /// With `own`, the queries are the points.
     fn search(&self, queries: &Dense, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let compared = if self.is_exact { usize::MAX } else { COMPARED.max(COMPARED_PER_NEIGHBOR * k) };
-        let homes = if own { self.index.members() } else { self.index.visitors(queries, observer)? };
-        let finish = |rows: &[u32], lists: &mut [Nearest], outputs: &mut [Best]| {
-            for ((&row, list), (ids, divergences)) in rows.iter().zip(lists).zip(outputs) {
-                let rest = shortfall(queries.row(row as usize)) + self.least;
-                for (place, (id, square)) in
-                    list.sorted().filter(|found| !own || found.0 != row).take(k).enumerate()
-                {
-                    (ids[place], divergences[place]) = (id, square.midpoint(rest));
-                }
-            }
-        };
-        self.index.refined((queries, &homes), [k, k + usize::from(own), compared], &finish, observer)
+        let compared = Reach::Points(COMPARED.max(COMPARED_PER_NEIGHBOR * k));
+        let mut found = self.index.search(
+            queries,
+            own,
+            k,
+            if self.is_exact { Reach::Ball } else { compared },
+            observer,
+        )?;
+        found.distances.chunks_mut(k).enumerate().par_for_each(|(row, squares)| {
+            let rest = shortfall(queries.row(row)) + self.least;
+            squares.iter_mut().for_each(|square| *square = 0.5 * (*square + rest));
+        });
+        Ok(found)
     }
 }
 

@@ -8,20 +8,24 @@ use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::{Data, Dense, Observer};
 
-/// How many rows are compared with each other: random ones, and those farthest out, which may be a small group.
+/// How many rows are compared with each other: random ones, among which a group of a twentieth of the rows usually has
+/// three, and those farthest out, which may be a smaller group.
 const SAMPLE: usize = 64;
 const FARTHEST: usize = 8;
-/// The gap between far groups is at least this many times as wide as they are.
-const GAP: f64 = 1024.0;
+/// Distances within a group should keep 10 of single precision's 24 bits. Far groups are also this many times as far
+/// apart as they are wide, or more.
+const RESOLUTION: f64 = 1024.0;
 /// Two rows are blurred if rounding them to single precision moves them by this share of their distance.
-const BLUR: f64 = 1e-4;
+const BLUR: f64 = RESOLUTION * f32::EPSILON as f64;
+/// The most that is wanted between any two centers in the end, in radii of the widest group: the other 14 bits.
+const SPAN: f64 = 2.0 / BLUR;
+/// The distance that is left between the two nearest centers, in those radii. At six, each group is still twice as far
+/// from the next as it is wide. The upper end leaves room in the span for 64 groups in a row.
+const SPACING: std::ops::RangeInclusive<f64> = 6.0..=SPAN / 64.0;
 /// Differences under this share of a row's length are the rounding of double precision.
-const NOISE: f64 = 1e-14;
+const NOISE: f64 = 64.0 * f64::EPSILON;
+/// Each row is compared with every center, so more groups would take too long.
 const MOST_GROUPS: usize = 4096;
-/// In radii of the widest group: the distance left between the two nearest centers, and the most that is wanted
-/// between any two.
-const SPACING: std::ops::RangeInclusive<f64> = 6.0..=256.0;
-const SPAN: f64 = 16_384.0;
 
 /// x ↦ `factor` · (c − the first center) + (x − c), where c is the center nearest to x.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,7 +47,7 @@ impl FarGroups {
     ) -> Option<Self> {
         let Data::Double(_) = data else { return None };
         let (rows, width) = (data.rows(), transform.width(data.cols()));
-        let reach = reach(data, transform, offsets)?;
+        let reach = length_in_gap(data, transform, offsets)?;
         // Each row joins the first center within reach, or becomes one.
         let (mut groups, mut widest) = (Vec::<(Vec<f64>, usize)>::new(), 0.0f64);
         for row in (0..rows).map(|row| full_row(data, transform, row)) {
@@ -61,10 +65,10 @@ impl FarGroups {
             groups[..group].iter().fold(f64::INFINITY, closer)
         });
         let nearest = nearest.into_iter().reduce(f64::min)?;
-        let crowded = groups.iter().filter(|&&(_, size)| size > 1);
-        let span =
-            crowded.map(|(center, _)| distance(center, &groups[0].0)).fold(nearest, f64::max) / nearest;
+        let shared = groups.iter().filter(|&&(_, size)| size > 1);
+        let span = shared.map(|(center, _)| distance(center, &groups[0].0)).fold(nearest, f64::max) / nearest;
         let spacing = (SPAN / span).clamp(*SPACING.start(), *SPACING.end());
+        // Beyond this, the distances within a group keep fewer than four bits.
         if spacing * span > 64.0 * SPAN {
             observer.notice(
                 "some groups of samples lie over a million times their width from the rest, so single precision \
@@ -114,7 +118,7 @@ pub(super) fn full_row(data: &Data, transform: &Transform, row: usize) -> Vec<f6
 }
 
 /// A distance that lies in the gap between blurred groups, if a sample of the rows shows one.
-fn reach(data: &Data, transform: &Transform, offsets: &[(u32, f64)]) -> Option<f64> {
+fn length_in_gap(data: &Data, transform: &Transform, offsets: &[(u32, f64)]) -> Option<f64> {
     let mut origin = vec![0.0; transform.width(data.cols())];
     offsets.iter().for_each(|&(col, offset)| origin[col as usize] = offset);
     let mut lengths: Vec<(f64, u32)> =
@@ -136,7 +140,7 @@ fn reach(data: &Data, transform: &Transform, offsets: &[(u32, f64)]) -> Option<f
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     // One or two close pairs are near copies, not groups.
     let third_blurred = pairs.iter().enumerate().filter(|(_, pair)| pair.1).nth(2)?.0;
-    let gap = pairs[third_blurred..].windows(2).find(|pair| pair[1].0 > GAP * pair[0].0)?;
+    let gap = pairs[third_blurred..].windows(2).find(|pair| pair[1].0 > RESOLUTION * pair[0].0)?;
     Some(gap[0].0.sqrt() * gap[1].0.sqrt())
 }
 

@@ -9,11 +9,11 @@ use crate::{Data, Error, Observer, Result};
 
 /// 2⁵⁰: below this, a sum of a million squares is still finite in single precision.
 pub(super) const LIMIT: f64 = (1u64 << 50) as f64;
-/// Samples of a size from 2⁻²⁰ to 2³⁰ need no scale.
+/// Samples of a size from 2⁻²⁰ to 2³⁰ need no scale: their squares are far from both ends of single precision.
 const ORDINARY: std::ops::Range<f64> = 1.0 / (1 << 20) as f64..(1 << 30) as f64;
 /// An offset is taken out when it is this many times the spread, and so would cost eight bits.
 const LARGE_OFFSET: f64 = 256.0;
-/// How many rows are looked at.
+/// How many rows are looked at. Their quartiles need only be right to within a few powers of two.
 const SAMPLE: usize = 31;
 
 /// Which changes leave a metric's neighbors as they are.
@@ -119,6 +119,7 @@ impl Frame {
 
 /// The scale for a matrix of distances, which suits the short ones: the long ones may stand for infinity.
 pub(super) fn scale_for_distances(data: &Data) -> f64 {
+    // A row's very nearest may be itself or its near copies.
     const RANK: usize = 4;
     let short = |row| {
         let mut distances = Vec::new();

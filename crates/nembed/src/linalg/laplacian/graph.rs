@@ -7,10 +7,11 @@ use crate::{Progress, Result};
 
 /// Nodes in one parallel task.
 const TILE: usize = 1024;
-/// The most nodes that a seed gathers, itself included.
+/// The most nodes that a seed gathers, itself included: the usual coarsening of a three-dimensional grid.
 const CLUSTER: usize = 8;
-/// An edge is strong if it has this share of the heaviest weight at both its ends.
+/// An edge is strong if it has this share of the heaviest weight at both its ends, as is usual in algebraic multigrid.
 const STRONG: f32 = 0.25;
+/// The cluster of a node that has none yet.
 const FREE: u32 = u32::MAX;
 
 /// The edges of consecutive nodes, as compressed rows. Tiles are built in parallel and never joined.

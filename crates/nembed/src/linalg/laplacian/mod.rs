@@ -33,9 +33,9 @@ impl Budget {
     const COARSE: Self = Self { steps: 3, tolerance: 1e-2 };
 }
 
-/// Eigenvalues below this are lost in the rounding of single-precision vectors.
+/// Eigenvalues below this, a few times the square of single precision's ε, are lost in the rounding of the vectors.
 const NOISE: f64 = 1e-13;
-/// A vector that lives on less than this share of the graph tells nothing of the rest.
+/// A vector is localized if its participation ratio is below this share of the graph. It tells nothing of the rest.
 const LEAST_SUPPORT: f64 = 0.01;
 
 /// Eigenvectors as coordinates.
@@ -46,7 +46,7 @@ pub struct Eigenmap {
     pub trouble: Option<&'static str>,
 }
 
-/// The `dims` lowest eigenvectors that are not constant, and not confined to a few nodes.
+/// The `dims` lowest eigenvectors that are not constant, and not localized on a few nodes.
 pub fn eigenmap(
     graph: Graph,
     dims: usize,
@@ -54,6 +54,7 @@ pub fn eigenmap(
     seed: u64,
     progress: &Progress,
 ) -> Result<Eigenmap> {
+    // Spare vectors speed up the convergence, and stand in for localized ones.
     let width = (dims + 5).next_multiple_of(LANES);
     let grid = Multigrid::new(graph, (4 * width).max(48), progress)?;
     let mut found = grid.values.len().min(width);
@@ -70,7 +71,7 @@ pub fn eigenmap(
             (width, solver.refine(&mut block, if level == 0 { budget } else { Budget::COARSE })?);
     }
 
-    let (axes, broad) = choose(&grid.graphs[0], &block, found, dims)?;
+    let (axes, extended) = choose(&grid.graphs[0], &block, found, dims)?;
     let mut map = Map::zeros(grid.graphs[0].len(), dims);
     for (axis, &col) in axes.iter().enumerate() {
         let sign = small::sign_of_largest(panel::column(&block, col));
@@ -80,12 +81,12 @@ pub fn eigenmap(
     let trouble = if !converged {
         Some("did not converge")
     } else {
-        (broad < axes.len().min(2)).then_some("only sets a few small groups apart")
+        (extended < axes.len().min(2)).then_some("only sets a few small groups apart")
     };
     Ok(Eigenmap { map, trouble })
 }
 
-/// Which `dims` of the first `found` unit vectors to use, broad ones first; and how many are broad.
+/// Which `dims` of the first `found` unit vectors to use, with the localized ones last; and how many are not localized.
 fn choose(graph: &Graph, block: &[Panel], found: usize, dims: usize) -> Result<(Vec<usize>, usize)> {
     let total: f64 = graph.masses.iter().map(|&mass| f64::from(mass)).sum();
     let mut fourths = Vec::new();
@@ -95,12 +96,12 @@ fn choose(graph: &Graph, block: &[Panel], found: usize, dims: usize) -> Result<(
         fourths.extend(panel::lane_sums(graph.len(), fourth)?);
     }
     // A unit vector that is even on a share p of the mass has total · Σ m x⁴ = 1 / p.
-    let (mut axes, narrow): (Vec<usize>, Vec<usize>) =
+    let (mut axes, localized): (Vec<usize>, Vec<usize>) =
         (0..found).partition(|&col| total * fourths[col] * LEAST_SUPPORT <= 1.0);
-    let broad = axes.len();
-    axes.extend(narrow);
+    let extended = axes.len();
+    axes.extend(localized);
     axes.truncate(dims);
-    Ok((axes, broad))
+    Ok((axes, extended))
 }
 
 /// LOBPCG on one graph of a multigrid.

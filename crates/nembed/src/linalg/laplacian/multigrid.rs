@@ -5,10 +5,11 @@ use crate::linalg::panel::{self, Lanes, Panel};
 use crate::linalg::small::{self, Small};
 use crate::{Progress, Result};
 
-/// The damping of a Jacobi step.
+/// The damping of a Jacobi step. 4/5 is the classical best for smoothing on a two-dimensional grid.
 const DAMPING: f32 = 0.8;
-/// Steps between clusters make a coarse graph too stiff, so its answer is stretched. Below 2 this is safe.
-const STRETCH: f32 = 1.7;
+/// A vector that is constant on each cluster has more energy than the smooth one that it stands for, so the coarse
+/// correction comes out too small, and is multiplied by this. Any factor below 2 converges.
+const OVERCORRECTION: f32 = 1.7;
 
 pub struct Multigrid {
     /// Finest first.
@@ -34,44 +35,44 @@ impl Multigrid {
         Ok(Self { graphs, clusters, values, vectors })
     }
 
-    /// About (L + `shift` · M)⁻¹ `load` on the graph of `level`: smooth, correct on the next graph, smooth.
-    pub fn invert(&self, level: usize, shift: f32, load: &[Lanes]) -> Panel {
-        let Some(clusters) = self.clusters.get(level) else { return self.invert_whole(shift, load) };
+    /// About (L + `shift` · M)⁻¹ `rhs` on the graph of `level`: smooth, correct on the next graph, smooth.
+    pub fn invert(&self, level: usize, shift: f32, rhs: &[Lanes]) -> Panel {
+        let Some(clusters) = self.clusters.get(level) else { return self.invert_whole(shift, rhs) };
         let (graph, coarse) = (&self.graphs[level], &self.graphs[level + 1]);
         let step = |node: usize| DAMPING / (graph.degrees[node] + shift * graph.masses[node]).max(1e-30);
-        let mut x = panel::from_rows(graph.len(), |node| Lanes::default().plus(step(node), load[node]));
+        let mut x = panel::from_rows(graph.len(), |node| Lanes::default().plus(step(node), rhs[node]));
 
         let image = graph.apply(shift, &x);
         let add =
-            |sum: Lanes, &node: &u32| sum.plus(1.0, load[node as usize].plus(-1.0, image[node as usize]));
-        let coarse_load = panel::from_rows(coarse.len(), |cluster| {
+            |sum: Lanes, &node: &u32| sum.plus(1.0, rhs[node as usize].plus(-1.0, image[node as usize]));
+        let coarse_rhs = panel::from_rows(coarse.len(), |cluster| {
             clusters.members(cluster).iter().fold(Lanes::default(), add)
         });
         drop(image);
-        let mut correction = self.invert(level + 1, shift, &coarse_load);
-        // Where the graph shrinks fast it is a thin one, which needs a second round and can afford it.
-        let thin = 5 * coarse.work() < 2 * graph.work();
-        if thin && level + 1 < self.clusters.len() {
+        let mut correction = self.invert(level + 1, shift, &coarse_rhs);
+        // A graph that coarsens fast is low-dimensional. It needs a W-cycle, with two coarse corrections, and can afford one.
+        let is_w_cycle = 5 * coarse.work() < 2 * graph.work();
+        if is_w_cycle && level + 1 < self.clusters.len() {
             let mut rest = coarse.apply(shift, &correction);
-            panel::update(&mut rest, |node, image| coarse_load[node].plus(-1.0, image));
+            panel::update(&mut rest, |node, image| coarse_rhs[node].plus(-1.0, image));
             let more = self.invert(level + 1, shift, &rest);
             panel::update(&mut correction, |node, old| old.plus(1.0, more[node]));
         }
-        let stretch = if thin { STRETCH } else { 1.0 };
-        panel::update(&mut x, |node, old| old.plus(stretch, correction[clusters.of_node[node] as usize]));
+        let factor = if is_w_cycle { OVERCORRECTION } else { 1.0 };
+        panel::update(&mut x, |node, old| old.plus(factor, correction[clusters.of_node[node] as usize]));
 
         let image = graph.apply(shift, &x);
-        panel::update(&mut x, |node, old| old.plus(step(node), load[node].plus(-1.0, image[node])));
+        panel::update(&mut x, |node, old| old.plus(step(node), rhs[node].plus(-1.0, image[node])));
         x
     }
 
-    fn invert_whole(&self, shift: f32, load: &[Lanes]) -> Panel {
-        let mut x = vec![Lanes::default(); load.len()];
-        for (value, vector) in self.values.iter().zip(self.vectors.as_slice().chunks(load.len())) {
+    fn invert_whole(&self, shift: f32, rhs: &[Lanes]) -> Panel {
+        let mut x = vec![Lanes::default(); rhs.len()];
+        for (value, vector) in self.values.iter().zip(self.vectors.as_slice().chunks(rhs.len())) {
             let along = vector
                 .iter()
-                .zip(load)
-                .fold(Lanes::default(), |sum, (&entry, &load)| sum.plus(entry as f32, load));
+                .zip(rhs)
+                .fold(Lanes::default(), |sum, (&entry, &rhs)| sum.plus(entry as f32, rhs));
             let gain = (value.max(0.0) + f64::from(shift)).recip();
             x.iter_mut().zip(vector).for_each(|(x, entry)| *x = x.plus((entry * gain) as f32, along));
         }

@@ -3,13 +3,14 @@
 //! The kernel takes differences rather than expanding the square, so nothing cancels and no candidate
 //! needs rescoring.
 
+use crate::Dense;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, SimdMask, f32x8, load, splat};
 
 /// Points per panel.
 pub(super) const WIDTH: usize = 2 * LANES;
-/// Rows per call of [`tile`].
+/// Rows per call of [`tile`]. Their sums fill half of the sixteen vector registers.
 pub(super) const HEIGHT: usize = 4;
-/// Features between two checks of whether a tile can be abandoned.
+/// Features between two checks of whether a tile can be abandoned. A check costs about as much as one feature.
 const STRIDE: usize = 16;
 
 /// One value for each of [`HEIGHT`] rows and each point of a panel.
@@ -47,7 +48,7 @@ impl Norm {
 
 /// Points stored feature by feature, [`WIDTH`] at a time. Unused places are NaN, which no bound admits.
 #[derive(Debug, Clone)]
-pub(in crate::search) struct Panels {
+pub(super) struct Panels {
     dims: usize,
     lines: Vec<Line>,
 }
@@ -62,12 +63,17 @@ impl Panels {
         Self { dims, lines }
     }
 
+    /// Every row of `points`.
+    pub fn of(points: &Dense) -> Self {
+        Self::new(points.cols(), points.values().chunks(points.cols()))
+    }
+
     #[inline(always)]
     pub(super) fn iter(&self) -> std::slice::ChunksExact<'_, Line> {
         self.lines.chunks_exact(self.dims)
     }
 
-    /// The score of each of `rows` against each point: a row of whole panels for each.
+    /// Writes the scores of each of `rows` against the points, padded to whole panels, and returns that width.
     pub fn scores(&self, norm: Norm, rows: &[&[f32]], scores: &mut Vec<f32>) -> usize {
         let width = self.iter().len() * WIDTH;
         scores.resize(rows.len().next_multiple_of(HEIGHT) * width, 0.0);

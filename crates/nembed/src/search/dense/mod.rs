@@ -1,51 +1,39 @@
-//! Search on dense rows.
+//! Search on dense rows, by an inverted file.
 //!
 //! The points are divided into cells, and each row scans the cells around its own with a tiled kernel.
 //! The exact search skips only cells that cannot hold a neighbor. The approximate one also skips those
-//! whose border is far, and measures on a sample of rows how far that must be, so its recall does not
-//! depend on the kind of data.
+//! whose border is far, and calibrates how far that must be.
 
-pub(super) mod cells;
 pub(super) mod kernel;
+pub(super) mod kmeans;
 mod scan;
 pub(super) mod space;
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use self::cells::rows_of;
-use self::kernel::{HEIGHT, Panels};
-use self::scan::{Cell, OUTSIDER, Partition, Reach, border_distance};
-use super::neighbors::{Best, Neighbors};
-use super::searcher::{Search, Searcher, TARGET_RECALL};
-use super::select::Nearest;
+use self::kernel::{HEIGHT, Panels, WIDTH};
+use self::kmeans::{by_home, rows_of};
+use self::scan::Cells;
+pub(super) use self::scan::Reach;
+use super::calibration::{Calibrated, Calibration, least_effort, share_within};
+use super::neighbors::Neighbors;
+use super::searcher::{RowSearch, Search, Searcher, all};
 use crate::parallel::Parallel;
-use crate::random::Rng;
-use crate::simd::{prefetch, vectorized};
-use crate::{Dense, Error, Matrix, Metric, Observer, Progress, Result, Stage};
+use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
-/// Groups of [`HEIGHT`] rows that are searched exactly to calibrate it.
-const CALIBRATION_GROUPS: usize = 96;
-/// Up to this many points the exact search costs no more than the calibration would save.
-const EXACT_POINTS: usize = 8192;
 /// In so few dimensions, bounding balls alone skip nearly everything.
 const EXACT_DIMS: usize = 3;
-/// The most rows in one task.
-const TASK_ROWS: usize = 256;
-
-/// Writes the neighbors of some rows, from their numbers and their lists of candidates.
-pub(super) type Finish<'f> = &'f (dyn Fn(&[u32], &mut [Nearest], &mut [Best]) + Sync);
 
 /// Dense points arranged for searching.
 pub(super) struct DenseIndex<'a> {
     vectors: Dense<'a>,
     metric: Metric,
-    exact: bool,
+    is_exact: bool,
     seed: u64,
-    partition: Partition,
+    cells: Cells,
     /// The points in their own order, so that a table of dissimilarities is written from left to right.
     strips: OnceLock<Vec<Panels>>,
-    /// The last calibration, and the neighbor count that it was made for.
-    calibrated: Mutex<Option<(usize, Reach)>>,
+    reach: Calibrated<Reach>,
 }
 
 impl<'a> DenseIndex<'a> {
@@ -56,201 +44,105 @@ impl<'a> DenseIndex<'a> {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let exact = match effort {
-            Search::Auto => points.rows() <= EXACT_POINTS || points.cols() <= EXACT_DIMS,
-            effort => effort == Search::Exact,
-        };
+        let is_exact =
+            effort.is_exact_among(points.rows()) || (effort == Search::Auto && points.cols() <= EXACT_DIMS);
         let (vectors, norm) = (space::vectors(points, metric), space::norm(metric));
         let progress = Progress::new(observer, Stage::Neighbors, vectors.rows());
-        let members = cells::partition(&vectors, norm, cells::size(vectors.rows()), seed, &progress)?;
-        let centers = cells::centers(&vectors, &members);
-        let cells = members.into_iter().enumerate().par_map(|(cell, members)| {
-            let rows = rows_of(&vectors, &members);
-            let farthest = rows.iter().map(|row| norm.score(row, centers.row(cell))).fold(0.0, f32::max);
-            Cell {
-                members,
-                panels: Panels::new(vectors.cols(), rows.into_iter()),
-                radius: norm.distance(farthest),
-            }
-        });
-        let center_panels = cells::panels_of(&centers);
-        let widest = cells.iter().map(|cell| cell.radius).fold(0.0, f32::max);
-        let partition = Partition { norm, cells, centers, center_panels, widest };
-        Ok(Self {
-            vectors,
-            metric,
-            exact,
-            seed,
-            partition,
-            strips: OnceLock::new(),
-            calibrated: Mutex::new(None),
-        })
+        // With six panels a cell, little of a tile is padding. Each cell looks at every center, so cells that grow with
+        // the root of the number of points keep that work linear.
+        let size = (vectors.rows().isqrt() / 4).max(6 * WIDTH);
+        let cells = Cells::new(&vectors, norm, kmeans::partition(&vectors, norm, size, seed, &progress)?);
+        Ok(Self { vectors, metric, is_exact, seed, cells, strips: OnceLock::new(), reach: Calibrated::new() })
     }
 
-    /// The `k` neighbors of each query that `finish` picks from its `candidates` nearest among about `compared` points, which
-    /// takes linear time. The queries are listed by their `homes`.
-    pub fn refined(
+    /// The `k` nearest points within `reach` of each of `vectors`, with their scores. With `own`, row i stands for
+    /// point i: it starts from that point's cell, and passes over the point.
+    pub fn search(
         &self,
-        (queries, homes): (&Dense, &[Vec<u32>]),
-        [k, candidates, compared]: [usize; 3],
-        finish: Finish,
-        observer: &dyn Observer,
-    ) -> Result<Neighbors> {
-        let reach = Reach::Points(compared.max(candidates));
-        self.search_by((queries, homes), false, (candidates, reach), (k, finish), observer)
-    }
-
-    /// The points of each cell. Near cells have near numbers.
-    pub fn members(&self) -> Vec<Vec<u32>> {
-        self.partition.cells.iter().map(|cell| cell.members.clone()).collect()
-    }
-
-    /// For each cell, the `vectors` that are nearest to its center.
-    pub fn visitors(&self, vectors: &Dense, observer: &dyn Observer) -> Result<Vec<Vec<u32>>> {
-        let (progress, ids) = (Progress::polling(observer), Vec::from_iter(0..vectors.rows() as u32));
-        let nearest = ids.chunks(TASK_ROWS).par_try_map(|ids| {
-            progress.check()?;
-            Ok(self.partition.center_panels.nearest(self.partition.norm, &rows_of(vectors, ids)))
-        });
-        let mut homes = vec![Vec::new(); self.partition.cells.len()];
-        nearest?.iter().flatten().zip(ids).for_each(|(&home, row)| homes[home as usize].push(row));
-        Ok(homes)
-    }
-
-    /// Each point's cell.
-    fn homes(&self) -> Vec<u32> {
-        let mut homes = vec![0; self.vectors.rows()];
-        for (home, cell) in (0..).zip(&self.partition.cells) {
-            cell.members.iter().for_each(|&member| homes[member as usize] = home);
-        }
-        homes
-    }
-
-    /// The neighbors of `vectors`, whose rows are listed by home cell. `own` says that they are the points.
-    fn search(
-        &self,
-        (vectors, homes): (&Dense, &[Vec<u32>]),
+        vectors: &Dense,
         own: bool,
-        (k, reach): (usize, Reach),
+        k: usize,
+        reach: Reach,
         observer: &dyn Observer,
     ) -> Result<Neighbors> {
-        let finish = |ids: &[u32], lists: &mut [Nearest], outputs: &mut [Best]| {
-            for ((list, row), (indices, distances)) in
-                lists.iter_mut().zip(rows_of(vectors, ids)).zip(outputs)
-            {
-                for (place, (id, score)) in list.sorted().enumerate() {
-                    (indices[place], distances[place]) = (id, space::dissimilarity(self.metric, row, score));
-                }
-            }
+        let progress = &Progress::new(observer, Stage::Neighbors, vectors.rows());
+        let search = RowSearch { k, seed: self.seed, own, progress };
+        if own {
+            return self.scan(&search, vectors, &self.cells.members, reach);
+        }
+        let Cells { norm, members, center_panels, .. } = &self.cells;
+        let homes = kmeans::nearest(center_panels, *norm, vectors, &all(vectors.rows()), progress)?;
+        self.scan(&search, vectors, &by_home(members.len(), 0.., &homes), reach)
+    }
+
+    /// Runs `search` for `vectors`, whose rows are listed by the cell that they start from.
+    fn scan(
+        &self,
+        search: &RowSearch,
+        vectors: &Dense,
+        rows: &[Vec<u32>],
+        reach: Reach,
+    ) -> Result<Neighbors> {
+        search.run(
+            rows,
+            || (),
+            |(), home, rows, lists| {
+                self.cells.scan(home, &rows_of(vectors, rows), lists, reach, search.progress)
+            },
+        )
+    }
+
+    fn calibrated_search(
+        &self,
+        vectors: &Dense,
+        own: bool,
+        k: usize,
+        observer: &dyn Observer,
+    ) -> Result<Neighbors> {
+        let reach = match self.is_exact || k >= self.vectors.rows() {
+            true => Reach::Ball,
+            false => self.reach.get(k, || self.calibrate(k, &Progress::polling(observer)))?,
         };
-        self.search_by((vectors, homes), own, (k, reach), (k, &finish), observer)
-    }
-
-    /// As [`DenseIndex::search`], with what `finish` makes of each list of `candidates`.
-    fn search_by(
-        &self,
-        (vectors, homes): (&Dense, &[Vec<u32>]),
-        own: bool,
-        (candidates, reach): (usize, Reach),
-        (k, finish): (usize, Finish),
-        observer: &dyn Observer,
-    ) -> Result<Neighbors> {
-        let progress = Progress::new(observer, Stage::Neighbors, vectors.rows());
-        let mut found = Neighbors::zeros(vectors.rows(), k);
-        let mut outputs: Vec<_> = found.indices.chunks_mut(k).zip(found.distances.chunks_mut(k)).collect();
-        let mut tasks = Vec::new();
-        for (home, rows) in homes.iter().enumerate() {
-            for ids in rows.chunks(TASK_ROWS) {
-                let outputs: Vec<_> =
-                    ids.iter().map(|&id| std::mem::take(&mut outputs[id as usize])).collect();
-                tasks.push((home, ids, outputs));
-            }
-        }
-        drop(outputs);
-        tasks.into_iter().par_try_for_each_init(Vec::new, |lists, (home, ids, mut outputs)| {
-            let selves: Vec<u32> = ids.iter().map(|&id| if own { id } else { OUTSIDER }).collect();
-            let lists = self.fresh_lists(lists, candidates, &selves);
-            self.partition.scan(home, &rows_of(vectors, ids), &selves, lists, reach, &progress)?;
-            if !lists.iter().all(Nearest::is_full) {
-                return Err(Error::Input("the neighbor search needs finite values".into()));
-            }
-            // The rows of a cell lie all over memory.
-            for (indices, distances) in &outputs {
-                prefetch(indices.as_ptr(), k.min(128));
-                prefetch(distances.as_ptr(), k.min(128));
-            }
-            finish(ids, lists, &mut outputs);
-            progress.advance(ids.len())
-        })?;
+        let mut found = self.search(vectors, own, k, reach, observer)?;
+        let lists = found.distances.chunks_mut(k).enumerate();
+        lists.par_for_each(|(row, scores)| space::finish(self.metric, vectors.row(row), scores));
         Ok(found)
     }
 
-    fn fresh_lists<'l>(&self, lists: &'l mut Vec<Nearest>, k: usize, selves: &[u32]) -> &'l mut [Nearest] {
-        lists.resize_with(lists.len().max(selves.len()), || Nearest::new(k));
-        lists.iter_mut().zip(selves).for_each(|(list, &id)| list.reset(self.seed, id.into()));
-        &mut lists[..selves.len()]
-    }
-
-    fn reach(&self, k: usize, observer: &dyn Observer) -> Result<Reach> {
-        if self.exact || k >= self.vectors.rows() {
-            return Ok(Reach::Ball);
-        }
-        let cache = || self.calibrated.lock().expect("nothing panics under this lock");
-        if let Some((_, reach)) = cache().filter(|&(cached, _)| cached == k) {
-            return Ok(reach);
-        }
-        let reach = self.calibrate(k, &Progress::polling(observer))?;
-        *cache() = Some((k, reach));
-        Ok(reach)
-    }
-
-    /// The reach that holds [`TARGET_RECALL`] of the true neighbors of a sample of points.
+    /// A neighbor is found if the border of its cell is within some multiple of the row's radius. This chooses it.
     fn calibrate(&self, k: usize, progress: &Progress) -> Result<Reach> {
-        let home_of = self.homes();
-        let distance = |a: &[f32], cell: usize| {
-            self.partition.norm.distance(self.partition.norm.score(a, self.partition.centers.row(cell)))
-        };
-        let needs = (0..CALIBRATION_GROUPS).par_try_map_init(Vec::new, |lists, group| {
-            let mut rng = Rng::new(self.seed, group as u64);
-            let home = home_of[rng.below(home_of.len())] as usize;
-            let members = &self.partition.cells[home].members;
-            let ids: Vec<u32> =
-                rng.sample(members.len(), HEIGHT).iter().map(|&place| members[place as usize]).collect();
-            let rows = rows_of(&self.vectors, &ids);
-            self.partition.scan(
-                home,
-                &rows,
-                &ids,
-                self.fresh_lists(lists, k, &ids),
+        let (cells, mut homes) = (&self.cells, vec![0; self.vectors.rows()]);
+        for (home, members) in (0..).zip(&cells.members) {
+            members.iter().for_each(|&member| homes[member as usize] = home);
+        }
+        // The kernel takes no longer for four rows of one cell than for one.
+        let sample = Calibration::new(&cells.members.concat(), HEIGHT, k, self.seed, |sample, k| {
+            let homes = Vec::from_iter(sample.iter().map(|&point| homes[point as usize]));
+            let search = RowSearch { k, seed: self.seed, own: false, progress };
+            self.scan(
+                &search,
+                &self.vectors.gather(sample),
+                &by_home(cells.members.len(), 0.., &homes),
                 Reach::Ball,
-                progress,
-            )?;
-            let mut needs = Vec::new();
-            for (list, row) in lists.iter_mut().zip(rows) {
-                let best: Vec<_> = list.sorted().collect();
-                let (radius, to_home) = (self.partition.norm.distance(list.bound()), distance(row, home));
-                for cell in best.iter().map(|&(id, _)| home_of[id as usize] as usize) {
-                    let border = border_distance(
-                        to_home,
-                        distance(row, cell),
-                        distance(self.partition.centers.row(home), cell),
-                    );
-                    needs.push(if border > 0.0 { border / radius } else { 0.0 });
-                }
-            }
-            Ok(needs)
-        });
-        let mut needs = needs?.concat();
-        needs.sort_unstable_by(f32::total_cmp);
-        Ok(match needs.get((TARGET_RECALL * needs.len() as f64) as usize) {
-            // Well-separated cells need no reach at all, but a row with too few neighbors must go on.
-            Some(&need) if need.is_finite() => Reach::Border(need.max(0.05)),
-            _ => Reach::Ball,
-        })
+            )
+        })?;
+        let need = |(place, neighbor): (usize, u32)| {
+            let point = sample.points[place] as usize;
+            let border = cells.border(self.vectors.row(point), homes[point], homes[neighbor as usize]);
+            if border > 0.0 { border / cells.norm.distance(sample.radius(place)) } else { 0.0 }
+        };
+        let needs = Vec::from_iter(sample.pairs().into_iter().map(need));
+        // The multiple rises in steps of 1%. It starts above zero, since a row with too few neighbors must go on.
+        let multiples =
+            std::iter::successors(Some(0.05f32), |multiple| Some(multiple * 1.01).filter(|&next| next < 2.0));
+        // A row's radius is larger during its scan than at the end, which wins back a third or more of the misses.
+        let recall = |multiple| Some(1.0 - (1.0 - share_within(&needs, multiple)?) * 2.0 / 3.0);
+        let multiple = least_effort(multiples, f32::INFINITY, recall);
+        Ok(multiple.map_or(Reach::Ball, Reach::Border))
     }
 }
 
-/// What `search` finds for `queries`, of which only a few million values are made dense at a time.
+/// What `search` finds for `queries`, of which only 32 MB are made dense at a time.
 pub(super) fn by_dense_parts(
     queries: &Matrix,
     k: usize,
@@ -260,8 +152,8 @@ pub(super) fn by_dense_parts(
         Matrix::Dense(dense) => return search(dense),
         Matrix::Sparse(sparse) => sparse,
     };
-    let (ids, mut found) = (Vec::from_iter(0..sparse.rows() as u32), Neighbors::zeros(0, k));
-    for ids in ids.chunks((1 << 23) / sparse.cols() + 1) {
+    let mut found = Neighbors::zeros(0, k);
+    for ids in all(sparse.rows()).chunks((1 << 23) / sparse.cols() + 1) {
         let part = search(&sparse.gather(ids).to_dense())?;
         found.indices.extend(part.indices);
         found.distances.extend(part.distances);
@@ -271,20 +163,19 @@ pub(super) fn by_dense_parts(
 
 impl Searcher for DenseIndex<'_> {
     fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search((&self.vectors, &self.members()), true, (k, self.reach(k, observer)?), observer)
+        self.calibrated_search(&self.vectors, true, k, observer)
     }
 
     fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let reach = self.reach(k, observer)?;
         by_dense_parts(queries, k, |part| {
-            let vectors = space::vectors(part.view(), self.metric);
-            self.search((&vectors, &self.visitors(&vectors, observer)?), false, (k, reach), observer)
+            self.calibrated_search(&space::vectors(part.view(), self.metric), false, k, observer)
         })
     }
 
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
+        // The scores of a batch of rows against a strip of points stay in the first-level cache.
         const BATCH: usize = 4 * HEIGHT;
-        const STRIP: usize = 256;
+        const STRIP: usize = 16 * WIDTH;
         let (points, dims) = (self.vectors.rows(), self.vectors.cols());
         let strips = self.strips.get_or_init(|| {
             let strips = self.vectors.values().chunks(STRIP * dims);
@@ -292,22 +183,22 @@ impl Searcher for DenseIndex<'_> {
         });
         let progress = Progress::new(observer, Stage::Neighbors, rows.len());
         let mut table = Dense::zeros(rows.len(), points);
-        table.values_mut().chunks_mut(BATCH * points).zip(rows.chunks(BATCH)).par_try_for_each(
-            |(table, ids)| {
-                let (vectors, mut scores) = (rows_of(&self.vectors, ids), Vec::new());
-                for (strip, panels) in strips.iter().enumerate() {
-                    let width = panels.scores(self.partition.norm, &vectors, &mut scores);
-                    for ((out, scores), vector) in
-                        table.chunks_mut(points).zip(scores.chunks(width)).zip(&vectors)
-                    {
-                        let (out, metric) = (&mut out[strip * STRIP..], self.metric);
-                        vectorized!(_ => space::dissimilarities(metric, vector, scores, out));
-                    }
+        let batches = table.values_mut().chunks_mut(BATCH * points).zip(rows.chunks(BATCH));
+        batches.par_try_for_each_init(Vec::new, |scores, (table, ids)| {
+            let vectors = rows_of(&self.vectors, ids);
+            for (first, panels) in (0..).step_by(STRIP).zip(strips) {
+                let (width, len) =
+                    (panels.scores(self.cells.norm, &vectors, scores), STRIP.min(points - first));
+                for ((out, scores), vector) in
+                    table.chunks_mut(points).zip(scores.chunks_mut(width)).zip(&vectors)
+                {
+                    space::finish(self.metric, vector, scores);
+                    out[first..][..len].copy_from_slice(&scores[..len]);
                 }
-                table.chunks_mut(points).zip(ids).for_each(|(out, &id)| out[id as usize] = 0.0);
-                progress.advance(ids.len())
-            },
-        )?;
+            }
+            table.chunks_mut(points).zip(ids).for_each(|(out, &id)| out[id as usize] = 0.0);
+            progress.advance(ids.len())
+        })?;
         Ok(table)
     }
 }

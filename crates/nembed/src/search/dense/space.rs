@@ -3,6 +3,7 @@
 //! Between unit vectors |u − v|² = 2 (1 − ⟨u, v⟩), which covers the three angular metrics.
 
 use super::kernel::Norm;
+use crate::simd::vectorized;
 use crate::{Dense, Metric};
 
 /// The norm that `metric` becomes.
@@ -10,14 +11,10 @@ pub(super) fn norm(metric: Metric) -> Norm {
     if metric == Metric::Manhattan { Norm::Magnitudes } else { Norm::Squares }
 }
 
-fn is_angular(metric: Metric) -> bool {
-    matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Hellinger)
-}
-
 /// The vectors to search. Under an angular metric a row with no direction gets an axis of its own, the
 /// last, which puts it at a right angle to every other row.
 pub(in crate::search) fn vectors(points: Dense, metric: Metric) -> Dense {
-    if !is_angular(metric) {
+    if !matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Hellinger) {
         return points;
     }
     Dense::from_rows(points.rows(), points.cols() + 1, |row, vector| {
@@ -37,24 +34,13 @@ pub(in crate::search) fn vectors(points: Dense, metric: Metric) -> Dense {
     })
 }
 
-/// The dissimilarity from `vector` to another row whose score is `score`.
-#[inline]
-pub(in crate::search) fn dissimilarity(metric: Metric, vector: &[f32], score: f32) -> f32 {
-    match metric {
-        Metric::Euclidean => score.sqrt(),
-        Metric::Manhattan => score,
-        _ if vector.last() == Some(&1.0) => 1.0,
-        Metric::Hellinger => (0.5 * score).sqrt(),
-        _ => 0.5 * score,
-    }
-}
-
-/// [`dissimilarity`] for a run of scores. The commonest metric has a loop of its own, which vectorizes.
-#[inline(always)]
-pub(super) fn dissimilarities(metric: Metric, vector: &[f32], scores: &[f32], out: &mut [f32]) {
-    let pairs = out.iter_mut().zip(scores);
-    match metric {
-        Metric::Euclidean => pairs.for_each(|(out, score)| *out = score.sqrt()),
-        _ => pairs.for_each(|(out, &score)| *out = dissimilarity(metric, vector, score)),
-    }
+/// Turns the `scores` from `vector` to other rows into dissimilarities.
+pub(in crate::search) fn finish(metric: Metric, vector: &[f32], scores: &mut [f32]) {
+    vectorized!(_ => match metric {
+        Metric::Euclidean => scores.iter_mut().for_each(|score| *score = score.sqrt()),
+        Metric::Manhattan => {}
+        _ if vector.last() == Some(&1.0) => scores.fill(1.0),
+        Metric::Hellinger => scores.iter_mut().for_each(|score| *score = (0.5 * *score).sqrt()),
+        _ => scores.iter_mut().for_each(|score| *score *= 0.5),
+    });
 }

@@ -7,13 +7,21 @@ use crate::simd::{LANES, Select, Simd, SimdBase, exp2, f32x8, load, log2, padded
 #[inline(always)]
 pub(super) fn distance<S: Simd>(simd: S, metric: Metric, features: usize, a: &[f32], b: &[f32]) -> f32 {
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let rest = if a_rest.is_empty() {
+        None
+    } else {
+        Some((last_lanes(simd, a, a_rest), last_lanes(simd, b, b_rest)))
+    };
     // A closure would not inherit the instruction set, so the loop is written out for each formula.
     macro_rules! fold {
         (|$total:ident, $x:ident, $y:ident| $next:expr) => {{
             let mut $total = zero;
-            for (a, b) in a.chunks(LANES).zip(b.chunks(LANES)) {
-                let ($x, $y): (f32x8<S>, f32x8<S>) =
-                    (load(simd, &padded(a, 0.0)), load(simd, &padded(b, 0.0)));
+            for (a, b) in a_blocks.iter().zip(b_blocks) {
+                let ($x, $y) = (load(simd, a), load(simd, b));
+                $total = $next;
+            }
+            if let Some(($x, $y)) = rest {
                 $total = $next;
             }
             $total
@@ -47,6 +55,14 @@ pub(super) fn distance<S: Simd>(simd: S, metric: Metric, features: usize, a: &[f
             (largest * powers.reduce_sum().powf(p.recip() as f32)).min(f32::MAX)
         }
     }
+}
+
+/// The `rest` of a `row` after its whole vectors, with zeros in the other lanes.
+#[inline(always)]
+fn last_lanes<S: Simd>(simd: S, row: &[f32], rest: &[f32]) -> f32x8<S> {
+    let Some(last) = row.last_chunk::<LANES>() else { return load(simd, &padded(rest, 0.0)) };
+    let from_end = load(simd, &[8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0]);
+    from_end.simd_le(rest.len() as f32).select(load(simd, last), splat(simd, 0.0))
 }
 
 /// The distance between two sets of so many `features`, from the sizes of their intersection and their union.

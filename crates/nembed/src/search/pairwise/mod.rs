@@ -1,42 +1,33 @@
 //! Search under the metrics that are neither a plain norm nor a product, and so are worked out pair by pair.
 //!
-//! The approximate search measures its own recall on a sample of points, and tries harder until that is high.
+//! The exact search measures every pair. The approximate one is a beam search on a graph, of a calibrated width.
 
-mod exact;
+mod beam;
 mod formulas;
-mod lists;
 mod rows;
 mod sliced;
 mod tree;
-mod walk;
 
-use std::sync::Mutex;
-
-use self::lists::lists;
-use self::rows::Rows;
-use self::walk::Network;
+use self::beam::{DEGREE, ProximityGraph};
+use self::rows::{Probe, Rows};
+use super::calibration::{Calibrated, Calibration, least_effort};
 use super::neighbors::Neighbors;
-use super::searcher::{Search, Searcher, TARGET_RECALL};
+use super::searcher::{RowSearch, Search, Searcher, all};
 use crate::parallel::Parallel;
-use crate::random::Rng;
 use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
-/// The approximate search takes at least about this many distances a point.
-const LEAST_WALK_COST: f64 = 2048.0;
-/// How many points are searched exactly to measure the recall.
-const CALIBRATION_POINTS: usize = 100;
-/// A walk keeps from this many candidates up to [`WIDEST`], or `k` if that is more.
-const NARROWEST: usize = 20;
-const WIDEST: usize = 320;
+/// Making the graph and searching it take at least about this many distances a point.
+const LEAST_GRAPH_COST: f64 = 2048.0;
+/// A beam this wide costs several times as much as the graph did, so from here on a lower recall will do.
+const USUAL_WIDTH: usize = 16 * DEGREE;
 
 pub(super) struct PairwiseIndex<'a> {
     rows: Rows<'a>,
-    every_point: Vec<u32>,
     effort: Search,
     /// `None` for the exact search.
-    network: Option<Network>,
-    /// The last calibration: its `k`, and what it found.
-    calibrated: Mutex<(usize, Option<usize>)>,
+    graph: Option<ProximityGraph>,
+    /// The width of the beam; `None` where the exact search is quicker after all.
+    width: Calibrated<Option<usize>>,
     seed: u64,
 }
 
@@ -50,100 +41,102 @@ impl<'a> PairwiseIndex<'a> {
     ) -> Result<Self> {
         let rows = Rows::new(points, metric);
         let is_exact =
-            effort == Search::Exact || (effort == Search::Auto && rows.scan_cost() <= LEAST_WALK_COST);
-        let network = if is_exact { None } else { Some(Network::new(&rows, seed, observer)?) };
-        let every_point = (0..rows.len() as u32).collect();
-        Ok(Self { rows, every_point, effort, network, calibrated: Mutex::default(), seed })
+            effort == Search::Exact || (effort == Search::Auto && rows.scan_cost() <= LEAST_GRAPH_COST);
+        let graph = if is_exact { None } else { Some(ProximityGraph::new(&rows, seed, observer)?) };
+        Ok(Self { rows, effort, graph, width: Calibrated::new(), seed })
     }
 
-    /// The network and the width of the walks that find `k` neighbors; `None` for the exact search.
-    fn walks(&self, k: usize, observer: &dyn Observer) -> Result<Option<(&Network, usize)>> {
-        let Some(network) = &self.network else { return Ok(None) };
-        let cache = || self.calibrated.lock().expect("nothing panics under this lock");
-        let (known, mut width) = *cache();
-        if known != k {
-            width = self.calibrate(network, k, observer)?;
-            *cache() = (k, width);
+    /// The neighbors of `queries`, or without them of the points.
+    fn search(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let (count, own) = (queries.map_or(self.rows.len(), Matrix::rows), queries.is_none());
+        let width = match &self.graph {
+            Some(graph) if k < self.rows.len() => self.width.get(k, || self.calibrate(graph, k, observer))?,
+            _ => None,
+        };
+        let progress = &Progress::new(observer, Stage::Neighbors, count);
+        let search = RowSearch { k, seed: self.seed, own, progress };
+        match self.graph.as_ref().zip(width) {
+            // A query has no links of its own to start from, so it gets a wider beam.
+            Some((graph, width)) => {
+                graph.search(&search, &self.rows, queries, if own { width } else { 2 * width })
+            }
+            None => self.scan(&search, queries.unwrap_or(self.rows.matrix)),
         }
-        Ok(width.map(|width| (network, width)))
     }
 
-    /// The least width at which walks find [`TARGET_RECALL`] of the `k` nearest of a sample of points, unless the
-    /// exact search is quicker than that.
-    fn calibrate(&self, network: &Network, k: usize, observer: &dyn Observer) -> Result<Option<usize>> {
-        let sample = Rng::new(self.seed, 0).sample(self.rows.len(), CALIBRATION_POINTS);
-        let truth = exact::neighbors(
-            &self.rows,
-            None,
-            &sample,
-            k.min(self.rows.len() - 1).max(1),
-            self.seed,
-            observer,
-        )?;
-        let (mut width, affordable) = (k.max(NARROWEST), self.rows.scan_cost() * sample.len() as f64);
-        loop {
-            let walks = sample.iter().zip(truth.distances.chunks(truth.k)).par_map_init(
-                || network.walker(&self.rows),
-                |walker, (&point, true_distances)| {
-                    walker.probe.move_to_point(point);
+    /// The exact search.
+    fn scan(&self, search: &RowSearch, queries: &Matrix) -> Result<Neighbors> {
+        let (sliced, points) = (self.rows.sliced(), all(self.rows.len()));
+        search.run(
+            &[all(queries.rows())],
+            || self.rows.probe(),
+            |probe, _, rows, lists| {
+                let mut sets = Vec::new();
+                for (&row, nearest) in rows.iter().zip(lists) {
+                    probe.move_to(queries, row as usize);
+                    match probe.set() {
+                        Some(features) => sets.push(sliced::Query { features, nearest }),
+                        None => _ = nearest.offer_all(probe.distances(&points)),
+                    }
+                    search.progress.check()?;
+                }
+                sliced.map_or(Ok(()), |sliced| sliced.scan(&mut sets, search.progress))
+            },
+        )
+    }
+
+    fn calibrate(&self, graph: &ProximityGraph, k: usize, observer: &dyn Observer) -> Result<Option<usize>> {
+        let (rows, progress) = (&self.rows, &Progress::polling(observer));
+        let sample = Calibration::new(&all(rows.len()), 1, k, self.seed, |sample, k| {
+            self.scan(&RowSearch { k, seed: self.seed, own: false, progress }, &rows.matrix.gather(sample))
+        })?;
+        let wider = |&width: &usize| (width < rows.len()).then_some(width * 3 / 2);
+        let widths = std::iter::successors(Some(k.max(DEGREE)), wider);
+        let width = least_effort(widths, USUAL_WIDTH, |width| {
+            let trials = sample.points.iter().enumerate().par_try_map_init(
+                || graph.beam(rows, width),
+                |beam, (place, &point)| {
                     // Ties are common, so any point within the true radius counts.
-                    let hits = walker
-                        .walk(Some(point), width)
+                    let hits = beam
+                        .search(None, point)
                         .take(k)
-                        .filter(|found| found.1 <= true_distances[truth.k - 1])
+                        .filter(|found| found.1 <= sample.radius(place))
                         .count();
-                    [hits, walker.measured]
+                    progress.check().map(|()| [hits as f64 / k as f64, beam.measured as f64])
                 },
             );
-            let [hits, cost] = [0, 1].map(|part| walks.iter().map(|walk| walk[part]).sum::<usize>() as f64);
-            if self.effort == Search::Auto && cost > affordable {
-                return Ok(None);
-            }
-            if hits >= TARGET_RECALL * truth.indices.len() as f64 || width >= WIDEST {
-                return Ok(Some(width));
-            }
-            width = (width * 3 / 2).min(WIDEST);
-        }
+            let trials = trials.ok()?;
+            let [recall, cost] =
+                [0, 1].map(|part| trials.iter().map(|trial| trial[part]).sum::<f64>() / trials.len() as f64);
+            (self.effort == Search::Approximate || cost <= rows.scan_cost()).then_some(recall)
+        });
+        progress.check().map(|()| width)
     }
 }
 
 impl Searcher for PairwiseIndex<'_> {
     fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        match self.walks(k, observer)? {
-            Some((network, width)) => network.neighbors(&self.rows, k, width, observer),
-            None => exact::neighbors(&self.rows, None, &self.every_point, k, self.seed, observer),
-        }
+        self.search(None, k, observer)
     }
 
     fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let ids = Vec::from_iter(0..queries.rows() as u32);
-        let Some((network, width)) = self.walks(k, observer)? else {
-            return exact::neighbors(&self.rows, Some(queries), &ids, k, self.seed, observer);
-        };
-        lists(
-            &ids,
-            k,
-            observer,
-            || network.walker(&self.rows),
-            |walker, row, list| {
-                walker.probe.move_to(queries, row as usize);
-                // A query has no links of its own to start from.
-                list.extend(walker.walk(None, 2 * width).take(k));
-            },
-        )
+        self.search(Some(queries), k, observer)
     }
 
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
-        let progress = Progress::new(observer, Stage::Neighbors, rows.len());
-        let mut table = Dense::zeros(rows.len(), self.rows.len());
-        table.values_mut().chunks_mut(self.rows.len()).zip(rows).par_try_for_each_init(
-            || self.rows.probe(),
-            |probe, (distances, &point)| {
-                probe.move_to_point(point);
-                distances.copy_from_slice(probe.distances(&self.every_point));
-                progress.advance(1)
-            },
-        )?;
+        let (progress, points) =
+            (Progress::new(observer, Stage::Neighbors, rows.len()), all(self.rows.len()));
+        let mut table = Dense::zeros(rows.len(), points.len());
+        let measure = |probe: &mut Probe, (distances, &point): (&mut [f32], &u32)| {
+            probe.move_to_point(point);
+            distances.copy_from_slice(probe.distances(&points));
+            progress.advance(1)
+        };
+        table
+            .values_mut()
+            .chunks_mut(points.len())
+            .zip(rows)
+            .par_try_for_each_init(|| self.rows.probe(), measure)?;
         Ok(table)
     }
 }

@@ -54,7 +54,8 @@ impl<'a> Rows<'a> {
         self.sliced.get()
     }
 
-    /// What the exact search for one row costs, in distances to scattered points.
+    /// What the exact search for one row costs, in distances to scattered points. Points that are read in order take
+    /// half as long, and the bit-sliced index takes 5,000 set bits, with 16 more for each point, in the time of one.
     pub fn scan_cost(&self) -> f64 {
         match &self.packed {
             Some(Packed { sizes, .. }) => {

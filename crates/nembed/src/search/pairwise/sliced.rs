@@ -1,4 +1,4 @@
-//! The exact search among sets, with the points stored feature by feature, one bit each.
+//! The exact search among sets, by a bit-sliced index: the points are stored feature by feature, one bit each.
 //!
 //! Adding up the bits of a query's features then counts what it shares with 512 points at a time. The counts are
 //! kept as planes of binary digits and added by carry-save adders, at about five instructions a feature. Only the
@@ -10,6 +10,7 @@ use crate::search::select::Nearest;
 use crate::simd::{set_bits, vectorized};
 use crate::{Dense, Metric};
 
+/// A plane fills one cache line.
 const WORDS: usize = 8;
 const BLOCK_POINTS: usize = 64 * WORDS;
 /// How many features are added before a carry ripples upwards.
@@ -36,8 +37,6 @@ struct Block {
 /// A set whose neighbors are wanted.
 pub(super) struct Query<'a> {
     pub features: Vec<u32>,
-    /// The point that it is, if any.
-    pub own: Option<u32>,
     pub nearest: &'a mut Nearest,
 }
 
@@ -108,7 +107,7 @@ impl Sliced {
                 .rev()
                 .fold(0, |sum, plane| sum << 1 | (plane.0[place / 64] >> (place % 64) & 1));
             let distance = distance(both as u32, other);
-            if distance <= query.nearest.bound() && Some(point) != query.own {
+            if distance <= query.nearest.bound() {
                 query.nearest.offer(distance, point);
             }
         }

@@ -7,7 +7,9 @@ use super::rows::{Probe, Rows};
 use crate::random::Rng;
 use crate::{Progress, Result};
 
+/// Each level costs a point this many distances.
 const LEADERS: usize = 12;
+/// Leaves hold from about half of this, which is enough for a point's first links, up to this.
 const LEAF_POINTS: usize = 64;
 
 pub(super) struct Tree {

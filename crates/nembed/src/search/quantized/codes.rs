@@ -6,9 +6,12 @@
 use super::kernel::products;
 use super::panel::{LARGEST_CODE, Line, PANEL, QUAD, Tile};
 use super::vectors::Vectors;
-use crate::simd::{LANES, Simd, SimdBase, SimdFloat, SimdInt, f32x8, i32x8, load, splat, vectorized};
+use crate::search::dense::kmeans::Scaled;
+use crate::simd::{
+    LANES, Simd, SimdBase, SimdFloat, SimdInt, f32x8, i32x8, largest_magnitude, load, splat, vectorized,
+};
 
-/// Adding this rounds a small float to a whole number, which its lowest byte then holds.
+/// Floats near 1.5 · 2²³ are whole numbers. Adding it rounds a small float, which the lowest byte then holds.
 const ROUNDER: f32 = (3 << 22) as f32;
 
 /// Some vectors, rounded.
@@ -47,12 +50,11 @@ impl<'a> Codes<'a> {
             if let Some(&later) = ids.get(place + 2) {
                 vectors.prefetch(later);
             }
-            let ((values, factor), mut largest) = (vectors.get(id), 0);
+            let (values, factor) = vectors.get(id);
             for ((offset, value), origin) in offsets.iter_mut().zip(values).zip(origin) {
                 *offset = value * factor - origin;
-                largest = offset.abs().to_bits().max(largest);
             }
-            let step = (f32::from_bits(largest) / f32::from(LARGEST_CODE)).max(f32::MIN_POSITIVE);
+            let step = (largest_magnitude(&offsets) / f32::from(LARGEST_CODE)).max(f32::MIN_POSITIVE);
             let (sum, square, error) = round(simd, &offsets, step, &mut rounded);
             bytes.iter_mut().zip(&rounded).for_each(|(byte, value)| *byte = value.to_bits() as i8);
 

@@ -9,7 +9,7 @@ use crate::parallel::Parallel;
 use crate::simd::{LANES, SimdBase, load, splat, transposed, vectorized};
 use crate::{Progress, Result};
 
-/// The most vectors in a block.
+/// The most vectors in a block. The bounds between two blocks then take 1 MB, about a second-level cache.
 const BLOCK: usize = if cfg!(test) { 96 } else { 512 };
 
 /// Improves lists from any number of threads.
@@ -20,7 +20,6 @@ pub(super) struct Comparer<'a> {
     spare: Mutex<Vec<Scratch>>,
 }
 
-#[derive(Default)]
 struct Scratch {
     table: Vec<Tile<f32>>,
     strip: Vec<Tile<f32>>,
@@ -78,7 +77,11 @@ impl<'a> Comparer<'a> {
 
     fn with_scratch(&self, job: impl FnOnce(&mut Scratch)) -> Result<()> {
         let spare = || self.spare.lock().expect("nothing panics under this lock");
-        let mut scratch = spare().pop().unwrap_or_default();
+        let mut scratch = spare().pop().unwrap_or_else(|| Scratch {
+            table: Vec::new(),
+            strip: Vec::new(),
+            lists: lists::Scratch::new(self.lists.k),
+        });
         job(&mut scratch);
         spare().push(scratch);
         self.progress.check()

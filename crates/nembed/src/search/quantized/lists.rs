@@ -8,12 +8,11 @@ use fearless_simd::u32x8;
 
 use super::panel::{PANEL, Tile};
 use super::vectors::{Vectors, score};
-use crate::random::hash;
+use crate::search::dense::kmeans::Scaled;
 use crate::search::neighbors::Neighbors;
+use crate::search::select::{List, NONE, Nearest};
 use crate::simd::{LANES, Simd, SimdBase, SimdMask, f32x8, load, prefetch, set_bits, splat, vectorized};
 
-/// An empty place in a list.
-pub(super) const NONE: u32 = u32::MAX;
 /// Rounding must not put a tie out of reach.
 const SLACK: f32 = 1.0 + 1e-4;
 
@@ -23,24 +22,13 @@ pub(super) struct Lists<'a> {
     pub queries: &'a Vectors<'a>,
     /// Whether the queries are the points, and none is its own neighbor.
     pub own: bool,
-    /// Whether a bound stands for the distance, so that nothing is scored. Each point may then be shown only once.
+    /// Whether a bound stands for the distance, so that nothing is scored in full.
     pub is_rough: bool,
     seed: u64,
     lists: Vec<Mutex<List<'a>>>,
     /// The lists' length, and the addresses of their ids and their scores, for prefetching without a lock.
-    k: usize,
+    pub k: usize,
     addresses: [usize; 2],
-}
-
-/// Nearest first.
-struct List<'a> {
-    ids: &'a mut [u32],
-    scores: &'a mut [f32],
-}
-
-/// Empty lists, whose distances are scores.
-pub(super) fn empty(rows: usize, k: usize) -> Neighbors {
-    Neighbors { k, indices: vec![NONE; rows * k], distances: vec![f32::INFINITY; rows * k] }
 }
 
 impl<'a> Lists<'a> {
@@ -52,18 +40,8 @@ impl<'a> Lists<'a> {
         seed: u64,
     ) -> Self {
         let (k, addresses) = (found.k, [found.indices.as_ptr().addr(), found.distances.as_ptr().addr()]);
-        let rows = found.indices.chunks_mut(k).zip(found.distances.chunks_mut(k));
-        let lists = rows.map(|(ids, scores)| Mutex::new(List { ids, scores })).collect();
-        Self {
-            points,
-            queries: queries.unwrap_or(points),
-            own: queries.is_none(),
-            is_rough: false,
-            seed,
-            lists,
-            k,
-            addresses,
-        }
+        let (own, lists) = (queries.is_none(), found.lists_mut().map(Mutex::new).collect());
+        Self { points, queries: queries.unwrap_or(points), own, is_rough: false, seed, lists, k, addresses }
     }
 
     /// Starts to fetch the lists of `queries`, which lie all over memory.
@@ -86,104 +64,88 @@ impl<'a> Lists<'a> {
 
     /// The queries whose lists are not full.
     pub fn unfinished(&self) -> Vec<u32> {
-        (0..self.lists.len() as u32).filter(|&query| self.lock(query).ids.last() == Some(&NONE)).collect()
+        (0..self.lists.len() as u32).filter(|&query| self.lock(query).0.last() == Some(&NONE)).collect()
     }
 
-    /// Shows the points `ids` to a panel of `queries`, given lower bounds on their distances.
+    /// Shows the points `ids` to a panel of `queries`, given lower bounds on their distances. Those that the bounds
+    /// do not rule out are scored in full.
     #[inline(never)]
     pub fn improve(&self, queries: &[u32], ids: &[u32], bounds: &[Tile<f32>], scratch: &mut Scratch) {
         vectorized!(simd => for (row, &query) in queries.iter().enumerate() {
-            let (mut list, vector) = (self.lock(query), self.queries.get(query));
-            let itself = if self.own { query } else { NONE };
-            let salt = hash(self.seed, itself.into());
-            // The likeliest points go first, which saves scoring most of the others.
-            let mut range = (f32::NEG_INFINITY, list.reach());
-            let is_open = range.1 == f32::INFINITY;
-            if !is_open {
+            let (list, vector) = (&mut *self.lock(query), self.queries.get(query));
+            let own = if self.own { query } else { NONE };
+            let mut range = (f32::NEG_INFINITY, reach(list));
+            let is_full = range.1 < f32::INFINITY;
+            if is_full {
                 scratch.collect(simd, bounds, row, range);
             }
-            if is_open || scratch.places.len() > 3 * self.k {
+            // Of many, the likeliest go first, which saves scoring most of the others.
+            if !is_full || scratch.places.len() > 3 * self.k {
                 range.1 = scratch.pivot(simd, bounds, row, self.k).min(range.1);
                 scratch.collect(simd, bounds, row, range);
             }
             loop {
-                let mut kept = 0;
-                for at in 0..scratch.places.len() {
-                    let place = scratch.places[at];
-                    let Some(&id) = ids.get(place) else { break };
-                    scratch.places[kept] = place;
-                    kept += usize::from((id != itself) & !list.holds(simd, id));
-                }
-                scratch.places.truncate(kept);
-                let (mut reach, mut later) = (list.reach(), scratch.places.iter().skip(1));
-                for &place in &scratch.places {
-                    if let Some(&next) = later.next().filter(|_| !self.is_rough) {
-                        self.points.prefetch(ids[next]);
+                scratch.keep_new(simd, ids, own, list.0);
+                let Scratch { places, nearest, .. } = scratch;
+                let mut later = places.iter().skip(1);
+                // Each merge lowers the reach, and takes time in proportion to k.
+                for batch in places.chunks(self.k.div_ceil(2)) {
+                    let reach = reach(list);
+                    nearest.reset(self.seed, own).limit(list.1[self.k - 1].min(f32::MAX));
+                    for &place in batch {
+                        if let Some(&next) = later.next().filter(|_| !self.is_rough) {
+                            self.points.prefetch(ids[next]);
+                        }
+                        let bound = bounds[place / PANEL][row][place % PANEL];
+                        if bound <= reach {
+                            let score = match self.is_rough {
+                                true => bound.max(0.0).powi(2),
+                                false => score(simd, vector, self.points.get(ids[place])),
+                            };
+                            if score <= nearest.bound() {
+                                nearest.offer(score, ids[place]);
+                            }
+                        }
                     }
-                    let (id, bound) = (ids[place], bounds[place / PANEL][row][place % PANEL]);
-                    if bound <= reach {
-                        let score = if self.is_rough { bound.max(0.0).powi(2) } else { score(simd, vector, self.points.get(id)) };
-                        list.offer(id, score, salt);
-                        reach = list.reach();
-                    }
+                    nearest.merge_into((list.0, list.1));
                 }
-                if range.1 >= reach {
+                range = (range.1, reach(list));
+                if range.0 >= range.1 {
                     break;
                 }
-                range = (range.1, reach);
                 scratch.collect(simd, bounds, row, range);
             }
         });
     }
 }
 
-impl List<'_> {
-    /// No point farther than this can enter.
-    #[inline(always)]
-    fn reach(&self) -> f32 {
-        self.scores[self.scores.len() - 1].sqrt() * SLACK
-    }
-
-    #[inline(always)]
-    fn holds<S: Simd>(&self, simd: S, id: u32) -> bool {
-        let Some(&last) = self.ids.last_chunk() else { return self.ids.contains(&id) };
-        let mut found = u32x8::load_array(simd, last).simd_eq(id);
-        for &block in self.ids.as_chunks().0 {
-            found |= u32x8::load_array(simd, block).simd_eq(id);
-        }
-        found.any_true()
-    }
-
-    /// Ties fall in the order of a hash under `salt`.
-    #[inline(always)]
-    fn offer(&mut self, id: u32, score: f32, salt: u64) {
-        let last = self.ids.len() - 1;
-        if !score.is_finite() || score > self.scores[last] {
-            return;
-        }
-        let mut place =
-            self.scores.iter().fold(0u32, |nearer, &other| nearer.wrapping_add((other < score).into()))
-                as usize;
-        while self.scores.get(place) == Some(&score)
-            && hash(salt, self.ids[place].into()) < hash(salt, id.into())
-        {
-            place += 1;
-        }
-        if place <= last {
-            self.ids.copy_within(place..last, place + 1);
-            self.scores.copy_within(place..last, place + 1);
-            (self.ids[place], self.scores[place]) = (id, score);
-        }
-    }
+/// No point farther than this can enter `list`.
+#[inline(always)]
+fn reach((_, scores): &List) -> f32 {
+    scores[scores.len() - 1].sqrt() * SLACK
 }
 
-#[derive(Default)]
+#[inline(always)]
+fn contains<S: Simd>(simd: S, ids: &[u32], id: u32) -> bool {
+    let Some(&last) = ids.last_chunk() else { return ids.contains(&id) };
+    let mut found = u32x8::load_array(simd, last).simd_eq(id);
+    for &block in ids.as_chunks().0 {
+        found |= u32x8::load_array(simd, block).simd_eq(id);
+    }
+    found.any_true()
+}
+
 pub(super) struct Scratch {
+    nearest: Nearest,
     places: Vec<usize>,
     minima: Vec<[f32; LANES]>,
 }
 
 impl Scratch {
+    pub fn new(k: usize) -> Self {
+        Self { nearest: Nearest::new(k), places: Vec::new(), minima: Vec::new() }
+    }
+
     /// Lists the places in one row of `bounds` that are above `low`, and not above `high`.
     #[inline(always)]
     fn collect<S: Simd>(&mut self, simd: S, bounds: &[Tile<f32>], row: usize, (low, high): (f32, f32)) {
@@ -201,6 +163,19 @@ impl Scratch {
         }
     }
 
+    /// Keeps the places whose point is neither `own` nor `known`. Points that share several leaves meet in each, so many
+    /// are known, and there is no branch on that.
+    #[inline(always)]
+    fn keep_new<S: Simd>(&mut self, simd: S, ids: &[u32], own: u32, known: &[u32]) {
+        let mut kept = 0;
+        for at in 0..self.places.len() {
+            let Some(&id) = ids.get(self.places[at]) else { break };
+            self.places[kept] = self.places[at];
+            kept += usize::from((id != own) & !contains(simd, known, id));
+        }
+        self.places.truncate(kept);
+    }
+
     /// A value with a little over `k` of one row of `bounds` at or below it: the kth least of the minima of 2k groups.
     #[inline(always)]
     fn pivot<S: Simd>(&mut self, simd: S, bounds: &[Tile<f32>], row: usize, k: usize) -> f32 {
@@ -213,7 +188,7 @@ impl Scratch {
             }
             self.minima.extend([least[0].to_array(), least[1].to_array()]);
         }
-        // Nor may it be NaN, if the input was not finite.
+        // The minimum turns NaN, from input that is not finite, into infinity.
         self.minima.as_flattened_mut().select_nth_unstable_by(k, f32::total_cmp).1.min(f32::INFINITY)
     }
 }

@@ -16,11 +16,13 @@ mod vectors;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use self::leaves::Leaves;
 use self::vectors::{Vectors, score};
+use super::calibration::Calibrated;
 use super::dense::by_dense_parts;
+use super::dense::kmeans::Scaled;
 use super::neighbors::Neighbors;
 use super::searcher::{Search, Searcher};
 use crate::parallel::Parallel;
@@ -29,19 +31,16 @@ use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
 /// With fewer dimensions cells are quicker; with more, the integer sums could overflow.
 const DIMS: std::ops::Range<usize> = 96..100_000;
-/// With fewer points, rounding them costs more than it saves.
+/// Among fewer points, rounding a query costs more than it saves.
 const FEWEST_POINTS: usize = 1000;
-/// Up to this many points, comparing all pairs costs little more than making leaves.
-const EXACT_POINTS: usize = 8192;
 
 /// Dense points of many dimensions, arranged for searching.
 pub(super) struct QuantizedIndex<'a> {
     points: Vectors<'a>,
     metric: Metric,
-    exact: bool,
+    is_exact: bool,
     seed: u64,
-    /// The last leaves, and the neighbor count that they were made for.
-    leaves: Mutex<Option<(usize, Arc<Leaves>)>>,
+    leaves: Calibrated<Arc<Leaves>>,
 }
 
 impl<'a> QuantizedIndex<'a> {
@@ -53,36 +52,27 @@ impl<'a> QuantizedIndex<'a> {
     }
 
     pub fn new(points: Dense<'a>, metric: Metric, effort: Search, seed: u64) -> Self {
-        let exact = effort == Search::Exact || (effort == Search::Auto && points.rows() <= EXACT_POINTS);
-        Self { points: Vectors::new(points, metric), metric, exact, seed, leaves: Mutex::new(None) }
+        let is_exact = effort.is_exact_among(points.rows());
+        Self { points: Vectors::new(points, metric), metric, is_exact, seed, leaves: Calibrated::new() }
     }
 
     fn leaves(&self, k: usize, observer: &dyn Observer) -> Result<Arc<Leaves>> {
-        let cache = || self.leaves.lock().expect("nothing panics under this lock");
-        if let Some((_, leaves)) = cache().clone().filter(|&(cached, _)| cached == k) {
-            return Ok(leaves);
-        }
-        let leaves = Arc::new(match self.exact {
-            true => Leaves::single(&self.points, self.seed),
-            false => Leaves::new(
-                &self.points,
-                k,
-                self.seed,
-                &Progress::new(observer, Stage::Neighbors, 1).uncounted(),
-            )?,
-        });
-        *cache() = Some((k, leaves.clone()));
-        Ok(leaves)
+        self.leaves.get(k, || match self.is_exact {
+            true => Ok(Leaves::single(&self.points, self.seed).into()),
+            false => {
+                let progress = Progress::new(observer, Stage::Neighbors, 1).uncounted();
+                Leaves::new(&self.points, k, self.seed, &progress).map(Arc::new)
+            }
+        })
     }
 
     fn search(&self, queries: Option<&Vectors>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         let leaves = self.leaves(k, observer)?;
         let progress = Progress::new(observer, Stage::Neighbors, leaves.count());
-        let mut found = leaves.search(&self.points, queries, k, &progress)?;
-        let rows = queries.unwrap_or(&self.points);
-        found.distances.chunks_mut(k).enumerate().par_for_each(|(row, scores)| {
-            scores.iter_mut().for_each(|score| *score = rows.dissimilarity(self.metric, row as u32, *score));
-        });
+        let (mut found, rows) =
+            (leaves.search(&self.points, queries, k, &progress)?, queries.unwrap_or(&self.points));
+        let lists = found.distances.chunks_mut(k).enumerate();
+        lists.par_for_each(|(row, scores)| rows.finish(self.metric, row as u32, scores));
         Ok(found)
     }
 }
@@ -104,17 +94,19 @@ impl Searcher for QuantizedIndex<'_> {
         let (points, count) = (&self.points, self.points.len());
         let progress = Progress::new(observer, Stage::Neighbors, rows.len());
         let mut table = Dense::zeros(rows.len(), count);
-        table.values_mut().chunks_mut(BATCH * count).zip(rows.chunks(BATCH)).par_try_for_each(
-            |(table, ids)| {
-                vectorized!(simd => for other in 0..count as u32 {
-                    for (place, &id) in ids.iter().enumerate().filter(|&(_, &id)| id != other) {
-                        let score = score(simd, points.get(id), points.get(other));
-                        table[place * count + other as usize] = points.dissimilarity(self.metric, id, score);
-                    }
-                });
-                progress.advance(ids.len())
-            },
-        )?;
+        let batches = table.values_mut().chunks_mut(BATCH * count).zip(rows.chunks(BATCH));
+        batches.par_try_for_each(|(table, ids)| {
+            vectorized!(simd => for other in 0..count {
+                for (place, &id) in ids.iter().enumerate() {
+                    table[place * count + other] = score(simd, points.get(id), points.get(other as u32));
+                }
+            });
+            for (scores, &id) in table.chunks_mut(count).zip(ids) {
+                points.finish(self.metric, id, scores);
+                scores[id as usize] = 0.0;
+            }
+            progress.advance(ids.len())
+        })?;
         Ok(table)
     }
 }

@@ -55,7 +55,8 @@ fn rounding_loses_no_neighbor() {
             index(&points, metric, Search::Exact),
             DenseIndex::new(points.view(), metric, Search::Exact, 1, &Silent).unwrap(),
         );
-        let (ids, queries) = (ours.points.ids(), Matrix::from(points.gather(&[0, 1, 2, 3, 50])));
+        let (ids, queries) =
+            (Vec::from_iter(0..points.rows() as u32), Matrix::from(points.gather(&[0, 1, 2, 3, 50])));
         let table = plain.dissimilarities(&ids, &Silent).unwrap();
         assert_close(ours.dissimilarities(&ids, &Silent).unwrap().values(), table.values(), metric.name());
         for k in [1, 14, points.rows() - 1] {

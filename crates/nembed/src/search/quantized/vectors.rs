@@ -1,6 +1,7 @@
 //! Rows as vectors whose squared Euclidean distance, their *score*, ranks them as the metric does.
 
 use crate::parallel::Parallel;
+use crate::search::dense::kmeans::Scaled;
 use crate::search::dense::space;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, load, prefetch, splat, vectorized};
 use crate::{Dense, Metric};
@@ -45,19 +46,6 @@ impl<'a> Vectors<'a> {
         self.values.rows()
     }
 
-    pub fn dims(&self) -> usize {
-        self.values.cols()
-    }
-
-    pub fn ids(&self) -> Vec<u32> {
-        (0..self.len() as u32).collect()
-    }
-
-    #[inline(always)]
-    pub fn get(&self, id: u32) -> Vector<'_> {
-        (self.values.row(id as usize), self.factors.get(id as usize).copied().unwrap_or(1.0))
-    }
-
     #[inline(always)]
     pub fn prefetch(&self, id: u32) {
         prefetch(self.values.row(id as usize).as_ptr(), self.dims());
@@ -69,33 +57,37 @@ impl<'a> Vectors<'a> {
         Vectors { values: self.values.gather(ids), factors }
     }
 
-    /// Adds the mean of the given vectors to `sums`.
-    pub fn add_mean(&self, ids: &[u32], sums: &mut [f32]) {
-        vectorized!(_ => for &id in ids {
-            let (values, factor) = self.get(id);
-            let share = factor / ids.len() as f32;
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += share * value);
-        });
-    }
-
     /// A point amid the given vectors: the median of three means of a few, which one outlier does not move.
     pub fn middle(&self, ids: &[u32]) -> Vec<f32> {
+        const FEW: usize = 10;
         let [a, b, c] = [0, 1, 2].map(|part| {
-            let few: [u32; 10] = std::array::from_fn(|place| ids[(3 * place + part) * ids.len() / 30]);
             let mut mean = vec![0.0; self.dims()];
-            self.add_mean(&few, &mut mean);
+            vectorized!(_ => for place in (part..3 * FEW).step_by(3) {
+                let (values, factor) = self.get(ids[place * ids.len() / (3 * FEW)]);
+                mean.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor / FEW as f32 * value);
+            });
             mean
         });
         a.iter().zip(b).zip(c).map(|((a, b), c)| a.min(b).max(a.max(b).min(c))).collect()
     }
 
-    /// The dissimilarity that a score from vector `id` stands for.
-    pub fn dissimilarity(&self, metric: Metric, id: u32, score: f32) -> f32 {
-        if self.factors.is_empty() {
-            space::dissimilarity(metric, self.get(id).0, score)
-        } else {
-            0.5 * score
+    /// Turns the `scores` from vector `id` into dissimilarities.
+    pub fn finish(&self, metric: Metric, id: u32, scores: &mut [f32]) {
+        match self.factors.is_empty() {
+            true => space::finish(metric, self.get(id).0, scores),
+            false => scores.iter_mut().for_each(|score| *score *= 0.5),
         }
+    }
+}
+
+impl Scaled for Vectors<'_> {
+    fn dims(&self) -> usize {
+        self.values.cols()
+    }
+
+    #[inline(always)]
+    fn get(&self, id: u32) -> Vector<'_> {
+        (self.values.row(id as usize), self.factors.get(id as usize).copied().unwrap_or(1.0))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::search::select::Nearest;
 use crate::simd::*;
 use crate::{Progress, Result};
 
-/// Queries that share one pass over a block.
+/// Queries that share one pass over a block. Their running sums take half of a first-level cache.
 const TILE: usize = 64;
 /// A single-precision score stands if its rounding error is sure to be below this share of it.
 const TRUSTED: f32 = 1e-4;
@@ -157,14 +157,14 @@ impl Scores<'_> {
         });
     }
 
-    /// Offers `nearest` every point but `skip` that could be among its best.
-    pub fn offer(&mut self, points: &Rows, skip: Option<u32>, nearest: &mut Nearest) {
+    /// Offers `nearest` every point that could be among its best.
+    pub fn offer(&mut self, points: &Rows, nearest: &mut Nearest) {
         let (rough, block) = (self.rough, self.block);
         let margin = self.error;
         vectorized!(simd => for (group, lanes) in rough.chunks_exact(LANES).enumerate() {
             let open = !load(simd, lanes).simd_gt(splat(simd, nearest.bound() + margin)).to_bitmask() & 0xff;
             for place in set_bits(open).map(|lane| group * LANES + lane) {
-                if let Some(&id) = block.ids.get(place).filter(|&&id| Some(id) != skip) {
+                if let Some(&id) = block.ids.get(place) {
                     nearest.offer(self.get(points, place), id);
                 }
             }

@@ -10,15 +10,15 @@ use super::products::Products;
 use crate::linalg::{Pca, View, quantile};
 use crate::parallel::Parallel;
 use crate::random::Rng;
-use crate::search::dense::{cells::partition, kernel::Norm};
+use crate::search::dense::{kernel::Norm, kmeans::partition};
 use crate::search::select::least;
 use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
-/// The sketch's rank, for metrics that have none of their own.
+/// The sketch's rank, for metrics that have none of their own. It only divides the points, so a low one will do.
 const RANK: usize = 26;
-/// How many cells a query's candidates fill.
+/// How many cells a query's candidates fill. Smaller cells would fit its neighbors better, but it is transformed for each.
 const PROBES: usize = 12;
-/// Candidates for each neighbor that is asked for, at least.
+/// Candidates for each neighbor that is asked for, at least, so that the last neighbor is still among the best few.
 const CANDIDATES_PER_NEIGHBOR: usize = 16;
 
 /// The fewest points that a query is compared with.
@@ -27,6 +27,7 @@ pub(super) const FEWEST_CANDIDATES: usize = 4096;
 /// How many points a query is compared with: more where a comparison is cheap, as it is for short texts,
 /// whose neighbors a sketch also finds least well.
 pub(super) fn candidates(form: &Form, points: &Rows, seed: u64) -> usize {
+    // Under 0.1 ms, which is a few times what the descent spends on a point.
     const CYCLES_PER_QUERY: f64 = 250_000.0;
     let sample = Rng::new(seed, u64::from_le_bytes(*b"costings")).sample(points.terms.len(), 512);
     let cycles = Block::of_rows(form, points, sample).products.cycles_per_pair();
@@ -85,7 +86,9 @@ impl Cells {
         let mut routes: Vec<_> = (0..queries.terms.len() as u32).map(|row| (row, Vec::new())).collect();
         let progress = Progress::new(observer, Stage::Neighbors, routes.len());
         self.means.scan(form, queries, &mut routes, &progress, |scores, route| {
-            let mut ranks = scores.rough[..self.members.len()].to_vec();
+            // A score that overflowed ranks last.
+            let mut ranks =
+                Vec::from_iter(scores.rough[..self.members.len()].iter().map(|score| score.min(f32::MAX)));
             if own {
                 ranks[self.homes[scores.row()] as usize] = f32::NEG_INFINITY;
             }

@@ -6,8 +6,8 @@
 mod block;
 mod cells;
 mod form;
-mod mutual;
 mod products;
+mod symmetric;
 #[cfg(test)]
 mod tests;
 
@@ -16,17 +16,16 @@ use std::sync::OnceLock;
 use self::block::Block;
 use self::cells::Cells;
 use self::form::{Form, Rows};
-use super::neighbors::{Best, Neighbors};
+use super::neighbors::Neighbors;
 use super::searcher::{Search, Searcher};
-use super::select::Nearest;
+use super::select::{List, NONE, Nearest};
 use crate::parallel::{Parallel, once};
 use crate::{Csr, Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
-/// The most non-zero values in a block of the exact search, and the most points.
+/// The most non-zero values in a block of the exact search, and the most points. Its copy then takes some tens of MB,
+/// and so do the scores of one task.
 const BLOCK_ENTRIES: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
 const BLOCK_POINTS: usize = 1 << 15;
-/// An empty place in a list of neighbors.
-const NONE: u32 = u32::MAX;
 
 /// Sparse points arranged for searching.
 pub(super) struct SparseIndex<'a> {
@@ -85,8 +84,8 @@ impl<'a> SparseIndex<'a> {
     /// With `own`, the queries are the points, and none is its own neighbor.
     fn search(&self, queries: &Rows, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         let (form, points) = (&self.form, &self.points);
-        let mut found = if own && self.candidates.is_none() && mutual::suits(form, points) {
-            mutual::search((form, points), self.blocks(), k, self.seed, observer)?
+        let mut found = if own && self.candidates.is_none() && symmetric::suits(form, points) {
+            symmetric::search((form, points), self.blocks(), k, self.seed, observer)?
         } else {
             self.search_blocks(queries, own, k, observer)?
         };
@@ -104,8 +103,8 @@ impl<'a> SparseIndex<'a> {
         observer: &dyn Observer,
     ) -> Result<Neighbors> {
         let count = queries.terms.len();
-        let (mut indices, mut distances) = (vec![NONE; count * k], vec![0.0; count * k]);
-        let lists = indices.chunks_mut(k).zip(distances.chunks_mut(k));
+        let mut found = Neighbors::empty(count, k);
+        let mut jobs = Vec::from_iter((0..).zip(found.lists_mut()));
         if let Some(candidates) = self.candidates {
             let cells = once(&self.cells, || {
                 Cells::new(
@@ -119,21 +118,19 @@ impl<'a> SparseIndex<'a> {
             })?;
             let visitors = cells.route(&self.form, queries, own, k, observer)?;
             let progress = Progress::new(observer, Stage::Neighbors, visitors.iter().map(Vec::len).sum());
-            let mut lists: Vec<Best> = lists.collect();
             for (members, rows) in cells.members.iter().zip(visitors).filter(|(_, rows)| !rows.is_empty()) {
-                let mut jobs: Vec<_> =
-                    rows.into_iter().map(|row| (row, std::mem::take(&mut lists[row as usize]))).collect();
+                let mut taken =
+                    Vec::from_iter(rows.iter().map(|&row| std::mem::take(&mut jobs[row as usize])));
                 let block = Block::of_rows(&self.form, &self.points, members.clone());
-                self.improve(&block, queries, own, &mut jobs, &progress)?;
-                jobs.into_iter().for_each(|(row, best)| lists[row as usize] = best);
+                self.improve(&block, queries, own, &mut taken, &progress)?;
+                taken.into_iter().for_each(|(row, list)| jobs[row as usize] = (row, list));
             }
         } else {
-            let mut jobs: Vec<_> = (0..).zip(lists).collect();
             self.for_each_block(count, observer, |block, progress| {
                 self.improve(block, queries, own, &mut jobs, progress)
             })?;
         }
-        Ok(Neighbors { k, indices, distances })
+        Ok(found)
     }
 
     /// Merges the points of `block` into each job's list.
@@ -142,21 +139,13 @@ impl<'a> SparseIndex<'a> {
         block: &Block,
         queries: &Rows,
         own: bool,
-        jobs: &mut [(u32, Best)],
+        jobs: &mut [(u32, List)],
         progress: &Progress,
     ) -> Result<()> {
         block.scan(&self.form, queries, jobs, progress, |scores, (ids, values)| {
-            let skip = own.then_some(scores.row() as u32);
-            let mut nearest = Nearest::new(ids.len());
-            nearest.reset(self.seed, skip.map_or(u64::MAX, u64::from));
-            for (&id, &score) in ids.iter().zip(values.iter()).filter(|&(&id, _)| id != NONE) {
-                nearest.offer(score, id);
-            }
-            nearest.tighten();
-            scores.offer(&self.points, skip, &mut nearest);
-            for (rank, (id, score)) in nearest.sorted().enumerate() {
-                (ids[rank], values[rank]) = (id, score);
-            }
+            let (mut nearest, own) = (Nearest::new(ids.len()), if own { scores.row() as u32 } else { NONE });
+            scores.offer(&self.points, nearest.reset(self.seed, own).limit(values[ids.len() - 1]));
+            nearest.merge_into((ids, values));
         })
     }
 

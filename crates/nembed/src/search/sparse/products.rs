@@ -10,7 +10,7 @@ use crate::simd::*;
 pub(super) const PANEL: usize = 8 * LANES;
 /// A feature goes into the panels if one point in this many has it: where the two ways cost the same.
 const FREQUENT: usize = 12;
-/// The features of a panel that are in the first-level cache at a time.
+/// The features of a panel that are in the first-level cache at a time. They take 24 KB.
 const BAND: usize = 96;
 const RARE: u32 = u32::MAX;
 

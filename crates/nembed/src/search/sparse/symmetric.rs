@@ -36,7 +36,7 @@ pub(super) fn search(
     let members = |block: usize| (block as u32..count as u32).step_by(blocks);
     let lists = (0..count).par_map(|row| {
         let mut list = Nearest::new(k);
-        list.reset(seed, row as u64);
+        list.reset(seed, row as u32);
         Mutex::new(list)
     });
     let list = |row: u32| -> MutexGuard<Nearest> {
@@ -55,7 +55,7 @@ pub(super) fn search(
             block.scan(form, points, &mut jobs, &progress, |scores, ()| {
                 let row = scores.row() as u32;
                 let mut nearest = list(row);
-                scores.offer(points, Some(row), &mut nearest);
+                scores.offer(points, &mut nearest);
                 nearest.tighten_if_loose();
                 drop(nearest);
                 if other != own {
@@ -66,12 +66,7 @@ pub(super) fn search(
             })?;
         }
     }
-    let mut found = Neighbors::zeros(count, k);
-    let outputs = found.indices.chunks_mut(k).zip(found.distances.chunks_mut(k));
-    outputs.zip(lists).par_for_each(|((indices, scores), list)| {
-        for (rank, best) in list.into_inner().expect("nothing panics under this lock").sorted().enumerate() {
-            (indices[rank], scores[rank]) = best;
-        }
-    });
+    let mut found = Neighbors::empty(count, k);
+    found.lists_mut().zip(0..count as u32).par_for_each(|(best, row)| _ = list(row).merge_into(best));
     Ok(found)
 }

@@ -6,13 +6,13 @@ use crate::random::{Rng, hash};
 use crate::samples::Copies;
 use crate::search::select::Nearest;
 use crate::search::{self, Search};
-use crate::simd::{LANES, Simd, SimdBase, SimdMask, load, splat, vectorized};
+use crate::simd::{for_each_up_to, largest_magnitude, vectorized};
 use crate::{Dense, Map, Matrix, Metric, Neighbors, Observer, Result, memory};
 
 /// `map` times the power of two that brings its largest coordinate to about 2⁴⁰, and that factor. Squares then do
 /// not overflow, nor vanish for the rest of a map that has one outlier.
 pub fn rescaled(map: &Dense) -> (Map, f64) {
-    let largest = map.values().iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+    let largest = largest_magnitude(map.values()).max(f32::MIN_POSITIVE);
     let factor = (40.0 - f64::from(largest).log2().round()).exp2();
     (map.map(|value| (f64::from(value) * factor) as f32), factor)
 }
@@ -34,18 +34,17 @@ pub fn neighbors_in(map: &Dense, k: usize, seed: u64, observer: &dyn Observer) -
         k => search(&map.gather(&copies.first_row), k)?,
     };
     // Each spot's points in a seeded order, since the order of rows often follows their labels.
-    let (mut crowds, mut places) = (vec![Vec::new(); spots], vec![0; rows]);
+    let (mut members, mut places) = (vec![Vec::new(); spots], vec![0; rows]);
     for row in Rng::new(seed, u64::from_le_bytes(*b"crowds  ")).permutation(rows) {
-        let crowd = &mut crowds[copies.point_of_row[row as usize] as usize];
-        places[row as usize] = crowd.len();
-        crowd.push(row);
+        let group = &mut members[copies.point_of_row[row as usize] as usize];
+        places[row as usize] = group.len();
+        group.push(row);
     }
     memory::require(8.0 * k as f64 * rows as f64, format!("{k} neighbors in the map"), "ask for fewer")?;
     let mut found = Neighbors::zeros(rows, k);
-    let lists = found.indices.chunks_mut(k).zip(found.distances.chunks_mut(k));
-    lists.enumerate().par_for_each(|(row, (ids, distances))| {
+    found.lists_mut().enumerate().par_for_each(|(row, (ids, distances))| {
         let from = |spot: u32, first: usize, distance: f32| {
-            let (before, after) = crowds[spot as usize].split_at(first % crowds[spot as usize].len());
+            let (before, after) = members[spot as usize].split_at(first % members[spot as usize].len());
             after.iter().chain(before).map(move |&id| (id, distance))
         };
         let spot = copies.point_of_row[row];
@@ -60,13 +59,13 @@ pub fn neighbors_in(map: &Dense, k: usize, seed: u64, observer: &dyn Observer) -
 }
 
 /// A map stored axis by axis.
-pub struct Canvas {
+pub struct ByAxis {
     axes: Vec<Vec<f32>>,
-    /// The length in the map of a unit of the canvas.
+    /// The length in the map of a unit of these axes.
     pub unit: f64,
 }
 
-impl Canvas {
+impl ByAxis {
     pub fn new(map: &Dense) -> Self {
         let (map, factor) = rescaled(map);
         let axis = |axis| map.values().iter().skip(axis).step_by(map.cols()).copied().collect();
@@ -75,6 +74,7 @@ impl Canvas {
 
     /// The squared distance from `point` to every point; to itself it is infinite.
     pub fn squares_from(&self, point: usize, squares: &mut Vec<f32>) {
+        // A strip of squares stays in the first-level cache while each axis is added to it.
         const STRIP: usize = 2048;
         squares.resize(self.axes[0].len(), 0.0);
         vectorized!(_ => for (strip, squares) in squares.chunks_mut(STRIP).enumerate() {
@@ -90,15 +90,9 @@ impl Canvas {
     }
 }
 
-/// The positions and values of the `k` least finite `values`, least first. `row` names the order of ties.
+/// The positions and values of the `k` least finite `values` but that of `row` itself, least first.
 pub fn least(values: &[f32], k: usize, seed: u64, row: u32) -> Vec<(u32, f32)> {
-    let mut nearest = Nearest::new(k);
-    nearest.reset(seed, row.into());
-    vectorized!(simd => for_each_within(simd, values, f32::MAX, |at, value| {
-        nearest.offer(value, at as u32);
-        nearest.bound().min(f32::MAX)
-    }));
-    nearest.sorted().collect()
+    Nearest::new(k).reset(seed, row).limit(f32::MAX).offer_all(values).sorted().collect()
 }
 
 /// The sum over `limits` of how far past `k` each one's rank among `values` is. Ties share their best rank.
@@ -108,7 +102,7 @@ pub fn excess_rank(values: &[f32], mut limits: Vec<f32>, k: usize) -> u64 {
     // Most values are beyond every limit, and the rest are counted once for each.
     let mut within = Vec::new();
     vectorized!(simd => {
-        for_each_within(simd, values, highest, |_, value| {
+        for_each_up_to(simd, values, highest, |_, value| {
             within.push(value);
             highest
         });
@@ -119,32 +113,4 @@ pub fn excess_rank(values: &[f32], mut limits: Vec<f32>, k: usize) -> u64 {
         }
         excess
     })
-}
-
-/// Calls `visit(position, value)` on each value up to `bound`, which `visit` may lower by what it returns.
-#[inline(always)]
-fn for_each_within<S: Simd>(
-    simd: S,
-    values: &[f32],
-    mut bound: f32,
-    mut visit: impl FnMut(usize, f32) -> f32,
-) {
-    const BLOCK: usize = 4 * LANES;
-    let (blocks, rest) = values.as_chunks::<BLOCK>();
-    for (index, block) in blocks.iter().enumerate() {
-        let mut hits = 0;
-        for start in (0..BLOCK).step_by(LANES) {
-            hits |= load(simd, &block[start..]).simd_le(splat(simd, bound)).to_bitmask() << start;
-        }
-        while hits != 0 {
-            let lane = hits.trailing_zeros() as usize;
-            bound = visit(index * BLOCK + lane, block[lane]);
-            hits &= hits - 1;
-        }
-    }
-    for (at, &value) in (blocks.len() * BLOCK..).zip(rest) {
-        if value <= bound {
-            bound = visit(at, value);
-        }
-    }
 }

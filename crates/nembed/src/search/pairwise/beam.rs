@@ -1,0 +1,163 @@
+//! The approximate search: a beam search on a graph of near points, from the leaves of a few trees.
+//!
+//! The graph is made by the same search. Its first version comes from the leaves alone, and its second from
+//! searching the first, so no thread sees another's work.
+
+use super::rows::{Probe, Rows};
+use super::tree::Tree;
+use crate::parallel::Parallel;
+use crate::random::hash;
+use crate::search::neighbors::Neighbors;
+use crate::search::searcher::RowSearch;
+use crate::search::select::{NONE, Nearest};
+use crate::{Matrix, Observer, Progress, Result, Stage};
+
+/// One tree's leaves would be islands. Those of several overlap, and so join up.
+const TREES: usize = 6;
+/// A point links to this many of its nearest, and to at most as many of those that link to it.
+pub(super) const DEGREE: usize = 20;
+
+pub(super) struct ProximityGraph {
+    trees: Vec<Tree>,
+    links: Vec<Vec<u32>>,
+    seed: u64,
+}
+
+impl ProximityGraph {
+    pub fn new(rows: &Rows, seed: u64, observer: &dyn Observer) -> Result<Self> {
+        let polling = Progress::polling(observer);
+        let trees = (0..TREES).par_try_map(|tree| Tree::new(rows, hash(seed, tree as u64), &polling))?;
+        let mut graph = Self { trees, links: vec![Vec::new(); rows.len()], seed };
+        let k = DEGREE.min(rows.len() - 1);
+        for _ in 0..if k > 0 { 2 } else { 0 } {
+            let progress = &Progress::new(observer, Stage::Neighbors, rows.len());
+            graph.links =
+                both_ways(&graph.search(&RowSearch { k, seed, own: true, progress }, rows, None, k)?);
+        }
+        Ok(graph)
+    }
+
+    /// The neighbors of `queries`, or without them of the points, by a beam of this `width`.
+    pub fn search(
+        &self,
+        search: &RowSearch,
+        rows: &Rows,
+        queries: Option<&Matrix>,
+        width: usize,
+    ) -> Result<Neighbors> {
+        // Points of one leaf meet the same others, which are then in the cache.
+        let order = queries
+            .map_or_else(|| self.trees[0].order.clone(), |queries| (0..queries.rows() as u32).collect());
+        search.run(
+            &[order],
+            || self.beam(rows, width),
+            |beam, _, rows, lists| {
+                for (&row, list) in rows.iter().zip(lists) {
+                    beam.search(queries, row)
+                        .take(search.k)
+                        .for_each(|(point, distance)| list.offer(distance, point));
+                    search.progress.check()?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    pub fn beam<'a>(&'a self, rows: &'a Rows, width: usize) -> Beam<'a> {
+        Beam {
+            graph: self,
+            probe: rows.probe(),
+            best: Neighbors::empty(1, width),
+            found: Nearest::new(width),
+            marks: vec![0; rows.len()],
+            seen: 0,
+            unseen: Vec::new(),
+            measured: 0,
+        }
+    }
+}
+
+/// Each point's neighbors, and then the points that have it as theirs, by its rank among those.
+fn both_ways(lists: &Neighbors) -> Vec<Vec<u32>> {
+    let mut links: Vec<Vec<u32>> = (0..lists.rows()).map(|point| lists.row(point).0.to_vec()).collect();
+    for rank in 0..lists.k {
+        for point in 0..lists.rows() as u32 {
+            let theirs = &mut links[lists.row(point as usize).0[rank] as usize];
+            if theirs.len() < 2 * lists.k && !theirs[..lists.k].contains(&point) {
+                theirs.push(point);
+            }
+        }
+    }
+    links
+}
+
+/// One thread's search.
+pub(super) struct Beam<'a> {
+    graph: &'a ProximityGraph,
+    probe: Probe<'a>,
+    /// The nearest points so far, and the candidates that are yet to be merged into those.
+    best: Neighbors,
+    found: Nearest,
+    /// A point is marked `seen` once it is measured, and one higher once its links are followed. Each search takes
+    /// the next two numbers, so nothing has to be cleared.
+    marks: Vec<u32>,
+    seen: u32,
+    unseen: Vec<u32>,
+    /// How many distances the last search took.
+    pub measured: usize,
+}
+
+impl Beam<'_> {
+    /// The nearest points that are found for a `row` of `queries`, or without them for that point, nearest first.
+    pub fn search(&mut self, queries: Option<&Matrix>, row: u32) -> impl Iterator<Item = (u32, f32)> {
+        let (ProximityGraph { trees, links, seed }, own) = (self.graph, queries.is_none().then_some(row));
+        (self.seen, self.measured) = (self.seen + 2, 0);
+        self.best.indices.fill(NONE);
+        self.best.distances.fill(f32::INFINITY);
+        self.found.reset(*seed, own.unwrap_or(NONE));
+        match queries {
+            Some(queries) => self.probe.move_to(queries, row as usize),
+            None => {
+                self.probe.move_to_point(row);
+                self.measure(&links[row as usize]);
+            }
+        }
+        for (number, tree) in trees.iter().enumerate() {
+            // The first leaf alone fills the beam, however few points the links lead to.
+            let leaf = tree.leaf(own, &mut self.probe, if number == 0 { self.best.k + 1 } else { 0 });
+            self.measure(leaf);
+        }
+        // Follow the links of the nearest point whose links are not yet followed, until there is none.
+        let mut next = 0;
+        loop {
+            next = next.min(self.found.merge_into((&mut self.best.indices, &mut self.best.distances)));
+            let is_open = |&point: &u32| self.marks.get(point as usize) == Some(&self.seen);
+            let Some(offset) = self.best.indices[next..].iter().position(is_open) else { break };
+            next += offset;
+            let point = self.best.indices[next] as usize;
+            self.marks[point] += 1;
+            self.measure(&links[point]);
+        }
+        let best = self.best.indices.iter().copied().zip(self.best.distances.iter().copied());
+        best.take_while(|&(point, _)| point != NONE)
+    }
+
+    fn measure(&mut self, points: &[u32]) {
+        // About half have been seen, so there is no branch on that.
+        self.unseen.resize(points.len(), 0);
+        let mut count = 0;
+        for &point in points {
+            let mark = &mut self.marks[point as usize];
+            self.unseen[count] = point;
+            count += usize::from(*mark < self.seen);
+            *mark = self.seen.max(*mark);
+        }
+        self.measured += count;
+        let unseen = &self.unseen[..count];
+        for (&point, &distance) in unseen.iter().zip(self.probe.distances(unseen)) {
+            if distance <= self.found.bound() {
+                self.found.offer(distance, point);
+            }
+        }
+    }
+}
