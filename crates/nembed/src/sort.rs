@@ -2,55 +2,15 @@
 
 use crate::simd::{LANES, Simd, SimdBase, SimdMask, i32x8, vectorized};
 
-/// Up to this length, counting takes 60 to 70% of the standard sort's time. The radix sort gets there at 900 keys.
+/// Up to this length, counting takes 60 to 70% of the standard sort's time, once the keys fill a vector.
 const SHORT: usize = 128;
 
 /// Sorts keys whose upper halves are usually distinct.
 pub(crate) fn sort_keys(keys: &mut [u64]) {
-    let is_sorted = match keys.len() {
-        0..=LANES => false,
-        ..=SHORT => vectorized!(simd => sort_by_counting(simd, keys)),
-        _ => sort_by_radix(keys),
-    };
-    if !is_sorted {
+    let is_short = (LANES + 1..=SHORT).contains(&keys.len());
+    if !(is_short && vectorized!(simd => sort_by_counting(simd, keys))) {
         keys.sort_unstable();
     }
-}
-
-/// Sorts by the leading 16 bits of the keys' range, and then by insertion. Gives up, and says so, if many keys share those.
-fn sort_by_radix(keys: &mut [u64]) -> bool {
-    let (least, most) =
-        keys.iter().fold((u64::MAX, 0), |(least, most), &key| (least.min(key), most.max(key)));
-    let shift = (u64::BITS - (most - least).leading_zeros()).saturating_sub(16);
-    let digits = |key: u64| (((key - least) >> shift) as u16).to_le_bytes().map(usize::from);
-    let (mut places, mut copy) = ([[0u32; 256]; 2], vec![0; keys.len()]);
-    for &key in &*keys {
-        places.iter_mut().zip(digits(key)).for_each(|(counts, digit)| counts[digit] += 1);
-    }
-    let mut pass = |number: usize, from: &[u64], to: &mut [u64]| {
-        places[number].iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for &key in from {
-            let place = &mut places[number][digits(key)[number]];
-            to[*place as usize] = key;
-            *place += 1;
-        }
-    };
-    pass(0, keys, &mut copy);
-    pass(1, &copy, keys);
-    let mut moves = 0;
-    for next in 1..keys.len() {
-        let mut place = next;
-        while place > 0 && keys[place - 1] > keys[place] {
-            keys.swap(place - 1, place);
-            place -= 1;
-        }
-        moves += next - place;
-        // Beyond a few moves a key, the standard sort is quicker.
-        if moves > 4 * keys.len() {
-            return false;
-        }
-    }
-    true
 }
 
 /// A key's place is the number of smaller upper halves. Does nothing, and says so, if two are equal.

@@ -80,21 +80,11 @@ impl Neighbors {
 
     /// The first `k` neighbors of each row, or all if there are fewer.
     pub fn truncated(&self, k: usize) -> Self {
-        let k = k.min(self.k);
-        fn heads<T: Copy + Default + Send + Sync>(values: &[T], old: usize, new: usize) -> Vec<T> {
-            const TASK_ROWS: usize = 4096;
-            let (mut heads, [old, new]) =
-                (vec![T::default(); values.len() / old.max(1) * new], [old.max(1), new.max(1)]);
-            heads.chunks_mut(TASK_ROWS * new).zip(values.chunks(TASK_ROWS * old)).par_for_each_if_pooled(
-                |(heads, rows)| {
-                    heads
-                        .chunks_mut(new)
-                        .zip(rows.chunks(old))
-                        .for_each(|(head, row)| head.copy_from_slice(&row[..new]));
-                },
-            );
-            heads
-        }
-        Self { k, indices: heads(&self.indices, self.k, k), distances: heads(&self.distances, self.k, k) }
+        let mut heads = Self::zeros(self.rows(), k.min(self.k));
+        heads.lists_mut().enumerate().par_for_each_if_pooled(|(row, (indices, distances))| {
+            indices.copy_from_slice(&self.row(row).0[..indices.len()]);
+            distances.copy_from_slice(&self.row(row).1[..distances.len()]);
+        });
+        heads
     }
 }

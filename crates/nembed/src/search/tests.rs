@@ -7,23 +7,27 @@ use crate::{Csr, Dense, Matrix, Metric, Silent};
 const METRICS: [Metric; 5] =
     [Metric::Euclidean, Metric::Cosine, Metric::Correlation, Metric::Manhattan, Metric::Hellinger];
 
-fn plain(metric: Metric, a: &[f32], b: &[f32]) -> f64 {
-    let wide = |row: &[f32]| row.iter().map(|&value| f64::from(value)).collect::<Vec<_>>();
-    let (a, b) = (wide(a), wide(b));
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let angular = |view: &dyn Fn(&[f64]) -> Vec<f64>| {
-        let (a, b) = (view(&a), view(&b));
-        let lengths = (dot(&a, &a) * dot(&b, &b)).sqrt();
-        if lengths == 0.0 { 1.0 } else { (1.0 - dot(&a, &b) / lengths).max(0.0) }
+pub(super) fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
+    let cols = x.len() as f64;
+    let sum = |term: &dyn Fn(f64, f64) -> f64| {
+        x.iter().zip(y).map(|(&x, &y)| term(x.into(), y.into())).sum::<f64>()
     };
+    let cosine = |a: f64, b: f64| {
+        let norms = (sum(&|x, _| (x - a).powi(2)) * sum(&|_, y| (y - b).powi(2))).sqrt();
+        if norms > 0.0 { 1.0 - sum(&|x, y| (x - a) * (y - b)) / norms } else { 1.0 }
+    };
+    let (total_x, total_y) = (sum(&|x, _| x), sum(&|_, y| y));
     match metric {
-        Metric::Euclidean => a.iter().zip(&b).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt(),
-        Metric::Manhattan => a.iter().zip(&b).map(|(a, b)| (a - b).abs()).sum(),
-        Metric::Cosine => angular(&|row| row.to_vec()),
-        Metric::Correlation => {
-            angular(&|row| row.iter().map(|x| x - row.iter().sum::<f64>() / row.len() as f64).collect())
+        Metric::Euclidean => sum(&|x, y| (x - y).powi(2)).sqrt(),
+        Metric::Manhattan => sum(&|x, y| (x - y).abs()),
+        Metric::Cosine => cosine(0.0, 0.0),
+        Metric::Correlation => cosine(total_x / cols, total_y / cols),
+        Metric::Hellinger if total_x * total_y == 0.0 => 1.0,
+        Metric::Hellinger => {
+            (sum(&|x, y| ((x / total_x).sqrt() - (y / total_y).sqrt()).powi(2)) / 2.0).sqrt()
         }
-        _ => angular(&|row| row.iter().map(|x| x.sqrt()).collect()).sqrt(),
+        Metric::Poisson { epsilon } => sum(&|x, y| x * ((x + epsilon) / (y + epsilon)).ln() + y - x) / cols,
+        _ => unreachable!(),
     }
 }
 

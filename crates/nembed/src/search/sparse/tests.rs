@@ -1,6 +1,7 @@
 use super::*;
 use crate::random::Rng;
 use crate::search::Index;
+use crate::search::tests::plain;
 use crate::{Metric, Points, Silent};
 
 const PLAIN: [Metric; 6] = [
@@ -11,30 +12,6 @@ const PLAIN: [Metric; 6] = [
     Metric::Hellinger,
     Metric::POISSON,
 ];
-
-fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
-    let cols = x.len() as f64;
-    let sum = |term: &dyn Fn(f64, f64) -> f64| {
-        x.iter().zip(y).map(|(&x, &y)| term(x.into(), y.into())).sum::<f64>()
-    };
-    let cosine = |a: f64, b: f64| {
-        let norms = (sum(&|x, _| (x - a).powi(2)) * sum(&|_, y| (y - b).powi(2))).sqrt();
-        if norms > 0.0 { 1.0 - sum(&|x, y| (x - a) * (y - b)) / norms } else { 1.0 }
-    };
-    let (total_x, total_y) = (sum(&|x, _| x), sum(&|_, y| y));
-    match metric {
-        Metric::Euclidean => sum(&|x, y| (x - y).powi(2)).sqrt(),
-        Metric::Manhattan => sum(&|x, y| (x - y).abs()),
-        Metric::Cosine => cosine(0.0, 0.0),
-        Metric::Correlation => cosine(total_x / cols, total_y / cols),
-        Metric::Hellinger if total_x * total_y == 0.0 => 1.0,
-        Metric::Hellinger => {
-            (sum(&|x, y| ((x / total_x).sqrt() - (y / total_y).sqrt()).powi(2)) / 2.0).sqrt()
-        }
-        Metric::Poisson { epsilon } => sum(&|x, y| x * ((x + epsilon) / (y + epsilon)).ln() + y - x) / cols,
-        _ => unreachable!(),
-    }
-}
 
 /// Counts with frequent and rare features. Row 0 is empty, row 1 flat and row 3 a copy of row 2.
 fn counts(rows: usize, cols: usize) -> Dense<'static> {
