@@ -6,8 +6,6 @@ use nembed::samples::{Features, Labels, Target};
 use nembed::{Data, Result, Samples};
 use nembed_io::{Column, Content, Dataset};
 
-use crate::missing::has_empty_cells;
-
 /// The column about the features by which scanpy marks the genes that are worth comparing.
 pub const HIGHLY_VARIABLE: &str = "highly_variable";
 
@@ -87,11 +85,6 @@ impl<'a> Input<'a> {
         let features =
             |names: &[String]| Features::new(names.to_vec(), self.feature_aliases.map(<[_]>::to_vec));
         self.feature_names.map(features).transpose()
-    }
-
-    /// Whether NaN is an empty cell, and not the trace of a computation that went wrong.
-    pub(crate) fn is_table(&self) -> bool {
-        self.dataset.is_some_and(|dataset| has_empty_cells(dataset.format))
     }
 }
 

@@ -6,7 +6,7 @@ use nembed_io::Column;
 
 use crate::batches;
 use crate::input::Input;
-use crate::missing::Gaps;
+use crate::missing::{Gaps, has_empty_cells};
 use crate::reference::Reference;
 
 /// The name of the column that says how novel each sample is.
@@ -103,7 +103,8 @@ impl<'a> Placing<'a> {
 
     /// The medians are the model's, so that a sample's position does not depend on the others.
     fn without_gaps<'d>(&mut self, data: Data<'d>, input: &Input) -> Result<Data<'d>> {
-        let may_have_gaps = input.is_table() || self.features.leaves_gaps();
+        let is_table = input.dataset.is_some_and(|dataset| has_empty_cells(dataset.format));
+        let may_have_gaps = is_table || self.features.leaves_gaps();
         let table = self.reference.model().space().table();
         let Some(table) = table.filter(|table| may_have_gaps && table.medians.len() == data.cols()) else {
             return Ok(data);
