@@ -1,12 +1,11 @@
-//! The hot kernels on one thread: `cargo bench -p nembed`. docs/benchmarks/speed.md sets them against their limits.
+//! The hot kernels on one thread: `cargo bench -p nembed`.
 
 use criterion::{Criterion, Throughput};
 use nembed::graph::Affinity;
-use nembed::layout::{Kernels, Repulsion};
-use nembed::objective::{Curve, Student};
+use nembed::layout::{Adam, DEFAULT_ANGLE, Optimizer, Repulsion, Run, Sampler, UpdateRule};
 use nembed::random::Rng;
 use nembed::search::{Search, nearest};
-use nembed::{Common, Data, Dense, Graph, Matrix, Metric, Result, Silent, Tsne};
+use nembed::{Common, Data, Dense, Graph, Matrix, Method, Metric, Result, Silent, Tsne, Umap};
 
 const POINTS: usize = 50_000;
 
@@ -40,32 +39,22 @@ fn benchmarks() -> Result<()> {
         Graph::from_neighbors(lists.clone(), &kernel, &Silent)
     });
 
-    let data = Data::from(clusters);
-    for dims in [2, 3] {
-        let fit =
-            Tsne { common: Common { dims, ..Common::default() }, ..Tsne::default() }.fit(&data, &Silent)?;
-        let mut kernels = Kernels::new(&fit.graph, &fit.map, Student::CAUCHY, Repulsion::BarnesHut)?;
-        measure(
-            criterion,
-            &format!("attraction in {dims}-D, per edge"),
-            fit.graph.weights().values().len(),
-            || kernels.attract(),
-        );
-        measure(criterion, &format!("tree in {dims}-D, per point"), POINTS, || kernels.repel());
-        if dims == 2 {
-            let curve = Curve::fitted(0.1, 1.0)?;
-            measure(criterion, "sampled repulsion, per pair", 32 * POINTS, || {
-                kernels.repel_sampled(curve, 32)
-            });
-            let mut kernels = Kernels::new(&fit.graph, &fit.map, Student::CAUCHY, Repulsion::Fft)?;
-            measure(criterion, "mesh, per point", POINTS, || kernels.repel());
-        }
+    let all_pairs = |repulsion| Sampler::AllPairs { repulsion, angle: DEFAULT_ANGLE, samples_edges: true };
+    let tsne = |dims| Method::from(Tsne { common: Common { dims, ..Common::default() }, ..Tsne::default() });
+    for (name, method, rows, sampler) in [
+        ("the mesh", tsne(2), POINTS, all_pairs(Repulsion::Fft)),
+        ("the tree in 2-D", tsne(2), POINTS, all_pairs(Repulsion::BarnesHut)),
+        ("the tree in 3-D", tsne(3), POINTS, all_pairs(Repulsion::BarnesHut)),
+        ("all pairs", tsne(2), 2000, all_pairs(Repulsion::Exact)),
+        ("negative samples", Umap::default().into(), POINTS, Sampler::Negative { rate: 5, seed: 0 }),
+    ] {
+        let data = Data::from(points(rows, 12, 20));
+        let fit = method.fit(&data, &Silent)?;
+        // The steps are too short to change the finished map.
+        let rule = UpdateRule::Adam(Adam { epochs: usize::MAX, learning_rate: 1e-9 });
+        let mut run = Run::new(&fit.graph, &fit.map, &method.objective()?, &Optimizer { sampler, rule })?;
+        measure(criterion, &format!("a step by {name}, per point"), rows, || run.step(&Silent));
     }
-
-    let data = Data::from(points(2000, 12, 20));
-    let fit = Tsne::default().fit(&data, &Silent)?;
-    let mut kernels = Kernels::new(&fit.graph, &fit.map, Student::CAUCHY, Repulsion::Exact)?;
-    measure(criterion, "exact repulsion, per pair", 2000 * 2000, || kernels.repel());
     criterion.final_summary();
     Ok(())
 }

@@ -91,6 +91,7 @@ impl<'a> Progress<'a> {
     }
 
     /// A count that nobody sees and nothing cancels.
+    #[cfg(test)]
     pub(crate) fn unwatched() -> Self {
         Self::polling(&Silent)
     }

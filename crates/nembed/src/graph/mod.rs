@@ -5,6 +5,7 @@ mod coding;
 mod merge;
 mod newcomers;
 mod rounded;
+mod rows;
 mod supervision;
 mod symmetric;
 #[cfg(test)]
@@ -13,5 +14,7 @@ mod weighted;
 
 pub use self::affinity::Affinity;
 pub(crate) use self::coding::{Coding, MAX_POINTS};
+pub(crate) use self::rows::Rows;
 pub use self::supervision::{Supervision, TargetMetric};
+pub(crate) use self::symmetric::TASK_ROWS;
 pub use self::weighted::Graph;

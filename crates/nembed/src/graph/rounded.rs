@@ -49,6 +49,7 @@ impl Rounded {
     }
 
     fn decoded(&self) -> Csr<'static> {
+        // Edges per task.
         const PART: usize = 1 << 16;
         let (mut ends, mut weights) = (vec![0; self.words.len()], vec![0.0; self.words.len()]);
         ends.chunks_mut(PART).zip(weights.chunks_mut(PART)).enumerate().par_for_each_if_pooled(

@@ -14,9 +14,10 @@ use crate::samples::{Target, UNLABELED};
 use crate::search::{Search, nearest};
 use crate::{Csr, Dense, Error, Metric, Neighbors, Observer, Result};
 
-/// The membership of an edge that only one of the data's and the numbers' graphs has, in the other.
+/// The membership of an edge that only one of the data's and the numbers' graphs has, in the other. Zero would
+/// cut nearly every edge.
 const ABSENT: f32 = 1e-3;
-/// An edge is dropped that has less than this share of the heaviest at both of its ends.
+/// An edge with less than this share of the heaviest at both of its ends is dropped, since it would only cost time.
 const FAINTEST: f32 = 1e-6;
 
 /// How a [`Target`] guides the map. The settings have the meanings of umap-learn's `target_*`.

@@ -5,18 +5,27 @@ use std::ops::Range;
 
 use super::coding::Coding;
 use super::rounded::Rounded;
+use super::rows::Rows;
 use crate::parallel::Parallel;
 use crate::simd::vectorized;
 use crate::{Csr, Dense, Error, Neighbors, Progress, Result};
 
-/// Rows per task.
-pub(super) const TASK_ROWS: usize = 256;
+/// Rows per task: enough to repay the taking of a task, and few enough to share a small graph among threads.
+pub(crate) const TASK_ROWS: usize = 256;
 
 /// How an edge is held in `N` words, the first of which has its end. Many edges are `N` *planes* of words.
 trait Form<const N: usize>: Copy + Sync {
     fn edge(self, end: u32, weight: f32) -> [u32; N];
     fn end(self, first: u32) -> u32;
     fn weight(self, edge: [u32; N]) -> f32;
+
+    /// Writes an edge after the first `len` of a `row`, and counts it unless it is weightless.
+    #[inline(always)]
+    fn push(self, row: &mut [[u32; N]], len: &mut usize, end: u32, weight: f32) {
+        let edge = self.edge(end, weight);
+        row[*len] = edge;
+        *len += usize::from(self.weight(edge) > 0.0);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -65,10 +74,17 @@ pub(super) fn table(
     let rows = table.rows();
     let assembled = assemble(rows, rows * rows, progress, &|range, band| {
         for row in range {
-            band.rows.add(rows, |edges| {
+            band.rows.add(rows, [0; 2], |edges| {
+                let mut len = 0;
                 for (col, &weight) in table.row(row).iter().enumerate() {
-                    edges.push(Exact, col as u32, combine(weight, table.values()[col * rows + row]));
+                    Exact.push(
+                        edges,
+                        &mut len,
+                        col as u32,
+                        combine(weight, table.values()[col * rows + row]),
+                    );
                 }
+                len
             });
         }
     });
@@ -169,8 +185,12 @@ impl<const N: usize, F: Form<N>> Directed<N, F> {
             let Incoming { edges, starts, .. } = &band.incoming;
             for (row, span) in range.zip(starts.windows(2)) {
                 let incoming = &edges[span[0]..span[1]];
-                band.rows.add(self.k + incoming.len(), |edges| {
-                    self.merge(row, incoming, |end, out, inward| edges.push(into, end, combine(out, inward)));
+                band.rows.add(self.k + incoming.len(), [0; N], |edges| {
+                    let mut len = 0;
+                    self.merge(row, incoming, |end, out, inward| {
+                        into.push(edges, &mut len, end, combine(out, inward))
+                    });
+                    len
                 });
             }
         })
@@ -248,50 +268,11 @@ struct Incoming<const N: usize> {
 /// What one thread holds of some consecutive rows of the result.
 #[derive(Default)]
 struct Band<const N: usize> {
-    rows: Rows<N>,
+    rows: Rows<[u32; N]>,
     incoming: Incoming<N>,
 }
 
-#[derive(Default)]
-struct Rows<const N: usize> {
-    ends: Vec<usize>,
-    edges: Vec<[u32; N]>,
-}
-
-impl<const N: usize> Rows<N> {
-    fn len(&self) -> usize {
-        self.ends.last().copied().unwrap_or(0)
-    }
-
-    /// Adds a row of at most `most` edges, which `fill` pushes.
-    #[inline(always)]
-    fn add(&mut self, most: usize, fill: impl FnOnce(&mut Row<N>)) {
-        let start = self.len();
-        if self.edges.len() < start + most {
-            self.edges.resize(start + most, [0; N]);
-        }
-        let mut row = Row { edges: &mut self.edges[start..][..most], len: 0 };
-        fill(&mut row);
-        self.ends.push(start + row.len);
-    }
-}
-
-struct Row<'a, const N: usize> {
-    edges: &'a mut [[u32; N]],
-    len: usize,
-}
-
-impl<const N: usize> Row<'_, N> {
-    /// A weightless edge is left out.
-    #[inline(always)]
-    fn push(&mut self, form: impl Form<N>, end: u32, weight: f32) {
-        let edge = form.edge(end, weight);
-        self.edges[self.len] = edge;
-        self.len += usize::from(form.weight(edge) > 0.0);
-    }
-}
-
-/// Builds the graph one band per thread at a time, so that only a fraction of it is ever held twice.
+/// Builds the graph one band per thread at a time, so that only a twelfth of it per thread is ever held twice.
 fn assemble<const N: usize>(
     rows: usize,
     most_edges: usize,
@@ -308,16 +289,17 @@ fn assemble<const N: usize>(
         bands.iter_mut().enumerate().par_try_for_each(|(number, band)| {
             let start = rows.min(first + number * band_rows);
             let range = start..rows.min(start + band_rows);
-            band.rows.ends.clear();
+            band.rows.clear();
             fill(range.clone(), band);
             progress.advance(range.len())
         })?;
         let mut copies = Vec::new();
         for Band { rows, .. } in &bands {
-            offsets.extend(rows.ends.iter().map(|end| (edges + end) as u64));
-            edges += rows.len();
+            offsets.extend(rows.ends().iter().map(|end| (edges + end) as u64));
+            let values = rows.values();
+            edges += values.len();
             for (plane, free) in free.iter_mut().enumerate() {
-                copies.push((free.split_off_mut(..rows.len()).unwrap_or_default(), &rows.edges, plane));
+                copies.push((free.split_off_mut(..values.len()).unwrap_or_default(), values, plane));
             }
         }
         copies.into_iter().par_for_each(|(words, edges, plane)| {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::affinity::Affinity;
 use super::coding::{Coding, MAX_POINTS};
+use super::merge::merged;
 use super::rounded::Rounded;
 use super::symmetric::{self, TASK_ROWS};
 use crate::error::ensure;
@@ -12,6 +13,7 @@ use crate::simd::{largest_magnitude, prefetch, prefetch_line, vectorized};
 use crate::{Csr, Dense, Error, Neighbors, Observer, Progress, Result, Stage};
 
 /// From so many neighbors in all, the affinities of t-SNE and p-SNE are rounded as the forces would round them.
+/// That halves their memory, which for fewer is too little to matter.
 const FEWEST_ROUNDED: usize = 1 << 22;
 
 /// Symmetric weights from 0 to 1 between points, with none from a point to itself.
@@ -41,17 +43,8 @@ impl Graph {
         }
         let is_usable = weights.values().iter().all(|weight| (0.0..f32::INFINITY).contains(weight));
         ensure(is_usable, "a graph's weights must be finite, and not negative")?;
-        let (reverse, mut offsets, mut ends, mut halves) =
-            (weights.transposed(), vec![0], Vec::new(), Vec::new());
-        for row in 0..rows {
-            for (end, weight) in weights.entries(row).chain(reverse.entries(row)).filter(|edge| edge.0 != row)
-            {
-                ends.push(end as u32);
-                halves.push(weight / 2.0);
-            }
-            offsets.push(ends.len() as u64);
-        }
-        let graph = Self::of_symmetric(Csr::new(rows, offsets, ends, halves)?);
+        let mean = |row, col, out: f32, back: f32| if row == col { 0.0 } else { out / 2.0 + back / 2.0 };
+        let graph = Self::of_symmetric(merged(weights, &weights.transposed(), &mean));
         ensure(graph.edges() > 0, "the graph has no edge between two samples")?;
         let heaviest = graph.heaviest();
         Ok(if heaviest > 1.0 { graph.divided_by(heaviest.into()) } else { graph })
@@ -142,6 +135,7 @@ impl Graph {
 
     /// What `measure` makes of each of some parts of the weights.
     pub(crate) fn by_parts<T: Send>(&self, measure: impl Fn(&[f32]) -> T + Sync) -> Vec<T> {
+        // A part's decoded weights stay in the first-level cache.
         const PART: usize = 1 << 12;
         (0..self.edges()).step_by(PART).par_map_init(Vec::new, |scratch, start| {
             measure(self.weights_in(start..self.edges().min(start + PART), scratch))

@@ -6,7 +6,7 @@
 
 use super::forces::positions::{TASK_POINTS, Vectors};
 use super::state::State;
-use crate::objective::{Density, LEAST_SQUARE, Locales, Loss, narrowing};
+use crate::objective::{Density, DensityTarget, Kernel, LEAST_SQUARE, radius_scale};
 use crate::parallel::Parallel;
 use crate::simd::{LANES, Simd, SimdBase, exp2, load, splat, vectorized};
 
@@ -14,9 +14,9 @@ use crate::simd::{LANES, Simd, SimdBase, exp2, load, splat, vectorized};
 const FARTHEST: f64 = 2.5;
 
 pub(super) struct DensityField {
-    locales: Locales,
-    loss: Loss,
-    settings: Density,
+    target: DensityTarget,
+    kernel: Kernel,
+    pub settings: Density,
     /// Each point's standardized log radius in the data, by the caller's numbers; NaN if it has no neighbor.
     goals: Vec<f64>,
     /// The order of the points that `tasks` were made for.
@@ -36,20 +36,16 @@ struct Task {
 }
 
 impl DensityField {
-    pub fn new(locales: &Locales, loss: Loss, settings: Density, state: &State) -> Self {
-        let mut goals = Vec::from_iter(locales.log_radii.iter().map(|&radius| f64::from(radius)));
+    pub fn new(target: &DensityTarget, kernel: Kernel, settings: Density, state: &State) -> Self {
+        let mut goals = Vec::from_iter(target.log_radii.iter().map(|&radius| f64::from(radius)));
         for limit in [FARTHEST, f64::INFINITY] {
             let (mean, variance, _) = moments(&goals);
             // Equal radii differ only by rounding, which is nothing to keep.
             let scale = if variance > 1e-10 { variance.sqrt().recip() } else { 0.0 };
             goals.iter_mut().for_each(|goal| *goal = ((*goal - mean) * scale).clamp(-limit, limit));
         }
-        let (locales, gradient) = (locales.clone(), state.positions.zeros_like());
-        Self { locales, loss, settings, goals, order: Vec::new(), tasks: Vec::new(), gradient }
-    }
-
-    pub fn settings(&self) -> Density {
-        self.settings
+        let (target, gradient) = (target.clone(), state.positions.zeros_like());
+        Self { target, kernel, settings, goals, order: Vec::new(), tasks: Vec::new(), gradient }
     }
 
     /// Brings the gradient up to date, and returns the correlation.
@@ -59,12 +55,13 @@ impl DensityField {
             self.tasks = self
                 .order
                 .chunks(TASK_POINTS)
-                .par_map(|points| Task::new(points, &self.locales, &state.ranks));
+                .par_map(|points| Task::new(points, &self.target, &state.ranks));
         }
-        let (positions, loss) = (&state.positions, self.loss);
+        let (positions, kernel) = (&state.positions, self.kernel);
         let tasks = self.tasks.iter_mut().zip(positions.tasks());
-        let sums =
-            tasks.par_map(|(task, own)| vectorized!(simd => task.sums(simd, loss, own, positions))).concat();
+        let sums = tasks
+            .par_map(|(task, own)| vectorized!(simd => task.sums(simd, kernel, own, positions)))
+            .concat();
         let goals = || self.order.iter().map(|&point| self.goals[point as usize]);
         let radius = |([moment, total], goal): (&[f32; 2], f64)| {
             if goal.is_nan() { goal } else { (moment / total).ln().into() }
@@ -98,10 +95,10 @@ fn moments(values: &[f64]) -> (f64, f64, f64) {
 }
 
 impl Task {
-    fn new(points: &[u32], locales: &Locales, ranks: &[u32]) -> Self {
+    fn new(points: &[u32], target: &DensityTarget, ranks: &[u32]) -> Self {
         let (mut offsets, mut ends) = (vec![0], Vec::new());
         for &point in points {
-            ends.extend(locales.edges.row(point as usize).0.iter().map(|&end| ranks[end as usize]));
+            ends.extend(target.edges.row(point as usize).0.iter().map(|&end| ranks[end as usize]));
             offsets.push(ends.len());
         }
         let [squares, kernels, decays] = [(); 3].map(|()| vec![1.0; ends.len().next_multiple_of(LANES)]);
@@ -110,26 +107,18 @@ impl Task {
 
     /// Measures the edges, and returns each point's S and W.
     #[inline(always)]
-    fn sums<S: Simd>(&mut self, simd: S, loss: Loss, own: &[f32], positions: &Vectors) -> Vec<[f32; 2]> {
+    fn sums<S: Simd>(&mut self, simd: S, kernel: Kernel, own: &[f32], positions: &Vectors) -> Vec<[f32; 2]> {
         match positions.stride {
             2 => self.measure_squares(2, own, positions),
             stride => self.measure_squares(stride, own, positions),
         }
-        let narrowing = narrowing(loss);
+        let scale = radius_scale(kernel);
         let outputs = self.kernels.chunks_exact_mut(LANES).zip(self.decays.chunks_exact_mut(LANES));
         for (squares, (kernels, decays)) in self.squares.chunks_exact(LANES).zip(outputs) {
-            let square = load(simd, squares) * narrowing;
-            let (negative_log, decay) = match loss {
-                Loss::CrossEntropy { kernel, .. } => kernel.negative_logs(simd, square)[0],
-                Loss::Kl { kernel, .. } | Loss::Hellinger { kernel, .. } => {
-                    let floored = square + kernel.floor();
-                    (kernel.negative_log(simd, floored), kernel.base(simd, floored))
-                }
-            };
+            let term = kernel.negative_log(simd, load(simd, squares) * scale + kernel.offset());
             // The floor keeps W from vanishing under a light tail.
-            exp2(simd, (negative_log * -std::f32::consts::LOG2_E).max(splat(simd, -60.0)))
-                .store_slice(kernels);
-            (decay * narrowing).store_slice(decays);
+            exp2(simd, (term.value * -std::f32::consts::LOG2_E).max(splat(simd, -60.0))).store_slice(kernels);
+            (term.slope * scale).store_slice(decays);
         }
         let sums = |span: &[usize]| {
             let edges = self.kernels[span[0]..span[1]].iter().zip(&self.squares[span[0]..span[1]]);
@@ -194,28 +183,19 @@ mod tests {
         let mut rng = Rng::new(0, 0);
         let data = Dense::from_fn(300, 4, |row, _| (1 + row % 3) as f32 * rng.normal() as f32);
         let lists = nearest(&data.into(), 6, Metric::Euclidean, Search::Exact, 0, &Silent).unwrap();
-        let locales = Locales::new(&lists, Metric::Euclidean, 1.0, &Silent).unwrap();
-        let kernel = Curve::fitted(0.1, 1.0).unwrap();
-        let losses = [
-            (2, Loss::CrossEntropy { kernel, negative_sample_rate: 5, repulsion_strength: 1.0 }),
-            (3, Loss::Kl { kernel: Student::CAUCHY, exaggeration: 1.0 }),
-            (
-                9,
-                Loss::Hellinger {
-                    kernel: Student::new(2.0).unwrap(),
-                    exaggeration: 1.0,
-                    cohesion: 0.0,
-                    slack: 0.0,
-                },
-            ),
+        let target = DensityTarget::new(&lists, Metric::Euclidean, 1.0, &Silent).unwrap();
+        let kernels = [
+            (2, Kernel::Curve(Curve::fitted(0.1, 1.0).unwrap())),
+            (3, Kernel::Student(Student::CAUCHY)),
+            (9, Kernel::Student(Student::new(2.0).unwrap())),
         ];
-        for (dims, loss) in losses {
+        for (dims, kernel) in kernels {
             let map = Dense::from_fn(300, dims, |row, _| (1 + row % 3) as f32 * rng.normal() as f32);
             let mut state = State::new(&map);
-            let mut field = DensityField::new(&locales, loss, Density::default(), &state);
+            let mut field = DensityField::new(&target, kernel, Density::default(), &state);
             let goals = field.goals.clone();
             let plain = |map: &Dense<'static>| {
-                let radii = locales.radii(map, loss, &Vec::from_iter(0..300));
+                let radii = target.radii(map, kernel, &Vec::from_iter(0..300));
                 let (a, b) = (&goals, Vec::from_iter(radii.map.into_iter().map(f64::from)));
                 let (of_a, of_b) = (moments(a), moments(&b));
                 let covariance =
@@ -237,7 +217,7 @@ mod tests {
                 (error, size) =
                     (error + (slope - f64::from(gradient.values()[place])).powi(2), size + slope * slope);
             }
-            assert!(error < 1e-4 * size, "{loss:?}: {error} of {size}");
+            assert!(error < 1e-4 * size, "{kernel:?}: {error} of {size}");
         }
     }
 }

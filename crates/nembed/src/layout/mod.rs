@@ -1,22 +1,24 @@
 //! Moving the points: the forces on them, a run that can be stepped, and the placing of one point among the rest.
 
+mod adam;
 mod density;
-mod descent;
+mod field;
 pub(crate) mod forces;
+mod momentum;
+mod objective;
+mod optimizer;
 mod penalties;
 pub(crate) mod place;
 mod run;
 mod schedule;
-mod sne;
 mod state;
 #[cfg(test)]
 mod tests;
-mod umap;
 
-pub use self::forces::{DEFAULT_ANGLE, Repulsion};
-#[doc(hidden)]
-pub use self::forces::{Kernels, loss_and_gradient, repulsion};
-pub use self::run::{Layout, Optimizer, Run};
+pub use self::adam::Adam;
+pub use self::forces::{DEFAULT_ANGLE, Repulsion, Sampler};
+pub use self::momentum::Momentum;
+pub use self::objective::Objective;
+pub use self::optimizer::{Optimizer, UpdateRule};
+pub use self::run::{Layout, Run};
 pub use self::schedule::{Cost, Schedule, Stop};
-pub use self::sne::Momentum;
-pub use self::umap::Adam;

@@ -3,10 +3,14 @@
 use super::density::DensityField;
 use super::forces::check_map;
 use super::forces::positions::Vectors;
-use super::state::{Springs, State, length};
+use super::objective::Objective;
+use super::state::{Gradient, State};
 use crate::Result;
 use crate::error::ensure;
-use crate::objective::{Objective, Penalty};
+use crate::objective::Penalty;
+
+/// Up to densMAP's default λ, the usual rate of a descent with momentum is stable.
+const STABLE_DENSITY_WEIGHT: f64 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Penalties {
@@ -14,7 +18,7 @@ pub(super) struct Penalties {
     strength: f64,
     /// The group lasso's γ.
     gamma: f64,
-    /// Each axis's Euclidean norm across the points, when they were last measured.
+    /// Each axis's Euclidean norm across the points, when they were last measured; zeros while the lasso waits.
     norms: Vec<f64>,
     density: Option<DensityField>,
     /// The density's λ when it was last measured, which is 0 before its steps.
@@ -27,10 +31,10 @@ impl Penalties {
         for penalty in &objective.penalties {
             match penalty {
                 Penalty::GroupLasso { gamma } => all.gamma += gamma,
-                Penalty::Density { locales, settings } => {
-                    let is_sound = all.density.is_none() && locales.log_radii.len() == state.positions.len();
+                Penalty::Density { target, settings } => {
+                    let is_sound = all.density.is_none() && target.log_radii.len() == state.positions.len();
                     ensure(is_sound, "a map can have one density term, of its own points")?;
-                    all.density = Some(DensityField::new(locales, objective.loss, *settings, state));
+                    all.density = Some(DensityField::new(target, objective.kernel(), *settings, state));
                 }
                 Penalty::Anchor { layout, strength } => {
                     check_map(layout)?;
@@ -41,7 +45,7 @@ impl Penalties {
                     )?;
                     ensure(all.strength == 0.0, "a map can have only one anchor")?;
                     (all.strength, state.anchor) = (*strength, Vectors::from_map(layout));
-                    let length = length(&state.anchor).max(1e-30);
+                    let length = state.anchor.norm().max(1e-30);
                     state.anchor.values.iter_mut().for_each(|value| *value /= length as f32);
                 }
             }
@@ -49,17 +53,23 @@ impl Penalties {
         Ok(all)
     }
 
-    /// The factor on the loss.
-    pub fn loss_weight(&self) -> f64 {
-        1.0 - self.strength
-    }
-
-    /// Takes in the positions of a new step, and returns the group lasso's value there.
-    pub fn measure(&mut self, positions: &Vectors) -> f64 {
-        if self.gamma > 0.0 {
-            self.norms = positions.axis_sums(|value| value * value).into_iter().map(f64::sqrt).collect();
+    /// Takes in the positions of a step that has the share `left` of the run still before it, and returns the group
+    /// lasso's value there. The lasso and the density term act only once the map has unfolded.
+    pub fn measure(&mut self, state: &State, is_unfolded: bool, left: f64) -> f64 {
+        let is_due = |density: &&mut DensityField| is_unfolded && left <= density.settings.fraction;
+        if let Some(density) = self.density.as_mut().filter(is_due) {
+            density.measure(state);
+            self.density_weight = density.settings.weight;
         }
-        self.gamma * self.norms.iter().sum::<f64>()
+        if self.gamma == 0.0 {
+            return 0.0;
+        }
+        let norms =
+            Vec::from_iter(state.positions.axis_sums(|value| value * value).into_iter().map(f64::sqrt));
+        if is_unfolded {
+            self.norms.clone_from(&norms);
+        }
+        self.gamma * norms.iter().sum::<f64>()
     }
 
     /// Whether a term is still to join the cost, or has, so that the loss alone cannot tell when to stop.
@@ -67,38 +77,26 @@ impl Penalties {
         self.density.is_some()
     }
 
-    /// The density's λ, once its steps have come.
-    pub fn density_weight(&self) -> f64 {
-        self.density_weight
+    /// By how much a heavy density term makes the cost stiffer. Steps must shrink with it.
+    pub fn stiffening(&self) -> f64 {
+        (self.density_weight / STABLE_DENSITY_WEIGHT).max(1.0)
     }
 
-    /// Takes in the positions of a step that has the share `left` of the run still before it.
-    pub fn measure_density(&mut self, state: &State, left: f64) {
-        if let Some(density) = self.density.as_mut().filter(|density| left <= density.settings().fraction) {
-            density.measure(state);
-            self.density_weight = density.settings().weight;
-        }
-    }
-
-    /// The gradient at the measured positions, with the anchor's c, a factor on the lasso and the density's c.
-    pub fn springs(
-        &self,
+    /// The gradient of the whole cost at the measured positions, from the loss's `forces` with their weights. The last
+    /// argument has the anchor's c, the density's c and a factor on the lasso.
+    pub fn gradient<'a>(
+        &'a self,
+        forces: [(&'a Vectors, f64); 2],
         positions: &Vectors,
-        anchor_constant: f64,
-        lasso_factor: f64,
-        density_constant: f64,
-    ) -> Springs<'_> {
-        let spring = anchor_constant * self.strength * self.strength;
-        let size = if spring > 0.0 { length(positions) as f32 } else { 0.0 };
-        let lasso = |norm: f64| if norm > 1e-30 { self.gamma / norm * lasso_factor } else { 0.0 };
-        Springs {
+        [anchor, density, lasso]: [f64; 3],
+    ) -> Gradient<'a> {
+        let (spring, density) = (anchor * self.strength.powi(2), -(density * self.density_weight) as f32);
+        let lasso = |norm: f64| if norm > 1e-30 { self.gamma / norm * lasso } else { 0.0 };
+        Gradient {
+            forces: forces.map(|(forces, weight)| (forces, ((1.0 - self.strength) * weight) as f32)),
             stiffness: self.norms.iter().map(|&norm| (spring + lasso(norm)) as f32).collect(),
-            anchor: spring as f32 * size,
-            density: self
-                .density
-                .as_ref()
-                .map(|density| (&density.gradient, -(density_constant * self.density_weight) as f32))
-                .filter(|term| term.1 != 0.0),
+            anchor: if spring > 0.0 { (spring * positions.norm()) as f32 } else { 0.0 },
+            density: self.density.as_ref().filter(|_| density != 0.0).map(|field| (&field.gradient, density)),
         }
     }
 

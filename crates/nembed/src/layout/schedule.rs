@@ -5,10 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::error::require;
 
+/// At the automatic rate and momentum, so many steps keep as many of Fashion-MNIST's neighbors as openTSNE's 750.
 const ITERATIONS: usize = 400;
+/// A quarter of the steps, as in scikit-learn.
 const EXAGGERATED_ITERATIONS: usize = 100;
-/// For a rate below the automatic one, as many as scikit-learn takes.
-const SLOW_ITERATIONS: usize = 1000;
+/// The most steps for a rate below the automatic one: as many as scikit-learn takes.
+const MOST_ITERATIONS: usize = 1000;
+/// The longest warm-up after the early exaggeration. A long run is to spend most of its steps under its own loss.
+const MOST_WARM_UP: usize = 250;
 
 /// The course of a t-SNE or p-SNE descent. `None` is chosen automatically.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -68,6 +72,16 @@ impl Default for Schedule {
 }
 
 impl Schedule {
+    /// So many steps, with no early exaggeration.
+    pub(super) fn plain(steps: usize) -> Self {
+        Self {
+            iterations: Some(steps),
+            early_exaggeration: 1.0,
+            exaggeration_iterations: Some(0),
+            ..Self::default()
+        }
+    }
+
     /// Fails if a setting is out of range.
     pub fn check(&self) -> Result<()> {
         require("early exaggeration", self.early_exaggeration, 1.0..=1e6)?;
@@ -92,9 +106,10 @@ impl Schedule {
 
     /// The same schedule, with an automatic length fixed at `extra` steps more than suit a given `rate`.
     ///
-    /// The usual length suits the automatic rate, which is the number of points.
+    /// The usual length suits the automatic rate, which is the number of points. A lower rate needs more steps to go as far.
     pub(crate) fn lengthened(self, points: usize, rate: Option<f64>, extra: usize) -> Self {
-        let usual = if rate.is_some_and(|rate| rate < points as f64) { SLOW_ITERATIONS } else { ITERATIONS };
+        let slowness = rate.map_or(1.0, |rate| points as f64 / rate);
+        let usual = ((slowness * ITERATIONS as f64) as usize).clamp(ITERATIONS, MOST_ITERATIONS);
         Self { iterations: self.iterations.or(Some(usual + extra)), ..self }
     }
 
@@ -115,6 +130,8 @@ impl Schedule {
             exaggerations: [self.early_exaggeration.max(lasting), lasting],
             momenta: [self.momentum, self.final_momentum.unwrap_or(automatic_momentum)],
             momentum_switch: self.momentum_switch.unwrap_or(early),
+            unfolded: 0,
+            stop: self.stop,
         }
     }
 }
@@ -124,6 +141,9 @@ impl Schedule {
 pub(super) struct Plan {
     pub iterations: usize,
     pub exaggerated: usize,
+    /// The first step at which the map has its own loss and all its penalties, and may stop.
+    pub unfolded: usize,
+    pub stop: Stop,
     exaggerations: [f64; 2],
     momenta: [f64; 2],
     momentum_switch: usize,
@@ -133,6 +153,16 @@ impl Plan {
     /// The first step with no early exaggeration left. Letting go at once would tear thin structures.
     pub fn released(&self) -> usize {
         self.iterations.min(self.exaggerated + self.exaggerated / 10)
+    }
+
+    /// A warm-up lasts through the early exaggeration and a third of the remaining steps.
+    pub fn end_of_warm_up(&self) -> usize {
+        self.released() + ((self.iterations - self.released()) / 3).min(MOST_WARM_UP)
+    }
+
+    /// The share of the run that remains at this step.
+    pub fn left(&self, step: usize) -> f64 {
+        1.0 - step as f64 / self.iterations as f64
     }
 
     pub fn exaggeration(&self, step: usize) -> f64 {
@@ -149,16 +179,16 @@ impl Plan {
 
 /// Applies [`Stop`]'s rules about the cost to a history as it grows.
 #[derive(Debug)]
-pub(super) struct Watch {
+pub(super) struct EarlyStopping {
     stop: Stop,
-    /// How many records in a row must be still. Approximate costs can agree once by chance.
+    /// How many records in a row must be still.
     records_needed: usize,
     still_records: usize,
     last: Option<Cost>,
     best: Option<Cost>,
 }
 
-impl Watch {
+impl EarlyStopping {
     pub fn new(stop: Stop, records_needed: usize) -> Self {
         Self { stop, records_needed, still_records: 0, last: None, best: None }
     }

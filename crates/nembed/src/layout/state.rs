@@ -1,14 +1,9 @@
 //! What a run keeps per point, in an order that follows the map.
 
-use std::ops::Range;
-
 use super::forces::positions::{TASK_POINTS, Vectors, inverse, spatial_order};
 use crate::Map;
 use crate::parallel::Parallel;
 use crate::simd::vectorized;
-
-/// Up to this many points stay in cache in any order, so they are not renumbered as the map takes shape.
-pub(super) const CACHED_POINTS: usize = 20_000;
 
 pub(super) struct State {
     pub positions: Vectors,
@@ -26,11 +21,15 @@ pub(super) struct State {
     pub ranks: Vec<u32>,
 }
 
-/// The penalties' part of the gradient: `stiffness` of the axis times the position, less `anchor` times the anchor's.
-pub(super) struct Springs<'a> {
+/// The parts of a cost's gradient.
+pub(super) struct Gradient<'a> {
+    /// The attraction and the repulsion, each with its weight.
+    pub forces: [(&'a Vectors, f32); 2],
+    /// For each axis, the factor on the position.
     pub stiffness: Vec<f32>,
+    /// The factor on the position in the anchor's layout, which is subtracted.
     pub anchor: f32,
-    /// One more term, with the factor on it.
+    /// The density term, with its weight.
     pub density: Option<(&'a Vectors, f32)>,
 }
 
@@ -43,10 +42,8 @@ pub(super) struct Coordinates<'a> {
     pub scales: &'a mut [f32],
 }
 
-/// Writes the loss's gradient for a range of the coordinates.
-pub(super) type Gradient<'a> = &'a (dyn Fn(Range<usize>, &mut [f32]) + Sync);
 /// Moves some coordinates, and returns the squared norm of their gradient if it is wanted.
-pub(super) type UpdateRule<'a> = &'a (dyn Fn(Coordinates) -> f64 + Sync);
+type Advance<'a> = &'a (dyn Fn(Coordinates) -> f64 + Sync);
 
 impl State {
     pub fn new(start: &Map) -> Self {
@@ -55,10 +52,10 @@ impl State {
         Self { positions, velocities, scales, anchor, drifts: false, frozen: 0, ranks: order.clone(), order }
     }
 
-    /// Adds `springs` to the loss's gradient and moves every point by `rule`. Returns the root of what that returns.
-    pub fn descend(&mut self, loss: Gradient, springs: &Springs, rule: UpdateRule) -> f64 {
+    /// Adds up the gradient's `parts`, and moves every point by `advance`. Returns the root of the sum of what that returns.
+    pub fn descend(&mut self, parts: &Gradient, advance: Advance) -> f64 {
         let len = TASK_POINTS * self.positions.stride;
-        let stiffness: Vec<f32> = springs.stiffness.iter().copied().cycle().take(len).collect();
+        let stiffness: Vec<f32> = parts.stiffness.iter().copied().cycle().take(len).collect();
         let Self { positions, velocities, scales, anchor, order, frozen, .. } = self;
         let tasks =
             positions.tasks_mut().zip(velocities.tasks_mut()).zip(scales.tasks_mut()).zip(anchor.tasks());
@@ -73,11 +70,13 @@ impl State {
                 }
                 let (gradient, stiffness, anchor) =
                     (&mut gradient[..count], &stiffness[..count], &anchor[..count]);
-                loss(task * len..task * len + count, gradient);
+                let [(pull, attraction), (push, repulsion)] =
+                    parts.forces.map(|(forces, weight)| (&forces.values[task * len..][..count], weight));
                 vectorized!(_ => for i in 0..count {
-                    gradient[i] = gradient[i] + stiffness[i] * positions[i] - springs.anchor * anchor[i];
+                    let penalty = stiffness[i] * positions[i] - parts.anchor * anchor[i];
+                    gradient[i] = attraction * pull[i] + repulsion * push[i] + penalty;
                 });
-                if let Some((term, factor)) = springs.density {
+                if let Some((term, factor)) = parts.density {
                     gradient
                         .iter_mut()
                         .zip(&term.values[task * len..])
@@ -87,10 +86,23 @@ impl State {
                     let rows = gradient.chunks_mut(count / points.len()).zip(points);
                     rows.filter(|row| is_frozen(row.1)).for_each(|row| row.0.fill(0.0));
                 }
-                rule(Coordinates { gradient, stiffness, positions, velocities, scales })
+                advance(Coordinates { gradient, stiffness, positions, velocities, scales })
             },
         );
         squares.iter().sum::<f64>().sqrt()
+    }
+
+    /// Exaggeration can shrink a cluster, or a whole small map, until its points coincide and no force can part them. A
+    /// copy of the `start` of a hundredth of the kernel's width parts them along informative directions, and is lost
+    /// elsewhere.
+    pub fn perturb(&mut self, start: &Vectors) {
+        let start = start.selected(&self.order);
+        let scale = (0.01 * (start.len() as f64).sqrt() / start.norm().max(1e-15)) as f32;
+        self.positions
+            .values
+            .iter_mut()
+            .zip(&start.values)
+            .for_each(|(value, start)| *value += scale * start);
     }
 
     /// Makes neighbors in the map neighbors in memory. Frozen points come last.
@@ -119,9 +131,4 @@ impl State {
         }
         positions.to_map()
     }
-}
-
-/// The Euclidean norm of all the values.
-pub(super) fn length(vectors: &Vectors) -> f64 {
-    vectors.axis_sums(|value| value * value).iter().sum::<f64>().sqrt()
 }

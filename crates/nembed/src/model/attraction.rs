@@ -1,67 +1,32 @@
 //! How strongly each neighbor attracts a new sample.
 //!
 //! In many dimensions a sample's nearest are hubs, which lie at the middle of their cluster, so its own affinities would
-//! draw it there. A fitted point also has the affinities of those that have it as a neighbor, and its closest partners
-//! have moved towards it. So a neighbor counts mostly by the affinity that it would give the sample, and the strongest
-//! count for more. The constants give new samples the radius of fitted ones in Gaussian clusters of 5 to 200 dimensions.
+//! draw it there. A neighbor therefore attracts it by the affinity that the neighbor would give it, which a hub seldom
+//! does. New samples then lie about as far from the middle as fitted ones.
 
 use super::fitted::Model;
 use crate::search::{Isolation, finite_mean};
 
-/// The weight of the sample's own affinity beside its neighbor's.
-const OWN_SHARE: f32 = 0.1;
-
 /// From a sample's neighbors and its own `weights` of them, writes `affinities` that sum to 1.
-///
-/// Returns its mass: what its affinities would sum to in a fit, over an average point's, and at most 1.
 pub(super) fn weigh(
-    model: &Model,
-    neighbors: (&[u32], &[f32]),
-    weights: &[f32],
-    affinities: &mut Vec<f32>,
-) -> f32 {
-    affinities.clear();
-    let mass = if model.placing.is_one_sided {
-        affinities.extend(weights);
-        1.0
-    } else {
-        weigh_mutually(model, neighbors, weights, affinities)
-    };
-    let total: f32 = affinities.iter().sum();
-    if total == 0.0 {
-        // A sample that is infinitely far from every point is drawn to its neighbors evenly.
-        affinities.fill(1.0 / weights.len() as f32);
-        return 1.0;
-    }
-    affinities.iter_mut().for_each(|affinity| *affinity /= total);
-    mass
-}
-
-/// Appends affinities of any sum, and returns the mass.
-fn weigh_mutually(
     model: &Model,
     (ids, distances): (&[u32], &[f32]),
     weights: &[f32],
     affinities: &mut Vec<f32>,
-) -> f32 {
+) {
     let Isolation { neighbors, means } = &model.isolation;
-    let isolation = finite_mean(distances[..*neighbors].iter().copied());
-    // The adjusted divergence has evened out the hubs already.
-    let is_even = !model.points.hubness.is_empty();
-    let (distances, mut received) = (&distances[..weights.len()], 0.0);
-    affinities.extend(ids.iter().zip(distances).zip(weights).map(|((&id, &distance), &weight)| {
-        // A neighbor's kernel is taken to be the sample's own, stretched by the ratio of their isolations.
-        let stretched = distance * (isolation / means[id as usize]);
-        let theirs = if is_even || !stretched.is_finite() {
-            weight
-        } else {
-            interpolate(distances, weights, stretched)
-        };
-        received += theirs;
-        let affinity = theirs + OWN_SHARE * weight;
-        affinity * if model.placing.squares_affinities { affinity } else { affinity.sqrt() }
+    // How far a point is from its neighbors. A hub correction is in every distance to its point, so it counts here too.
+    let scale = |&id: &u32| means[id as usize] + model.points.hubness.get(id as usize).unwrap_or(&0.0);
+    let (usual, distances) = (finite_mean(ids[..*neighbors].iter().map(scale)), &distances[..weights.len()]);
+    affinities.clear();
+    affinities.extend(ids.iter().zip(distances).zip(weights).map(|((id, &distance), &weight)| {
+        // A neighbor's kernel is taken to be the sample's own, widened by its scale over the usual one there.
+        let stretched = distance * (usual / scale(id));
+        if stretched.is_finite() { interpolate(distances, weights, stretched) } else { weight }
     }));
-    (received / weights.iter().sum::<f32>()).midpoint(1.0).min(1.0)
+    // A sample that is infinitely far from every point is drawn to its neighbors evenly.
+    let (total, even) = (affinities.iter().sum::<f32>(), 1.0 / weights.len() as f32);
+    affinities.iter_mut().for_each(|affinity| *affinity = if total > 0.0 { *affinity / total } else { even });
 }
 
 /// The weight at `distance`, between those at the rising `distances`; none beyond them.

@@ -45,7 +45,7 @@ impl Model {
         let common = method.common_mut();
         (common.layout, common.threads, common.preparation.mask, common.preparation.cofactors) =
             Default::default();
-        let placing = Placing::new(&method, fit.objective, fit.partition, points.count());
+        let placing = Placing::new(&method, fit.partition, points.count());
         let record = Record { method, start: fit.start, iterations: fit.iterations, loss: fit.loss };
         Self::from_parts(points, fit.positions.clone(), placing, fit.isolation.clone(), record)
     }
@@ -200,7 +200,6 @@ impl Model {
             "it lacks feature names",
         )?;
         crate::layout::forces::check_map(&self.positions)?;
-        self.placing.check(count)?;
         let mut method = self.method().clone();
         ensure(method.metric() == self.space().metric(), "it names two metrics")?;
         // A given layout is not saved.

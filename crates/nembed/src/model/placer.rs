@@ -14,9 +14,9 @@ use crate::samples::{Labels, RowTable};
 use crate::search::{Geometry, Index};
 use crate::{Data, Dense, Map, Neighbors, Observer, Points, Progress, Result, Stage, with_threads};
 
-/// The most neighbors, over all rows, that are held at a time.
+/// The most neighbors, over all rows, that are held at a time. They take 32 MB.
 const BATCH_NEIGHBORS: usize = 1 << 22;
-/// Rows per task.
+/// Rows per task. Each takes a whole descent, so tasks are short.
 const TASK_ROWS: usize = 32;
 
 /// Where new samples lie, and what their neighbors say about them. Each field has one entry per sample.
@@ -69,7 +69,11 @@ impl Placer {
         model.check()?;
         with_threads(None, || {
             let parts = Parts {
-                loss: model.placing.frozen_loss(model.positions.rows())?,
+                loss: FrozenLoss::new(
+                    &model.method().objective()?,
+                    model.positions.rows(),
+                    model.placing.partition,
+                )?,
                 searchable: Searchable::try_new(Arc::clone(&model), |model| {
                     Index::new(model.points(), model.placing.search, model.placing.seed, observer)
                 })?,
@@ -171,7 +175,7 @@ impl Placer {
     fn place_rows(&self, batch: &Batch, rows: Range<usize>) -> Placed {
         let (model, Parts { rows: table, tree, loss, ballots, copies, .. }) = (self.model(), &*self.parts);
         let (k, mut placed) = (model.placing.neighbors, Placed::new(ballots.len()));
-        let mut free_point = FreePoint::new(*loss, &model.positions, tree);
+        let mut free_point = FreePoint::new(loss, &model.positions, tree);
         let [mut weights, mut affinities, mut scratch, mut tally] = [const { Vec::new() }; 4];
         for row in rows {
             let (ids, distances) = batch.near.row(row);
@@ -182,8 +186,8 @@ impl Placer {
             match twin {
                 Some(point) => placed.coordinates.extend(model.positions.row(point as usize)),
                 None => {
-                    let mass = attraction::weigh(model, (ids, distances), &weights, &mut affinities);
-                    placed.coordinates.extend(free_point.place(&ids[..k], &affinities, mass));
+                    attraction::weigh(model, (ids, distances), &weights, &mut affinities);
+                    placed.coordinates.extend(free_point.place(&ids[..k], &affinities));
                 }
             }
 

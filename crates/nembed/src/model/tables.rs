@@ -18,7 +18,7 @@ impl Model {
     pub fn radii(&self, observer: &dyn Observer) -> Result<Radii> {
         with_threads(None, || {
             let neighborhood = self.method().neighborhood(self.points().view(), observer)?;
-            crate::recipe::radii(&neighborhood, &self.positions, self.placing.loss, observer)
+            crate::recipe::radii(&neighborhood, &self.positions, self.method(), observer)
         })
     }
 
@@ -47,10 +47,10 @@ impl Model {
     /// Q: the map's kernel, normalized to sum to 1.
     pub fn similarities(&self) -> Result<Dense<'static>> {
         self.require_tables(1.0)?;
-        let map = self.map();
+        let (map, kernel) = (self.map(), self.method().objective()?.kernel());
         let mut table = Dense::from_fn(map.rows(), map.rows(), |row, col| {
             let square: f32 = map.row(row).iter().zip(map.row(col)).map(|(a, b)| (a - b) * (a - b)).sum();
-            if row == col { 0.0 } else { self.placing.loss.kernel_at(square.into()) as f32 }
+            if row == col { 0.0 } else { kernel.at(square.into()) as f32 }
         });
         let total: f64 = table.values().iter().map(|&kernel| f64::from(kernel)).sum();
         table.values_mut().iter_mut().for_each(|kernel| *kernel /= total as f32);

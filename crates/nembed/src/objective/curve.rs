@@ -2,7 +2,7 @@
 
 use std::f32::consts::LN_2;
 
-use super::edges::Law;
+use super::term::Term;
 use crate::Result;
 use crate::error::require;
 use crate::simd::{Bytes, Simd, SimdBase, SimdFloat, SimdInt, exp2, f32x8, i32x8, log2, splat};
@@ -17,9 +17,6 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// What keeps the repulsion finite at d = 0, as in umap-learn.
-    const CORE: f32 = 1e-3;
-
     /// The kernel of these parameters.
     pub fn new(a: f64, b: f64) -> Result<Self> {
         require("a", a, 1e-10..=1e10)?;
@@ -42,57 +39,35 @@ impl Curve {
     }
 
     /// w at the squared distance `square`.
-    pub fn at(self, square: f64) -> f64 {
+    pub(super) fn at(self, square: f64) -> f64 {
         1.0 / (1.0 + self.parameters.0 * square.powf(self.parameters.1))
     }
 
-    /// The distance at which w has fallen to a half.
-    pub(crate) fn width(self) -> f32 {
-        (self.parameters.0 as f32).powf(-0.5 / self.b)
-    }
-
-    /// −ln w and −ln(1 − w), each with its derivative in the squared distance, which must be positive.
+    /// b.
     #[inline(always)]
-    pub(crate) fn negative_logs<S: Simd>(self, simd: S, square: f32x8<S>) -> [(f32x8<S>, f32x8<S>); 2] {
-        let log_a = splat(simd, (self.parameters.0 as f32).log2());
-        let log_power = log2(simd, square).mul_add(splat(simd, self.b), log_a).min(splat(simd, 60.0));
-        let power = exp2(simd, log_power);
-        let (log, slope) = (log2(simd, power + 1.0), splat(simd, self.b) / (square * (power + 1.0)));
-        [(log * LN_2, slope * power), ((log - log_power) * LN_2, -slope)]
+    pub(super) fn exponent(self) -> f32 {
+        self.b
     }
 
-    /// a d²ᵇ to 0.1%, for a positive d²: far less than the noise of the negative samples.
+    /// −ln w in full precision, for a positive d².
+    #[inline(always)]
+    pub(super) fn negative_log<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
+        let log_a = splat(simd, (self.parameters.0 as f32).log2());
+        let power = exp2(simd, log2(simd, square).mul_add(splat(simd, self.b), log_a).min(splat(simd, 60.0)));
+        Term::new(log2(simd, power + 1.0) * LN_2, power * self.b / square.mul_add(power, square))
+    }
+
+    /// a d²ᵇ for a positive d². Its error of 0.1% is far less than the noise of the negative samples.
     ///
     /// A float's bits, read as an integer, are its logarithm interpolated linearly between powers of two.
     /// A cubic in the mantissa corrects that, on the way there and on the way back.
     #[inline(always)]
-    fn power<S: Simd>(self, simd: S, square: f32x8<S>) -> f32x8<S> {
+    pub(super) fn quick_power<S: Simd>(self, simd: S, square: f32x8<S>) -> f32x8<S> {
         let bits = square.bitcast::<i32x8<S>>();
         let log = bend(bits.to_float(), bits, [0.42086, -0.15639]);
         let scaled =
             log.mul_add(self.b, self.bias).max(splat(simd, 64.0 * UNIT)).min(splat(simd, 190.0 * UNIT));
         bend(scaled, scaled.to_int(), [-0.30407, -0.07913]).to_int::<i32x8<S>>().bitcast()
-    }
-
-    /// The factor on yᵢ − yⱼ in the repulsion between two points, 2b / (d² (1 + a d²ᵇ)). The force is
-    /// capped at 4, as in umap-learn.
-    #[inline(always)]
-    pub(crate) fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> f32x8<S> {
-        let divisor = (square + Self::CORE) * (self.power(simd, square) + 1.0);
-        splat(simd, 2.0 * self.b) / divisor.max(square.sqrt() * (0.5 * self.b))
-    }
-}
-
-/// The attraction: the gradient of p ln(1 + a d²ᵇ).
-impl Law for Curve {
-    fn floor(self) -> f32 {
-        1e-8
-    }
-
-    #[inline(always)]
-    fn apply<S: Simd>(self, simd: S, weight: f32x8<S>, square: f32x8<S>, _: &mut f32x8<S>) -> f32x8<S> {
-        let power = self.power(simd, square);
-        weight * power * (2.0 * self.b) / square.mul_add(power, square)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::loss::Loss;
+use super::kernel::Kernel;
 use crate::error::require;
 use crate::graph::Affinity;
 use crate::parallel::Parallel;
@@ -55,7 +55,7 @@ pub struct Radii {
 
 /// Each point's neighbors in either direction, and its log radius in the data.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Locales {
+pub struct DensityTarget {
     pub(crate) edges: Csr<'static>,
     pub(crate) log_radii: Vec<f32>,
 }
@@ -66,12 +66,12 @@ pub(crate) const LEAST_SQUARE: f32 = 1e-8;
 /// The factor on a squared distance before the kernel weighs it for a radius.
 ///
 /// Neighbors in a t-SNE map are as far apart as its kernel is wide. Under that kernel the nearest alone would decide
-/// a radius, and a dense region would break into tiny clumps and not shrink.
-pub(crate) fn narrowing(loss: Loss) -> f32 {
-    if matches!(loss, Loss::CrossEntropy { .. }) { 1.0 } else { 0.04 }
+/// a radius, and a dense region would break into tiny clumps and not shrink. So it is made five times as wide.
+pub(crate) fn radius_scale(kernel: Kernel) -> f32 {
+    if matches!(kernel, Kernel::Student(_)) { 1.0 / 25.0 } else { 1.0 }
 }
 
-impl Locales {
+impl DensityTarget {
     /// From the points' `neighbors` by `metric`. Their distances are in units of `unit`.
     pub fn new(neighbors: &Neighbors, metric: Metric, unit: f64, observer: &dyn Observer) -> Result<Self> {
         let fuzzy = Affinity::Fuzzy { local_connectivity: 1.0, mix: 1.0 };
@@ -100,7 +100,7 @@ impl Locales {
     }
 
     /// The radii of the points, whose positions are `map`, for each of `rows`.
-    pub(crate) fn radii(&self, map: &Map, loss: Loss, rows: &[u32]) -> Radii {
+    pub(crate) fn radii(&self, map: &Map, kernel: Kernel, rows: &[u32]) -> Radii {
         let in_map = (0..map.rows()).par_map(|point| {
             let square = |other| {
                 map.row(point).iter().zip(map.row(other)).map(|(a, b)| f64::from(a - b).powi(2)).sum()
@@ -109,7 +109,7 @@ impl Locales {
                 .edges
                 .entries(point)
                 .map(|(other, _)| square(other))
-                .map(|square| (loss.kernel_at(square * f64::from(narrowing(loss))), square));
+                .map(|square| (kernel.at(square * f64::from(radius_scale(kernel))), square));
             (mean(pairs) + f64::from(LEAST_SQUARE)).ln() as f32
         });
         let each = |radii: &[f32]| rows.iter().map(|&point| radii[point as usize]).collect();

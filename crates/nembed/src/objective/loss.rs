@@ -1,73 +1,90 @@
-//! How a map is compared with a graph.
+//! What every loss provides.
 
-use super::curve::Curve;
-use super::student::Student;
-use crate::Result;
-use crate::error::require;
+use super::kernel::Kernel;
+use super::term::Term;
+use crate::simd::{Simd, f32x8, splat, vectorized};
 
-/// How the map's similarities are compared with the affinities p. Below, q is the kernel w over its sum Z.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub enum Loss {
-    /// t-SNE's Σ p ln(p / q), for affinities that sum to 1.
-    Kl {
-        /// w.
-        kernel: Student,
-        /// A factor on the attraction.
-        exaggeration: f64,
-    },
-    /// p-SNE's √(1 − Σ √(p q)), for affinities that sum to 1.
-    Hellinger {
-        /// w.
-        kernel: Student,
-        /// A factor on the attraction.
-        exaggeration: f64,
-        /// The Hellinger attraction gives up on long edges, so clusters of high dimension swell until they touch. This
-        /// is the weight of a KL attraction that only long edges feel: the tail of −Σ p ln w, beside −2 ln Σ √(p q).
-        cohesion: f64,
-        /// A group with too few members to reach its share of Z would shrink to a point. So the Hellinger attraction is
-        /// multiplied by 1 − `slack` · w², and at 1 the shortest edges do not pull at all.
-        slack: f64,
-    },
-    /// UMAP's −Σ p ln w over the edges, and −Σ ln(1 − w) over random pairs.
-    CrossEntropy {
-        /// w.
-        kernel: Curve,
-        /// Repelling pairs per attracting pair.
-        negative_sample_rate: usize,
-        /// A factor on the repulsion.
-        repulsion_strength: f64,
-    },
+/// How a map is compared with a graph: a function of two sums, the attraction over the graph's edges and the repulsion
+/// over all pairs of points. Fitting and placing know a loss by this trait alone.
+///
+/// The terms are inlined into the innermost loops, so mark them `#[inline(always)]`. Their `square` is the squared
+/// distance plus [`Kernel::offset`].
+pub trait Loss: Copy + std::fmt::Debug + Send + Sync + 'static {
+    /// Whether the loss divides the map's kernel by its sum Z, as t-SNE's does. Only such a loss has its sums measured
+    /// and its value reported.
+    const IS_NORMALIZED: bool = false;
+
+    /// Whether an edge pulls in proportion to its affinity, whatever the other edges do. Otherwise no sample of the
+    /// edges can stand in for them, and a run begins with a warm-up; see [`Loss::linearized`].
+    const IS_LINEAR: bool = true;
+
+    /// The similarity of two points in the map.
+    fn kernel(self) -> Kernel;
+
+    /// The cost of edges of this `affinity`.
+    fn attraction<S: Simd>(self, simd: S, affinity: f32x8<S>, square: f32x8<S>) -> Term<S>;
+
+    /// The cost of any pairs of points.
+    fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S>;
+
+    /// How the two sums make the loss.
+    fn total(self, sums: Sums) -> Total;
+
+    /// The loss near a map whose attraction sums to `attraction`. `None` asks for a linear loss for the warm-up.
+    fn linearized(self, _attraction: Option<f64>) -> Self {
+        self
+    }
+
+    /// Whether the loops sum the attraction's values, in a step that `measures` the loss or does not.
+    #[inline(always)]
+    fn sums_attraction(measures: bool) -> bool {
+        !Self::IS_LINEAR || (Self::IS_NORMALIZED && measures)
+    }
+
+    /// The value of [`Loss::repulsion`] at one squared distance, which has no offset.
+    fn repulsion_at(self, square: f32) -> f32 {
+        vectorized!(simd => self.repulsion(simd, splat(simd, square + self.kernel().offset())).value[0])
+    }
 }
 
-impl Loss {
-    /// The map kernel w at the squared distance `square`.
-    pub fn kernel_at(self, square: f64) -> f64 {
-        match self {
-            Self::Kl { kernel, .. } | Self::Hellinger { kernel, .. } => kernel.at(square),
-            Self::CrossEntropy { kernel, .. } => kernel.at(square),
-        }
-    }
+/// The sums that a loss is made of. They are over ordered pairs, so each pair counts twice.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sums {
+    /// How many points there are.
+    pub points: f64,
+    /// Σ p over the affinities p.
+    pub mass: f64,
+    /// Σ p ln p.
+    pub negative_entropy: f64,
+    /// The sum of the values of [`Loss::attraction`].
+    pub attraction: f64,
+    /// The sum of the values of [`Loss::repulsion`], which is Z for a normalized loss.
+    pub repulsion: f64,
+}
 
-    pub(crate) fn cohesion(self) -> f64 {
-        if let Self::Hellinger { cohesion, .. } = self { cohesion } else { 0.0 }
-    }
+/// A loss as a whole. Its gradient at point i is
+///
+/// ```text
+/// scale · Σⱼ (attraction · the slope of edge ij + repulsion · the slope of pair ij) (yᵢ − yⱼ)
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Total {
+    /// The value that is reported.
+    pub value: Option<f64>,
+    /// The attraction's part of the cost that is followed, if that is not its sum. `attraction` is its derivative.
+    pub attraction_cost: Option<f64>,
+    /// The weight of the attraction.
+    pub attraction: f64,
+    /// The weight of the repulsion.
+    pub repulsion: f64,
+    /// The factor that the adaptive update rules leave out of their steps.
+    pub scale: f64,
+}
 
-    pub(crate) fn slack(self) -> f64 {
-        if let Self::Hellinger { slack, .. } = self { slack } else { 0.0 }
-    }
-
-    pub(crate) fn check(self) -> Result<()> {
-        match self {
-            Self::Kl { exaggeration, .. } | Self::Hellinger { exaggeration, .. } => {
-                require("exaggeration", exaggeration, 0.01..=1e6)?;
-                require("slack", self.slack(), 0.0..=1.0)?;
-                require("cohesion", self.cohesion(), 0.0..=100.0)
-            }
-            Self::CrossEntropy { negative_sample_rate, repulsion_strength, .. } => {
-                require("negative_sample_rate", negative_sample_rate as f64, 0.0..=1e4)?;
-                require("repulsion_strength", repulsion_strength, 0.0..=1e7)
-            }
-        }
+impl Total {
+    /// The attraction plus so many times the `repulsion`. The scale is 4 because a pair counts twice, and the gradient
+    /// of its squared distance is 2 (yᵢ − yⱼ).
+    pub fn with_repulsion(repulsion: f64) -> Self {
+        Self { value: None, attraction_cost: None, attraction: 1.0, repulsion, scale: 4.0 }
     }
 }

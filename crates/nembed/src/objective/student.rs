@@ -2,6 +2,7 @@
 
 use std::f32::consts::LN_2;
 
+use super::term::Term;
 use crate::Result;
 use crate::simd::{Simd, SimdBase, SimdFloat, exp2, f32x8, log2, splat};
 
@@ -47,76 +48,30 @@ impl Student {
         self.dof.into()
     }
 
-    /// w at the squared distance `square`.
-    pub fn at(self, square: f64) -> f64 {
-        (-self.dof() * (square / self.dof()).ln_1p()).exp()
-    }
-
-    /// 1 / w at the squared distance `square`, in single precision.
-    pub(crate) fn reciprocal(self, square: f32) -> f32 {
-        (1.0 + square / self.dof).powf(self.dof)
-    }
-
-    /// The distance over which the kernel is smooth, in units of the Cauchy kernel's.
-    pub(crate) fn smoothness(self) -> f32 {
-        self.dof.min(1.0).sqrt()
-    }
-
-    /// What a sum of squares starts from, to be passed to [`Student::base`].
     #[inline(always)]
-    pub(crate) fn floor(self) -> f32 {
+    pub(super) fn offset(self) -> f32 {
         self.dof
     }
 
-    /// u, from ν + d².
+    /// w, from ν + d².
     #[inline(always)]
-    pub(crate) fn base<S: Simd>(self, simd: S, floored: f32x8<S>) -> f32x8<S> {
-        splat(simd, self.dof) / floored
-    }
-
-    /// w, from u. It stops short of the subnormal numbers, which are slow.
-    #[inline(always)]
-    pub(crate) fn power<S: Simd>(self, simd: S, base: f32x8<S>) -> f32x8<S> {
-        match self.power {
+    pub(super) fn similarity<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
+        let base = splat(simd, self.dof) / square;
+        let value = match self.power {
             Power::One => base,
             Power::Two => base * base,
             Power::Three => base * base * base,
             Power::Half => base.sqrt(),
+            // The value stops short of the subnormal numbers, which are slow.
             Power::Other => exp2(simd, (log2(simd, base) * self.dof).max(splat(simd, -60.0))),
-        }
+        };
+        Term::new(value, -(value * base))
     }
 
-    /// −ln w, from ν + d².
+    /// −ln w, from ν + d². Its slope is u.
     #[inline(always)]
-    pub(crate) fn negative_log<S: Simd>(self, simd: S, floored: f32x8<S>) -> f32x8<S> {
-        log2(simd, floored * self.dof.recip()) * (self.dof * LN_2)
-    }
-
-    /// The slope in d² of the tail of −ln w = ν Σₖ (1 − u)ᵏ / k, which leaves out the first two terms of the sum.
-    #[inline(always)]
-    pub(crate) fn tail_slope<S: Simd>(self, simd: S, base: f32x8<S>) -> f32x8<S> {
-        let stretch = splat(simd, 1.0) - base;
-        base * stretch * stretch
-    }
-
-    /// That tail, from ν + d².
-    #[inline(always)]
-    pub(crate) fn tail<S: Simd>(self, simd: S, floored: f32x8<S>) -> f32x8<S> {
-        let stretch = splat(simd, 1.0) - self.base(simd, floored);
-        self.negative_log(simd, floored) - stretch * (stretch * 0.5 + 1.0) * self.dof
-    }
-
-    /// w(`square`) − w(`reach`), without the cancellation that would spoil it where both are near 1.
-    #[inline(always)]
-    pub(crate) fn above<S: Simd>(self, simd: S, square: f32x8<S>, reach: f32) -> f32x8<S> {
-        let gap = splat(simd, reach) - square;
-        match self.power {
-            Power::One => gap / ((square + 1.0) * (1.0 + reach)),
-            _ if reach < 0.01 * self.dof.min(1.0) => gap * ((square + reach) * (-0.5 - 0.5 / self.dof) + 1.0),
-            _ => {
-                let far = self.power(simd, self.base(simd, splat(simd, reach + self.dof)));
-                self.power(simd, self.base(simd, square + self.dof)) - far
-            }
-        }
+    pub(super) fn negative_log<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
+        let base = splat(simd, self.dof) / square;
+        Term::new(log2(simd, base) * (-self.dof * LN_2), base)
     }
 }

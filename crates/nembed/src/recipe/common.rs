@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::graph::{Affinity, Supervision};
-use crate::layout::Optimizer;
-use crate::objective::{Density, Objective};
+use crate::layout::{Objective, Optimizer};
+use crate::objective::Density;
 use crate::search::Search;
 use crate::space::Preparation;
 use crate::start::{Given, Start};
 use crate::{Error, Graph, Map, Observer, Result};
 
-/// The most dimensions that a map may have.
+/// The most dimensions that a map may have. More is surely a mistake, such as the number of features.
 const MAX_DIMS: usize = 1024;
 
-/// How many neighbors of each point a fit keeps, for scores and local radii.
+/// How many neighbors of each point a fit keeps, for scores and local radii. It is UMAP's usual number.
 pub(super) const KEPT_NEIGHBORS: usize = 15;
 
 /// The standard deviation of a t-SNE or p-SNE start: so small that the map unfolds without knots.
@@ -43,6 +43,11 @@ pub(super) trait Recipe {
     /// The standard deviation that a computed start is given.
     fn start_size(&self) -> f32;
 
+    /// The same for the spectral start of `graph`.
+    fn spectral_start_size(&self, _graph: &Graph, _: &dyn Observer) -> Result<f32> {
+        Ok(self.start_size())
+    }
+
     /// The start that the caller's layout stands for; `None` if it is all one point.
     fn adopt_layout(&self, layout: Map, graph: &Graph, seed: u64) -> Option<Map> {
         Some(Given::new(layout, seed)?.continued_or_sized(graph, self.start_size()))
@@ -50,11 +55,6 @@ pub(super) trait Recipe {
 
     /// The cost, without the terms of [`Common`].
     fn objective(&self) -> Result<Objective>;
-
-    /// The cost for a descent from this kind of start.
-    fn objective_from(&self, _: Start) -> Result<Objective> {
-        self.objective()
-    }
 
     fn optimizer(&self) -> Optimizer;
 
@@ -134,11 +134,10 @@ impl Common {
     }
 }
 
-/// A perplexity near the number of other points makes every affinity equal, and the map a dot.
+/// A perplexity above half of the other points keeps fewer neighbors, and near all of them it makes the map a dot.
 pub(super) fn clamp_perplexities(perplexities: &mut [f64], points: usize, observer: &dyn Observer) {
-    let others = (points - 1) as f64;
-    let lowered = (others / 3.0).max(1.0);
-    for perplexity in perplexities.iter_mut().filter(|perplexity| **perplexity > lowered.max(0.75 * others)) {
+    let lowered = ((points - 1) as f64 / 2.0).max(1.0);
+    for perplexity in perplexities.iter_mut().filter(|perplexity| **perplexity > lowered) {
         observer.notice(&format!(
             "perplexity {perplexity} is too high for {points} distinct samples; using {lowered:.1}"
         ));

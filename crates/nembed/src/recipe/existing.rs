@@ -12,8 +12,6 @@ use crate::{Error, Map, Neighborhood, Neighbors, Observer, Result, Samples, Star
 impl Method {
     /// The fit of `samples` whose result is `map`, which these settings made earlier. No point moves, so a model
     /// of it places new samples on that very map. `lists` are as for [`Method::fit_with_neighbors`].
-    ///
-    /// UMAP's forces depend on its start, so the settings should name the one that was really used.
     pub fn fit_to_map<'a>(
         &self,
         samples: Samples<'a>,
@@ -41,11 +39,10 @@ impl Method {
             let graph =
                 method.supervised(method.affinities(&points, neighbors, observer)?, &points, observer)?;
             let (positions, recipe) = (map.gather(&points.copies.first_row), method.recipe());
-            let objective = recipe.objective_from(method.common().start)?;
+            let objective = recipe.objective()?;
             let measured = Run::new(&graph, &positions, &objective, &recipe.optimizer())?.stop(observer)?;
             Ok(Fit {
                 map: points.copies.expand(&positions),
-                objective: objective.loss,
                 method,
                 start: Start::Given,
                 iterations: 0,

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::method::Method;
 use crate::layout::Cost;
-use crate::objective::Loss;
 use crate::search::Isolation;
 use crate::{Graph, Map, Neighborhood, Stage, Start};
 
@@ -34,6 +33,5 @@ pub struct Fit<'a> {
     pub timings: Vec<(Stage, Duration)>,
     /// The map, one row per point.
     pub(crate) positions: Map,
-    pub(crate) objective: Loss,
     pub(crate) isolation: Isolation,
 }

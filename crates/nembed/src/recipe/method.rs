@@ -7,7 +7,7 @@ use super::psne::Psne;
 use super::tsne::Tsne;
 use super::umap::Umap;
 use crate::graph::Affinity;
-use crate::objective::Loss;
+use crate::layout::{Objective, Optimizer};
 use crate::{Metric, Observer, Result};
 
 /// Any of the three methods.
@@ -78,8 +78,8 @@ impl Method {
         self.metric().check()?;
         self.recipe().check()?;
         self.affinity().check()?;
-        self.recipe().objective()?.check()?;
-        self.recipe().optimizer().check(self.common().dims)
+        self.objective()?.check()?;
+        self.optimizer().check(self.common().dims)
     }
 
     /// The settings as they are used on so many points: none automatic, and none too large.
@@ -99,9 +99,14 @@ impl Method {
         }
     }
 
-    /// How the map is compared with the graph. From any start but the spectral one, UMAP repels a third more.
-    pub fn loss(&self) -> Result<Loss> {
-        Ok(self.recipe().objective()?.loss)
+    /// What the map minimizes, without the penalties of [`Common`], which need the samples.
+    pub fn objective(&self) -> Result<Objective> {
+        self.recipe().objective()
+    }
+
+    /// The sampler and the update rule.
+    pub(crate) fn optimizer(&self) -> Optimizer {
+        self.recipe().optimizer()
     }
 
     pub(super) fn recipe(&self) -> &dyn Recipe {

@@ -9,6 +9,8 @@ mod pipeline;
 mod psne;
 mod radii;
 mod stages;
+#[cfg(test)]
+mod tests;
 mod tsne;
 mod umap;
 

@@ -117,7 +117,7 @@ impl Method {
         let points = &neighborhood.points;
         let (start, layout) = if points.count() < 2 {
             let start = self.common().start;
-            (if start == Start::Auto { Start::Pca } else { start }, self.single_point())
+            (if start == Start::Auto { Start::Pca } else { start }, self.single_point()?)
         } else {
             let (run, start) = method.run(&neighborhood, &graph, observer)?;
             clock.lap(Stage::Start);
@@ -134,7 +134,6 @@ impl Method {
         let Layout { map: positions, iterations, history, loss, partition } = layout;
         Ok(Fit {
             map: points.copies.expand(&positions),
-            objective: method.recipe().objective_from(start)?.loss,
             method,
             start,
             iterations,
@@ -150,15 +149,15 @@ impl Method {
     }
 
     /// When every row is the same there is nothing to arrange.
-    fn single_point(&self) -> Layout {
-        let zero = (!matches!(self, Self::Umap(_))).then_some(0.0);
-        Layout {
+    fn single_point(&self) -> Result<Layout> {
+        let zero = self.objective()?.is_normalized().then_some(0.0);
+        Ok(Layout {
             map: Map::zeros(1, self.common().dims),
             iterations: 0,
             history: Vec::new(),
             loss: zero,
             partition: zero,
-        }
+        })
     }
 }
 

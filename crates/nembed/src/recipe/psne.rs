@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::common::{Common, Recipe, START_SIZE, clamp_perplexities, neighbors_for};
 use crate::graph::Affinity;
-use crate::layout::{Momentum, Optimizer, Repulsion, Schedule, Stop};
-use crate::objective::{Loss, Objective, Penalty, Student};
+use crate::layout::{
+    DEFAULT_ANGLE, Momentum, Objective, Optimizer, Repulsion, Sampler, Schedule, Stop, UpdateRule,
+};
+use crate::objective::{Hellinger, Penalty, Student};
 use crate::space::Preparation;
 use crate::start::Given;
 use crate::{Error, Graph, Map, Metric, Observer, Result, Start};
@@ -159,26 +161,20 @@ impl Recipe for Psne {
     fn objective(&self) -> Result<Objective> {
         // A kernel with a heavy tail holds clusters apart by itself.
         let cohesion = self.cohesion.unwrap_or(if self.dof > 1.0 { 0.25 } else { 0.0 });
-        // The cohesion packs large clusters, which raises Z, so small ones need the slack. A density term sets their
+        // The cohesion packs large clusters, which raises Z, so small ones need the soft core. A density term sets their
         // areas by itself.
-        let slack = if cohesion > 0.0 && !self.common.density.has_effect() { 1.0 } else { 0.0 };
-        let loss = Loss::Hellinger {
-            kernel: Student::new(self.dof)?,
-            exaggeration: self.exaggeration,
-            cohesion,
-            slack,
-        };
-        Ok(Objective::new(loss).with(Penalty::GroupLasso { gamma: self.gamma }))
+        let has_soft_core = cohesion > 0.0 && !self.common.density.has_effect();
+        let loss = Hellinger::new(Student::new(self.dof)?, cohesion, has_soft_core)?;
+        Ok(Objective::new(loss)
+            .exaggerated(self.exaggeration)
+            .with(Penalty::GroupLasso { gamma: self.gamma }))
     }
 
     fn optimizer(&self) -> Optimizer {
         let Self { schedule, eta: rate, repulsion, published, .. } = *self;
-        Optimizer::Momentum(Momentum {
-            schedule,
-            rate,
-            adaptive: !published,
-            repulsion,
-            ..Momentum::default()
-        })
+        Optimizer {
+            sampler: Sampler::AllPairs { repulsion, angle: DEFAULT_ANGLE, samples_edges: !published },
+            rule: UpdateRule::Momentum(Momentum { schedule, rate, adaptive: !published }),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::common::KEPT_NEIGHBORS;
 use super::estimate::Done;
 use super::method::Method;
-use super::radii::locales;
+use super::radii::density_target;
 use crate::graph::Supervision;
 use crate::layout::Run;
 use crate::objective::Penalty;
@@ -59,8 +59,14 @@ impl Method {
         method.require_memory(&points.matrix, Done::Graph)?;
         let (common, recipe) = (method.common(), method.recipe());
         let layout = |kind| start::layout(kind, points, graph, common.dims, common.seed, observer);
-        let sized =
-            |kind| layout(kind).map(|(unit, used)| (unit.map(|value| value * recipe.start_size()), used));
+        let sized = |kind| -> Result<_> {
+            let (unit, used) = layout(kind)?;
+            let size = match used {
+                Start::Spectral => recipe.spectral_start_size(graph, observer)?,
+                _ => recipe.start_size(),
+            };
+            Ok((unit.map(|value| value * size), used))
+        };
         let (start, used) = match (&common.layout, common.start) {
             (Some(given), Start::Given) => {
                 match recipe.adopt_layout(given.gather(&points.copies.first_row), graph, common.seed) {
@@ -76,14 +82,14 @@ impl Method {
             (_, Start::Auto) if points.annotations.target.is_some() => sized(Start::Spectral)?,
             (_, kind) => sized(kind)?,
         };
-        let mut objective = recipe.objective_from(used)?;
+        let mut objective = recipe.objective()?;
         if common.global_strength > 0.0 {
             let layout = if used == Start::Pca { start.clone() } else { layout(Start::Pca)?.0 };
             objective = objective.with(Penalty::Anchor { layout, strength: common.global_strength });
         }
         if common.density.has_effect() {
-            let locales = locales(neighborhood, observer)?;
-            objective = objective.with(Penalty::Density { locales, settings: common.density });
+            let target = density_target(neighborhood, observer)?;
+            objective = objective.with(Penalty::Density { target, settings: common.density });
         }
         Ok((Run::new(graph, &start, &objective, &recipe.optimizer_from(used))?, used))
     }

@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::common::{Common, Recipe, START_SIZE, clamp_perplexities, neighbors_for};
 use crate::graph::Affinity;
-use crate::layout::{DEFAULT_ANGLE, Momentum, Optimizer, Repulsion, Schedule};
-use crate::objective::{Loss, Objective, Student};
+use crate::layout::{
+    DEFAULT_ANGLE, Momentum, Objective, Optimizer, Repulsion, Sampler, Schedule, UpdateRule,
+};
+use crate::objective::{Kl, Student};
 use crate::{Metric, Observer, Result};
 
 /// t-SNE.
@@ -81,13 +83,16 @@ impl Recipe for Tsne {
     }
 
     fn objective(&self) -> Result<Objective> {
-        Ok(Objective::new(Loss::Kl { kernel: Student::new(self.dof)?, exaggeration: self.exaggeration }))
+        Ok(Objective::new(Kl(Student::new(self.dof)?)).exaggerated(self.exaggeration))
     }
 
     fn optimizer(&self) -> Optimizer {
         // scikit-learn's rate multiplies the whole gradient, its factor of 4 included.
         let rate = self.learning_rate.map(|rate| 4.0 * rate);
         let Self { schedule, repulsion, angle, .. } = *self;
-        Optimizer::Momentum(Momentum { schedule, rate, adaptive: true, repulsion, angle })
+        Optimizer {
+            sampler: Sampler::AllPairs { repulsion, angle, samples_edges: true },
+            rule: UpdateRule::Momentum(Momentum { schedule, rate, adaptive: true }),
+        }
     }
 }

@@ -5,14 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::common::{Common, Recipe};
 use crate::error::require;
 use crate::graph::{Affinity, Supervision};
-use crate::layout::{Adam, Optimizer};
-use crate::objective::{Curve, Loss, Objective};
-use crate::start::Given;
+use crate::layout::{Adam, Objective, Optimizer, Sampler, UpdateRule};
+use crate::objective::{CrossEntropy, Curve};
+use crate::start::{Given, are_curves};
 use crate::{Graph, Map, Metric, Observer, Result, Start};
 
-/// The factor on the repulsion. umap-learn 0.6 draws the negative samples of an edge for every 1.5 pulls, and its older
-/// optimizer for every two, as [`Loss::CrossEntropy`] has it. The newer balance keeps more neighbors.
-const BALANCE: f64 = 2.0 / 1.5;
+/// How many times an edge pulls for each set of negative samples, as in umap-learn 0.6.
+const PULLS: f64 = 1.5;
 
 /// UMAP. The settings have umap-learn's meanings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,6 +73,7 @@ impl Umap {
 impl Recipe for Umap {
     fn check(&self) -> Result<()> {
         require("repulsion_strength", self.repulsion_strength, 0.0..=1e6)?;
+        require("negative_sample_rate", self.negative_sample_rate as f64, 0.0..=1e4)?;
         require("n_neighbors", self.n_neighbors as f64, 2.0..)
     }
 
@@ -86,7 +86,8 @@ impl Recipe for Umap {
             self.n_neighbors = points;
         }
         self.curve = Some(self.kernel()?.parameters());
-        self.epochs.get_or_insert(if points <= 10_000 { 500 } else { 200 } + self.common.extra_steps());
+        // umap-learn takes 500 epochs up to 10,000 points and 200 above. Between the two, this keeps the work constant.
+        self.epochs.get_or_insert((500 * 6000 / points).clamp(200, 500) + self.common.extra_steps());
         Ok(())
     }
 
@@ -102,8 +103,15 @@ impl Recipe for Umap {
         graph.saturated()
     }
 
+    /// That of umap-learn's start, which fills a square of side 10.
     fn start_size(&self) -> f32 {
         (3.0 * self.spread) as f32
+    }
+
+    /// A curve grows longer than a start of the usual size lets it be, and then buckles and tears. With a deviation of
+    /// 10, curves of 500 to 20,000 points stayed whole. At 30 the shorter ones broke into beads.
+    fn spectral_start_size(&self, graph: &Graph, observer: &dyn Observer) -> Result<f32> {
+        Ok(if are_curves(graph, observer)? { (10.0 * self.spread) as f32 } else { self.start_size() })
     }
 
     /// Adam's steps have a fixed length, so a layout of any size is centered and made 10 wide, as in umap-learn.
@@ -112,39 +120,32 @@ impl Recipe for Umap {
     }
 
     fn objective(&self) -> Result<Objective> {
-        let Self { negative_sample_rate, repulsion_strength, .. } = *self;
-        Ok(Objective::new(Loss::CrossEntropy {
-            kernel: self.kernel()?,
-            negative_sample_rate,
-            repulsion_strength,
-        }))
-    }
-
-    /// The spectral start is the one for curves, which more repulsion tears.
-    fn objective_from(&self, start: Start) -> Result<Objective> {
-        let balance = if start == Start::Spectral { 1.0 } else { BALANCE };
-        Self { repulsion_strength: balance * self.repulsion_strength, ..self.clone() }.objective()
+        let repulsion = self.repulsion_strength * self.negative_sample_rate as f64 / PULLS;
+        Ok(Objective::new(CrossEntropy::new(self.kernel()?, repulsion)?))
     }
 
     /// Long steps for many epochs let clusters wander from where PCA has them, and gain no local structure. So more
     /// epochs make the steps shorter, down to a quarter.
     fn optimizer_from(&self, start: Start) -> Optimizer {
+        /// So many epochs of full steps are enough for the clusters to form.
         const FULL_STEP_EPOCHS: f64 = 125.0;
-        match (self.optimizer(), start) {
-            // The density term comes in the last steps, which are short enough already.
-            // PCA that was asked for by name may be of a curve, which short steps tear.
-            (Optimizer::Adam(adam), Start::Pca)
-                if !self.common.density.has_effect() && self.common.start != Start::Pca =>
-            {
-                let share = (FULL_STEP_EPOCHS * self.spread / adam.epochs as f64).clamp(0.25, 1.0);
-                Optimizer::Adam(Adam { learning_rate: adam.learning_rate * share, ..adam })
-            }
-            (optimizer, _) => optimizer,
+        // The density term comes in the last steps, which are short enough already.
+        // PCA that was asked for by name may be of a curve, which short steps tear.
+        if start != Start::Pca || self.common.start == Start::Pca || self.common.density.has_effect() {
+            return self.optimizer();
         }
+        let share =
+            (FULL_STEP_EPOCHS * self.spread / self.epochs.unwrap_or_default() as f64).clamp(0.25, 1.0);
+        Self { learning_rate: self.learning_rate * share, ..self.clone() }.optimizer()
     }
 
     fn optimizer(&self) -> Optimizer {
-        let epochs = self.epochs.unwrap_or_default();
-        Optimizer::Adam(Adam { epochs, learning_rate: self.learning_rate, seed: self.common.seed })
+        Optimizer {
+            sampler: Sampler::Negative { rate: self.negative_sample_rate, seed: self.common.seed },
+            rule: UpdateRule::Adam(Adam {
+                epochs: self.epochs.unwrap_or_default(),
+                learning_rate: self.learning_rate,
+            }),
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::linalg::laplacian::Graph;
 use crate::{Csr, Progress, Result};
 
-/// An edge with less than this share of the weight at both its ends does not connect them.
+/// An edge with less than this share of the weight at both its ends does not connect them. Its eigenvalue
+/// would be lost in the rounding of single precision.
 const NEGLIGIBLE: f32 = 1e-6;
 
 /// A graph's nodes in breadth-first order, which also brings neighbors close together in memory.
@@ -71,7 +72,9 @@ impl<'a> Components<'a> {
     /// A component of m neighborhoods is about m steps across if it is a curve, 2√m to 4√m if it is a sheet, and
     /// fewer if it has more dimensions.
     pub fn are_curves(&self, progress: &Progress) -> Result<bool> {
+        /// Over √m; just more than any sheet has.
         const THIN: f64 = 5.0;
+        /// In a shorter component, a few edges at its rim would decide.
         const FEWEST_STEPS: usize = 20;
         let mut along_curves = 0;
         for span in self.spans.iter().take_while(|span| span.len() > FEWEST_STEPS) {

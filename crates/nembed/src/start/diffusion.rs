@@ -2,31 +2,26 @@
 
 use std::array::from_fn;
 
+use crate::graph::TASK_ROWS;
 use crate::parallel::Parallel;
 use crate::simd::LANES;
 use crate::{Csr, Map, Progress, Result};
 
-/// The steps of the random walk P that a point's position is averaged over. Even.
-const STEPS: usize = 128;
-/// P^t = Σ Prob(a fair walk of t steps ends at ±k) · Tₖ(P), with Chebyshev's Tₖ. The terms past this one weigh 0.1%.
-const DEGREE: usize = 36;
-const TASK_ROWS: usize = 1024;
-
-/// Replaces each point by the mean position at which a random walk from it ends.
-pub fn diffuse(map: &mut Map, weights: &Csr, progress: &Progress) -> Result<()> {
+/// Replaces each point by the mean position at which a random walk of an even number of `steps` from it ends.
+pub fn diffuse(map: &mut Map, weights: &Csr, steps: usize, progress: &Progress) -> Result<()> {
     if map.cols() <= 2 {
-        by_axes::<2>(map, weights, progress)
+        by_axes::<2>(map, weights, steps, progress)
     } else {
-        by_axes::<LANES>(map, weights, progress)
+        by_axes::<LANES>(map, weights, steps, progress)
     }
 }
 
 /// `N` axes at a time.
-fn by_axes<const N: usize>(map: &mut Map, weights: &Csr, progress: &Progress) -> Result<()> {
+fn by_axes<const N: usize>(map: &mut Map, weights: &Csr, steps: usize, progress: &Progress) -> Result<()> {
     let dims = map.cols();
     for first in (0..dims).step_by(N) {
         let part = |point: &[f32]| from_fn(|axis| point.get(first + axis).copied().unwrap_or(0.0));
-        let smooth = power::<N>(weights, map.values().chunks(dims).map(part).collect(), progress)?;
+        let smooth = power::<N>(weights, steps, map.values().chunks(dims).map(part).collect(), progress)?;
         for (point, smooth) in map.values_mut().chunks_mut(dims).zip(smooth) {
             point[first..].iter_mut().zip(smooth).for_each(|(value, smooth)| *value = smooth);
         }
@@ -34,18 +29,21 @@ fn by_axes<const N: usize>(map: &mut Map, weights: &Csr, progress: &Progress) ->
     Ok(())
 }
 
+/// With P the walk and Chebyshev's Tₖ, Pᵗ = Σ Prob(a fair walk of t steps ends at ±k) · Tₖ(P). That k has a deviation of
+/// √t, so the terms past 3.2 √t weigh about 0.1%.
 fn power<const N: usize>(
     weights: &Csr,
+    steps: usize,
     mut current: Vec<[f32; N]>,
     progress: &Progress,
 ) -> Result<Vec<[f32; N]>> {
     let (mut sum, mut previous) = (current.clone(), vec![[0.0; N]; current.len()]);
     let (mut share, mut total) = (2.0, 1.0);
-    for degree in 1..=DEGREE {
+    for degree in 1..=steps.min(2 * (1.6 * (steps as f64).sqrt()).round() as usize) {
         progress.check()?;
         let (factor, counts) = (if degree == 1 { 1.0 } else { 2.0 }, degree % 2 == 0);
         if counts {
-            share *= (STEPS + 2 - degree) as f32 / (STEPS + degree) as f32;
+            share *= (steps + 2 - degree) as f32 / (steps + degree) as f32;
             total += share;
         }
         let tasks = previous.chunks_mut(TASK_ROWS).zip(sum.chunks_mut(TASK_ROWS));
@@ -76,8 +74,8 @@ fn neighbors_mean<const N: usize>(weights: &Csr, row: usize, points: &[[f32; N]]
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Dense;
     use crate::random::Rng;
-    use crate::{Dense, Silent, Stage};
 
     #[test]
     fn the_series_agrees_with_taking_every_step() {
@@ -86,15 +84,20 @@ mod tests {
         let weights =
             Dense::from_fn(201, 201, |a, b| if band(a, b) { 1.0 + ((a + b) % 3) as f32 } else { 0.0 });
         let mut rng = Rng::new(0, 0);
-        let mut fast = Map::from_fn(201, 3, |_, _| rng.normal() as f32);
-        let mut plain = fast.clone();
-        for _ in 0..STEPS {
+        let noise = Map::from_fn(201, 3, |_, _| rng.normal() as f32);
+        let mut plain = noise.clone();
+        for steps in 0..=128 {
+            if steps % 2 == 0 {
+                let mut fast = noise.clone();
+                diffuse(&mut fast, &Csr::from_dense(&weights), steps, &Progress::unwatched()).unwrap();
+                assert!(
+                    fast.values().iter().zip(plain.values()).all(|(fast, plain)| (fast - plain).abs() < 0.01)
+                );
+            }
             plain = Map::from_fn(201, 3, |row, axis| match weights.row(row).iter().sum::<f32>() {
                 0.0 => plain.row(row)[axis],
                 total => (0..201).map(|other| weights.row(row)[other] * plain.row(other)[axis] / total).sum(),
             });
         }
-        diffuse(&mut fast, &Csr::from_dense(&weights), &Progress::new(&Silent, Stage::Start, 1)).unwrap();
-        assert!(fast.values().iter().zip(plain.values()).all(|(fast, plain)| (fast - plain).abs() < 0.01));
     }
 }

@@ -7,9 +7,10 @@ use crate::linalg::quantile;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 
-/// The share of the points whose extent sets the scale on which others count as far.
+/// The share of the points whose extent sets the scale on which others count as far. Up to a tenth may be outliers.
 pub const BULK: f64 = 0.9;
-/// How many times the bulk's radius a point must be from the middle to count as far.
+/// How many times the bulk's radius a point must be from the middle to count as far. Even in one
+/// dimension, a Gaussian cloud reaches that only at 6.6 standard deviations.
 pub const FAR: f32 = 4.0;
 
 /// Brings any layout to the form that [`super::layout`] promises.
@@ -48,6 +49,12 @@ pub fn radii(map: &Map, middle: &[f32]) -> Vec<f32> {
     map.values().chunks(map.cols()).par_map(|point| distance(point, middle))
 }
 
+#[inline]
+pub fn square_distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// The distance of points whose squares may be too large for single precision.
 pub fn distance(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(&a, &b)| f64::from(a - b).powi(2)).sum::<f64>().sqrt() as f32
 }
@@ -76,21 +83,23 @@ fn standardize(map: &mut Map, near: &[bool]) {
 /// Adds uniform noise: a hundredth of the spacing that the points would have on a line, and for points
 /// that share a spot, more the more of them there are.
 fn jitter(map: &mut Map, seed: u64) {
+    /// Nearer points share a spot: this is about 30 steps of single precision in a layout of size 1.
     const SPOT: f32 = 4e-6;
+    /// More noise would blur the layout.
     const LARGEST: f32 = 0.02;
     let (rows, dims) = (map.rows(), map.cols());
     let spot = |point: &[f32]| point.iter().fold(0, |key, value| hash(key, (value / SPOT) as i64 as u64));
     let mut spots: Vec<(u64, u32)> =
         map.values().chunks(dims).enumerate().par_map(|(row, point)| (spot(point), row as u32));
     spots.par_sort_unstable_by_key(|&(spot, _)| spot);
-    let mut crowds = vec![0.0f32; rows];
-    for crowd in spots.chunk_by(|a, b| a.0 == b.0) {
-        crowd.iter().for_each(|&(_, row)| crowds[row as usize] = crowd.len() as f32);
+    let mut sharing = vec![0.0f32; rows];
+    for group in spots.chunk_by(|a, b| a.0 == b.0) {
+        group.iter().for_each(|&(_, row)| sharing[row as usize] = group.len() as f32);
     }
     let (least, seed) = ((0.035 / rows as f32).max(SPOT), hash(seed, u64::from_le_bytes(*b"jitter  ")));
     map.values_mut().chunks_mut(dims).enumerate().par_for_each(|(row, point)| {
         let (mut rng, size) =
-            (Rng::new(seed, row as u64), (least * crowds[row] * crowds[row].sqrt()).min(LARGEST));
+            (Rng::new(seed, row as u64), (least * sharing[row] * sharing[row].sqrt()).min(LARGEST));
         point.iter_mut().for_each(|value| *value += size * (2.0 * rng.uniform() as f32 - 1.0));
     });
 }

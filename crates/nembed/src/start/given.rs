@@ -27,7 +27,7 @@ impl Given {
         /// In widths of the kernel. A finished map's edges are about 2 long. Much longer ones pull too weakly to bring
         /// neighbors together in a run.
         const LONGEST_EDGE: f32 = 5.0;
-        /// Over √points. A finished map has about 1.
+        /// Over √points. A finished map has about 1, so a layout of this extent is on another scale.
         const LARGEST_EXTENT: f32 = 20.0;
         let is_precise = self.radius > 1e-7 && self.radius > 1e-3 * self.extent;
         let is_near = self.extent < LARGEST_EXTENT * (self.layout.rows() as f32).sqrt();
@@ -69,6 +69,7 @@ fn ranges(layout: &Map) -> Vec<(f32, f32)> {
 
 /// The length that half of the weight of a sample of the graph's edges is within.
 fn median_edge(layout: &Map, graph: &Graph) -> f32 {
+    /// So many fix a median to a few percent.
     const ROWS: usize = 1000;
     let mut edges = Vec::new();
     for row in (0..layout.rows()).step_by(layout.rows().div_ceil(ROWS)) {

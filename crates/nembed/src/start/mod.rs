@@ -9,14 +9,12 @@ mod principal;
 mod spectral;
 
 use self::components::Components;
+pub(crate) use self::finish::square_distance;
 pub(crate) use self::given::Given;
 pub use self::kind::Start;
 use crate::linalg::laplacian::Budget;
 use crate::random::Rng;
 use crate::{Error, Graph, Map, Observer, Points, Progress, Result, Stage, memory};
-
-/// A larger map cannot bring together all the neighbors that PCA leaves apart, so its automatic start does.
-const MOST_UNSMOOTHED: usize = 10_000;
 
 /// The layout for `start`, and the start that was really used.
 ///
@@ -44,12 +42,13 @@ pub fn layout(
     let progress = Progress::new(observer, Stage::Start, 1);
     let spectral = || spectral::layout(points, graph, dims, Budget::DEFAULT, seed, observer, &progress);
     let (mut map, used) = match start {
-        Start::Auto if Components::find(graph, &progress)?.are_curves(&progress)? => spectral()?,
+        Start::Auto if are_curves(graph, observer)? => spectral()?,
         Start::Auto | Start::Pca => match principal::layout(points, dims, seed, &progress)? {
             Some(mut map) => {
-                if start == Start::Auto && rows > MOST_UNSMOOTHED {
+                let steps = smoothing_steps(rows);
+                if start == Start::Auto && steps > 0 {
                     finish::pull_in(&mut map);
-                    diffusion::diffuse(&mut map, graph.weights(), &progress)?;
+                    diffusion::diffuse(&mut map, graph.weights(), steps, &progress)?;
                 }
                 (map, Start::Pca)
             }
@@ -62,6 +61,19 @@ pub fn layout(
     };
     finish::finish(&mut map, seed);
     progress.advance(1).map(|()| (map, used))
+}
+
+/// Whether most points of `graph` lie along curves.
+pub(crate) fn are_curves(graph: &Graph, observer: &dyn Observer) -> Result<bool> {
+    let progress = Progress::polling(observer);
+    Components::find(graph, &progress)?.are_curves(&progress)
+}
+
+/// The length of the random walk that smooths the automatic start. A map of up to 10,000 points brings together the
+/// neighbors that PCA leaves apart, and a larger one needs ever more help. The area that a walk covers grows with its
+/// steps, so they grow with the points. At 70,000 points, 128 steps gain 6% more neighbors.
+fn smoothing_steps(points: usize) -> usize {
+    2 * (points.saturating_sub(10_000) / 750).min(64)
 }
 
 fn noise(rows: usize, dims: usize, seed: u64, draw: fn(&mut Rng) -> f64) -> Map {

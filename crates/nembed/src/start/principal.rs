@@ -40,7 +40,9 @@ fn without_far(rows: &[u32], distances: &[f32]) -> Vec<u32> {
 /// Landmark MDS (de Silva and Tenenbaum): classical scaling of a sample, and each point placed by its
 /// distances to that sample. `None` if most distances are infinite.
 fn of_distances(distances: &Dense, dims: usize, rng: &mut Rng) -> Result<Option<Map>> {
+    /// Far more than the axes need, while their eigenproblem still takes milliseconds.
     const LANDMARKS: usize = 200;
+    /// Two landmarks that are not far lie within about 2 · `FAR` of each other, and this is twice that.
     const OUTLIER: f32 = 4.0 * FAR;
     let rows = distances.rows();
     let from = |row: u32, to: &[u32]| -> Vec<f32> {

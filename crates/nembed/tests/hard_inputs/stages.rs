@@ -1,8 +1,7 @@
 //! The stages as values: taken from a fit, supplied to one, and handed over in a bad state.
 
 use nembed::graph::Affinity;
-use nembed::layout::{Adam, Optimizer, Run};
-use nembed::objective::Objective;
+use nembed::layout::{Adam, Optimizer, Run, Sampler, UpdateRule};
 use nembed::samples::{Labels, ValueKind};
 use nembed::search::{Index, Search};
 use nembed::{Data, Dense, Error, Graph, Map, Metric, Model, Neighbors, Placer, Samples, Silent, Start};
@@ -129,8 +128,9 @@ fn values_that_do_not_fit_together_are_errors() {
     assert!(tsne.run(&fit.neighborhood, &other.graph, &Silent).is_err());
     assert!(tsne.embed_graph(fit.neighborhood.view(), other.graph.clone(), &Silent).is_err());
     assert!(methods_with(Metric::Cosine)[1].embed(fit.neighborhood.view(), &Silent).is_err());
-    let (objective, adam) = (Objective::new(tsne.loss().unwrap()), Optimizer::Adam(Adam::default()));
-    assert!(Run::new(&fit.graph, &fit.map, &objective, &adam).is_err());
+    let rule = UpdateRule::Adam(Adam { epochs: 5, learning_rate: 1.0 });
+    let optimizer = Optimizer { sampler: Sampler::default(), rule };
+    assert!(Run::new(&fit.graph, &other.map, &tsne.objective().unwrap(), &optimizer).is_err());
     let mut mixed = other.clone();
     (mixed.neighborhood, mixed.map) = (fit.neighborhood.clone(), Map::zeros(0, 0));
     let model = Model::new(&mixed);

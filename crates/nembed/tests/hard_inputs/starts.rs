@@ -137,3 +137,16 @@ fn umap_starts_clusters_and_sheets_from_pca() {
         assert_eq!(with_steps(umap.clone(), 0).fit(&data.into(), &Silent).unwrap().start, Start::Pca);
     }
 }
+
+#[test]
+fn the_start_does_not_change_what_umap_minimizes() {
+    let ([_, _, umap], data) = (methods(), counts(300, 1, 0).into());
+    let [from_pca, from_graph] = [Start::Pca, Start::Spectral].map(|start| {
+        let map = map_of(&with(with_steps(umap.clone(), 2000), |common| common.start = start), &data);
+        median(
+            (0..300).flat_map(|a| (0..a).map(move |b| (a, b))).map(|(a, b)| distance(map.row(a), map.row(b))),
+        )
+    });
+    // A third more repulsion would make the map about a tenth wider.
+    assert!((from_pca / from_graph - 1.0).abs() < 0.03, "{from_pca} and {from_graph}");
+}

@@ -3,9 +3,9 @@
 #![allow(unsafe_code)]
 
 use super::positions::{TASK_POINTS, Vectors};
-use super::teams::{Block, Rows, Teams};
-use crate::graph::Coding;
-use crate::objective::Law;
+use super::slices::{Block, Slices};
+use crate::graph::{Coding, Rows};
+use crate::objective::Loss;
 use crate::parallel::Parallel;
 use crate::simd::{
     Bytes, LANES, Simd, SimdBase, SimdCombine, SimdFloat, f32x4, f32x8, i32x8, load, prefetch_line, splat,
@@ -18,21 +18,21 @@ const BLOCKS_AHEAD: usize = 64;
 
 /// A graph packed for the kernel, with its points renumbered.
 #[derive(Debug)]
-pub(crate) struct Edges {
+pub(super) struct Edges {
     points: usize,
     coding: Coding,
-    tasks: Vec<Teams>,
+    tasks: Vec<Slices>,
 }
 
 /// Adds one row to each of `N` graphs, from a point's number and edges in the graph that they are made of.
-pub(super) type Split<'a, const N: usize> = &'a (dyn Fn(u32, &[u32], &mut [Rows; N]) + Sync);
+pub(super) type Split<'a, const N: usize> = &'a (dyn Fn(u32, &[u32], &mut [Rows<u32>; N]) + Sync);
 
 impl Edges {
     /// Packs `graph` so that its point `order[i]` is point `i`; `ranks` is the inverse of `order`.
     pub fn pack(graph: &Graph, order: &[u32], ranks: &[u32], progress: &Progress) -> Result<Self> {
         let coding = graph.coding();
-        let renumber = |_, words: &[u32], [rows]: &mut [Rows; 1]| {
-            rows.add(words.len(), |row| {
+        let renumber = |_, words: &[u32], [rows]: &mut [Rows<u32>; 1]| {
+            rows.add(words.len(), 0, |row| {
                 for (out, word) in row.iter_mut().zip(words) {
                     *out = word & !coding.end_mask | ranks[(word & coding.end_mask) as usize];
                 }
@@ -43,7 +43,7 @@ impl Edges {
     }
 
     /// Packs the graphs that `split` makes of the points in `order`.
-    pub(super) fn split<const N: usize>(
+    pub fn split<const N: usize>(
         graph: &Graph,
         coding: Coding,
         order: &[u32],
@@ -53,45 +53,42 @@ impl Edges {
         let (points, scratch) = (order.len(), || (Vec::new(), std::array::from_fn(|_| Rows::default())));
         let tasks = order.chunks(TASK_POINTS).par_try_map_init(scratch, |(words, rows), order| {
             progress.check()?;
+            rows.iter_mut().for_each(Rows::clear);
             for (place, &row) in order.iter().enumerate() {
                 graph.prefetch(&order[place..]);
                 split(row, graph.words(row as usize, coding, words), rows);
             }
-            Ok(rows.each_mut().map(|rows| rows.take_teams(coding.end_mask, points)))
+            Ok(rows.each_ref().map(|rows| Slices::new(rows, coding.end_mask, points)))
         });
         let mut all = std::array::from_fn(|_| Self { points, coding, tasks: Vec::new() });
-        for teams in tasks? {
-            all.iter_mut().zip(teams).for_each(|(edges, teams)| edges.tasks.push(teams));
+        for slices in tasks? {
+            all.iter_mut().zip(slices).for_each(|(edges, slices)| edges.tasks.push(slices));
         }
         Ok(all)
     }
 
-    /// Sets `forces` to Σⱼ law · (yᵢ − yⱼ), and returns the sum that `law` measures.
-    pub fn pull(&self, law: impl Law, positions: &Vectors, forces: &mut Vectors) -> f64 {
-        let tasks = forces.tasks_mut().enumerate();
-        tasks.par_sum(|(task, forces)| self.pull_task(law, positions, task, forces, &mut [0.0; TASK_POINTS]))
-    }
-
-    /// [`Edges::pull`] on one task's points. Sets their `stiffness` to Σⱼ law.
+    /// Sets the `forces` on one task's points, and their `stiffness` to the sum of their edges' slopes. Returns the sum
+    /// of the values if [`Loss::sums_attraction`].
     #[inline(never)]
-    pub(super) fn pull_task(
+    pub fn pull(
         &self,
-        law: impl Law,
+        loss: impl Loss,
+        measures: bool,
         positions: &Vectors,
         task: usize,
         forces: &mut [f32],
         stiffness: &mut [f32; TASK_POINTS],
     ) -> f64 {
         assert_eq!(positions.len(), self.points, "the kernel does not check edges' ends");
-        let (teams, own) = (&self.tasks[task], &positions.values[task * TASK_POINTS * positions.stride..]);
+        let (slices, own) = (&self.tasks[task], &positions.values[task * TASK_POINTS * positions.stride..]);
         self.tasks.get(task + 1).inspect(|next| next.prefetch(BLOCKS_AHEAD));
         let (places, out) = ((positions, own), (forces, stiffness));
         vectorized!(simd => match positions.stride {
-            2 => self.pull_narrow::<_, 2, 2>(simd, law, teams, places, out),
-            4 => self.pull_narrow::<_, 3, 4>(simd, law, teams, places, out),
+            2 => self.pull_narrow::<_, _, 2, 2>(simd, (loss, measures), slices, places, out),
+            4 => self.pull_narrow::<_, _, 3, 4>(simd, (loss, measures), slices, places, out),
             // A known width saves the loops over the axes.
-            LANES => self.pull_wide(simd, law, teams, places, 1, out),
-            stride => self.pull_wide(simd, law, teams, places, stride / LANES, out),
+            LANES => self.pull_wide(simd, (loss, measures), slices, places, 1, out),
+            stride => self.pull_wide(simd, (loss, measures), slices, places, stride / LANES, out),
         })
     }
 
@@ -106,44 +103,47 @@ impl Edges {
     }
 
     #[inline(always)]
-    fn pull_narrow<S: Simd, const D: usize, const STRIDE: usize>(
+    fn pull_narrow<S: Simd, L: Loss, const D: usize, const STRIDE: usize>(
         &self,
         simd: S,
-        law: impl Law,
-        teams: &Teams,
+        (loss, measures): (L, bool),
+        slices: &Slices,
         (positions, own): (&Vectors, &[f32]),
         (forces, stiffness): (&mut [f32], &mut [f32; TASK_POINTS]),
     ) -> f64 {
         let (points, own) = (positions.values.as_chunks::<STRIDE>().0, own.as_chunks::<STRIDE>().0);
         let mut measured = 0.0;
-        for (team, blocks) in teams.iter() {
-            let origins = by_axis::<S, D, STRIDE>(simd, |lane| &own[usize::from(team.members[lane])]);
-            let (mut sums, [mut terms, mut factors]) = ([splat(simd, 0.0); D], [splat(simd, 0.0); 2]);
+        for (slice, blocks) in slices.iter() {
+            let origins = by_axis::<S, D, STRIDE>(simd, |lane| &own[usize::from(slice.members[lane])]);
+            let (mut sums, [mut values, mut slopes]) = ([splat(simd, 0.0); D], [splat(simd, 0.0); 2]);
             for block in blocks {
                 prefetch_line(std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD));
-                // SAFETY: `Rows::take_teams` checks that every end is below the number of points, and `pull_task` that
+                // SAFETY: `Slices::new` checks that every end is below the number of points, and `pull_task` that
                 // `points` has that length. Eight bounds checks would cost as much as the eight loads.
                 let end = |lane: usize| unsafe { points.get_unchecked(self.end(block, lane)) };
                 let (mut offsets, mut square) =
-                    (by_axis::<S, D, STRIDE>(simd, end), splat(simd, law.floor()));
+                    (by_axis::<S, D, STRIDE>(simd, end), splat(simd, loss.kernel().offset()));
                 for (offset, origin) in offsets.iter_mut().zip(origins) {
                     *offset = origin - *offset;
                     square = offset.mul_add(*offset, square);
                 }
-                let factor = law.apply(simd, self.weights(simd, block), square, &mut terms);
-                factors += factor;
+                let term = loss.attraction(simd, self.weights(simd, block), square);
+                if L::sums_attraction(measures) {
+                    values += term.value;
+                }
+                slopes += term.slope;
                 for (sum, offset) in sums.iter_mut().zip(offsets) {
-                    *sum = factor.mul_add(offset, *sum);
+                    *sum = term.slope.mul_add(offset, *sum);
                 }
             }
-            measured += f64::from(terms.reduce_sum());
-            let (sums, factors) = (sums.map(|sum| sum.to_array()), factors.to_array());
+            measured += f64::from(values.reduce_sum());
+            let (sums, slopes) = (sums.map(|sum| sum.to_array()), slopes.to_array());
             // Backwards, so that a repeated member is left with the sum of its first lane.
-            for (lane, &member) in team.members.iter().enumerate().rev() {
+            for (lane, &member) in slice.members.iter().enumerate().rev() {
                 for (force, sum) in forces[usize::from(member) * STRIDE..].iter_mut().zip(&sums) {
                     *force = sum[lane];
                 }
-                stiffness[usize::from(member)] = factors[lane];
+                stiffness[usize::from(member)] = slopes[lane];
             }
         }
         measured
@@ -165,11 +165,11 @@ impl Edges {
 
     /// From four dimensions on, a point is `width` vectors along the axes, and meets eight of its ends at a time.
     #[inline(always)]
-    fn pull_wide<S: Simd>(
+    fn pull_wide<S: Simd, L: Loss>(
         &self,
         simd: S,
-        law: impl Law,
-        teams: &Teams,
+        (loss, measures): (L, bool),
+        slices: &Slices,
         (positions, own): (&Vectors, &[f32]),
         width: usize,
         (forces, stiffness): (&mut [f32], &mut [f32; TASK_POINTS]),
@@ -177,8 +177,8 @@ impl Edges {
         let (points, own) = (positions.values.as_chunks::<LANES>().0, own.as_chunks::<LANES>().0);
         forces.fill(0.0);
         let (forces, zero, mut measured) = (forces.as_chunks_mut::<LANES>().0, splat(simd, 0.0), 0.0);
-        for (team, blocks) in teams.iter() {
-            let (members, mut terms, mut totals_of) = (team.members.map(usize::from), zero, [zero; LANES]);
+        for (slice, blocks) in slices.iter() {
+            let (members, mut values, mut totals_of) = (slice.members.map(usize::from), zero, [zero; LANES]);
             for blocks in blocks.chunks(LANES) {
                 let mut rows = [zero; LANES];
                 rows.iter_mut()
@@ -202,12 +202,15 @@ impl Edges {
                             parts[at] = offset.mul_add(offset, parts[at]);
                         }
                     }
-                    factors[lane] = (totals(parts) + law.floor()).to_array();
+                    factors[lane] = (totals(parts) + loss.kernel().offset()).to_array();
                 }
                 for lane in 0..LANES {
-                    let weights = self.weights(simd, &edges[lane]);
-                    let pulls = law.apply(simd, weights, load(simd, &factors[lane]), &mut terms);
-                    (factors[lane], totals_of[lane]) = (pulls.to_array(), totals_of[lane] + pulls);
+                    let term =
+                        loss.attraction(simd, self.weights(simd, &edges[lane]), load(simd, &factors[lane]));
+                    if L::sums_attraction(measures) {
+                        values += term.value;
+                    }
+                    (factors[lane], totals_of[lane]) = (term.slope.to_array(), totals_of[lane] + term.slope);
                 }
                 for lane in 0..LANES {
                     let (origin, ends) =
@@ -223,7 +226,7 @@ impl Edges {
                     }
                 }
             }
-            measured += f64::from(terms.reduce_sum());
+            measured += f64::from(values.reduce_sum());
             // Backwards, so that a repeated member is left with the sum of its first lane.
             members
                 .into_iter()

@@ -1,24 +1,27 @@
-//! Attraction along a graph and repulsion between all pairs: the two halves of every method's gradient.
+//! The samplers: the loops that sum a loss's slopes over the edges of a graph, and over all pairs of points.
+//!
+//! Each sets a point's force to Σⱼ slopeᵢⱼ (yᵢ − yⱼ), exactly or by an estimate. Only the innermost loops are generic
+//! over the loss. What is around them takes a `dyn Fn`, so that it is compiled once.
 
+mod all_pairs;
 mod attraction;
-mod bodies;
+mod attractor;
+mod blocks;
 mod check;
 mod exact;
-mod field;
-mod lagging;
 mod mesh;
-pub(crate) mod positions;
-mod probes;
+mod negative;
+pub(super) mod positions;
 mod repeller;
-pub(crate) mod sampled;
-mod teams;
-#[cfg(test)]
-mod tests;
+mod slices;
 mod tree;
+mod weighted;
 mod wide;
 
-pub(crate) use self::attraction::Edges;
+pub use self::all_pairs::{DEFAULT_ANGLE, Repulsion};
+pub(super) use self::attractor::{Attractor, Visit};
 pub(crate) use self::check::{check_graph, check_map, check_size};
-pub(crate) use self::field::Field;
-pub use self::probes::{Kernels, loss_and_gradient, repulsion};
-pub use self::repeller::{DEFAULT_ANGLE, Repulsion};
+pub(super) use self::exact::PairTable;
+pub(super) use self::repeller::Repeller;
+pub use self::repeller::Sampler;
+pub(super) use self::weighted::{Side, WeightedPoints};

@@ -71,6 +71,11 @@ impl Vectors {
         selected
     }
 
+    /// The Euclidean norm of all the values.
+    pub fn norm(&self) -> f64 {
+        self.axis_sums(|value| value * value).iter().sum::<f64>().sqrt()
+    }
+
     /// Σ `term(value)` along each axis.
     pub fn axis_sums(&self, term: impl Fn(f32) -> f32 + Sync) -> Vec<f64> {
         let parts = self.tasks().par_map(|values| {

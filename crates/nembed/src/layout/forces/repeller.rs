@@ -1,115 +1,94 @@
-//! Choosing how to compute the repulsion.
+//! The choice of a sampler.
 
-use serde::{Deserialize, Serialize};
-
-use super::exact;
-use super::mesh::{Grid, Mesh};
+use super::all_pairs::{AllPairs, DEFAULT_ANGLE, Repulsion};
+use super::negative::NegativeSampler;
 use super::positions::Vectors;
-use super::tree::Tree;
-use super::wide::{self, WideTree};
-use crate::objective::Student;
-use crate::{Error, Progress, Result};
+use crate::error::require;
+use crate::objective::Loss;
+use crate::{Graph, Progress, Result};
 
-/// How the repulsion between all pairs is computed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Which pairs of points a step visits. Any sampler serves any loss.
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-pub enum Repulsion {
-    /// At each step, whichever of the others is quickest.
-    #[default]
-    Auto,
-    /// Every pair, in any dimension.
-    Exact,
-    /// A tree, in up to three dimensions.
-    BarnesHut,
-    /// A mesh, in up to two dimensions. A map too wide for any mesh goes to the tree.
-    Fft,
+pub enum Sampler {
+    /// The repulsion is summed over all pairs, as in t-SNE.
+    AllPairs {
+        /// How that sum is computed.
+        repulsion: Repulsion,
+        /// The Barnes-Hut opening angle.
+        angle: f64,
+        /// Whether most steps on a large graph may estimate the attraction from a sample of the edges.
+        samples_edges: bool,
+    },
+    /// Each point is repelled by random points in proportion to its degree, as in UMAP. Every edge is visited.
+    Negative {
+        /// The number of random points per unit of degree.
+        rate: usize,
+        /// Their seed.
+        seed: u64,
+    },
 }
 
-impl Repulsion {
-    /// Fails if this method cannot make a map of `dims` dimensions.
-    pub fn check(self, dims: usize) -> Result<()> {
-        let (name, most) = match self {
-            Self::BarnesHut if dims > 3 => ("barnes_hut", 3),
-            Self::Fft if dims > 2 => ("fft", 2),
-            _ => return Ok(()),
-        };
-        Err(Error::setting(
-            "method",
-            format!("{name} makes maps of up to {most} dimensions, not {dims}; use auto"),
-        ))
+impl Default for Sampler {
+    fn default() -> Self {
+        Self::AllPairs { repulsion: Repulsion::Auto, angle: DEFAULT_ANGLE, samples_edges: true }
     }
 }
 
-/// The usual Barnes-Hut opening angle.
-pub const DEFAULT_ANGLE: f64 = 0.5;
-/// Up to this many points, visiting every pair is quicker than sorting them into a tree.
-const EXACT_POINTS: usize = 1000;
-/// A point costs the tree about as much as this many values cost the mesh's transforms.
-const MESH_VALUES_PER_POINT: f64 = 30.0;
-/// The mesh's spacing, in widths of the kernel. It leaves an error of 1–2% in the forces.
-const MESH_SPACING: f32 = 0.4;
-/// On a sparse map a few close pairs make up most of the force, and need a finer mesh.
-const SPARSE_MESH_SPACING: f32 = 0.28;
-/// The largest mesh that is built for few points when the mesh was asked for.
-const MESH_VALUES_ALWAYS_ALLOWED: f64 = 4e6;
+impl Sampler {
+    pub(crate) fn check(self, dims: usize) -> Result<()> {
+        match self {
+            Self::AllPairs { repulsion, angle, .. } => {
+                require("angle", angle, 0.0..=1.0).and(repulsion.check(dims))
+            }
+            Self::Negative { .. } => Ok(()),
+        }
+    }
+}
 
-/// Computes the repulsion step after step, keeping what can be reused.
-pub(super) struct Repeller {
-    kernel: Student,
-    method: Repulsion,
-    angle: f32,
-    tree: Tree,
-    wide_tree: WideTree,
-    mesh: Mesh,
+/// A sampler's repulsion, with what it keeps from step to step.
+pub(crate) enum Repeller {
+    AllPairs(Box<AllPairs>),
+    Negative(NegativeSampler),
 }
 
 impl Repeller {
-    pub fn new(kernel: Student, method: Repulsion, angle: f64, points: usize, dims: usize) -> Self {
-        let exact =
-            method == Repulsion::Auto && points <= if dims > 3 { wide::SOURCES } else { EXACT_POINTS };
-        Self {
-            kernel,
-            method: if exact { Repulsion::Exact } else { method },
-            angle: angle as f32,
-            tree: Tree::default(),
-            wide_tree: WideTree::default(),
-            mesh: Mesh::default(),
+    /// The first `frozen` points of `graph` need no force.
+    pub fn new(sampler: Sampler, graph: &Graph, frozen: usize) -> Self {
+        match sampler {
+            Sampler::AllPairs { repulsion, angle, .. } => {
+                Self::AllPairs(AllPairs::new(repulsion, angle, graph.points()).into())
+            }
+            Sampler::Negative { rate, seed } => {
+                Self::Negative(NegativeSampler::new(graph, rate, seed, frozen))
+            }
         }
     }
 
     pub fn is_exact(&self) -> bool {
-        self.method == Repulsion::Exact
+        matches!(self, Self::AllPairs(sampler) if sampler.is_exact())
     }
 
-    pub fn points_were_renumbered(&mut self) {
-        self.wide_tree.forget();
-        self.tree.forget();
+    /// From now on the graph's point `order[i]` is point `i`.
+    pub fn renumber(&mut self, order: &[u32]) {
+        match self {
+            Self::AllPairs(sampler) => sampler.forget_order(),
+            Self::Negative(sampler) => sampler.renumber(order),
+        }
     }
 
-    /// Sets `forces` to Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ), and returns Z.
-    pub fn push(&mut self, positions: &Vectors, forces: &mut Vectors, progress: &Progress) -> Result<f64> {
-        if self.is_exact() {
-            return exact::push(self.kernel, positions, forces, progress);
+    /// Sets the `forces` for the step of this `number`. Returns Z if the loss is normalized.
+    pub fn push(
+        &mut self,
+        loss: impl Loss,
+        number: usize,
+        positions: &Vectors,
+        forces: &mut Vectors,
+        progress: &Progress,
+    ) -> Result<f64> {
+        match self {
+            Self::AllPairs(sampler) => sampler.push(loss, positions, forces, progress),
+            Self::Negative(sampler) => Ok(sampler.push(loss, number, positions, forces)),
         }
-        if positions.dims > 3 {
-            return self.wide_tree.push(self.kernel, positions, forces, progress);
-        }
-        if positions.dims <= 2 && self.method != Repulsion::BarnesHut {
-            let width = self.kernel.smoothness();
-            let affordable = MESH_VALUES_PER_POINT * positions.len() as f64;
-            let mut grid = Some(Grid::covering(positions, MESH_SPACING * width))
-                .filter(|grid| grid.cost() <= affordable);
-            if grid.is_none() && self.method == Repulsion::Fft {
-                let limit = MESH_VALUES_ALWAYS_ALLOWED.max(4.0 * affordable);
-                grid = Some(Grid::covering(positions, SPARSE_MESH_SPACING * width))
-                    .filter(|grid| grid.cost() <= limit);
-            }
-            if let Some(grid) = grid {
-                self.tree.forget();
-                return Ok(self.mesh.push(self.kernel, &grid, positions, forces));
-            }
-        }
-        Ok(self.tree.push(self.kernel, self.angle, positions, forces))
     }
 }

@@ -7,17 +7,17 @@
 use std::collections::BinaryHeap;
 
 use super::positions::{Vectors, inverse};
-use crate::objective::Student;
+use crate::objective::Loss;
 use crate::parallel::{Parallel, join};
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, f32x8, load, splat, vectorized};
 use crate::{Progress, Result};
 
-/// The points and cells that act on a group.
-pub(super) const SOURCES: usize = 1024;
-/// Vectors of points in a group.
+/// The points and cells that act on a group. So many keep the error of the forces within 5%.
+const SOURCES: usize = 1024;
+/// Vectors of points in a group: as many as the registers hold beside their squared distances.
 const PARTS: usize = 4;
 const GROUP: usize = PARTS * LANES;
-/// Steps between two sorts.
+/// Steps between two sorts. Each also chooses the sources anew, which costs too much for every step.
 const SORT_INTERVAL: usize = 10;
 /// A cell's points are farther than its center on average, so this share of its variance adds to the squared distance.
 const SOFTENING: f32 = 0.5;
@@ -29,21 +29,38 @@ const STRETCH: usize = 64;
 pub(super) struct WideTree {
     order: Vec<u32>,
     ranks: Vec<u32>,
-    /// The nodes that act on each group.
+    /// The nodes that act on each group, or one list for all of them.
     sources: Vec<Vec<u32>>,
     age: usize,
 }
 
+/// [`Nodes::repel`] for some loss.
+type Repel<'a> = &'a (dyn Fn(&Nodes, usize, &[u32], &mut [f32]) -> f64 + Sync);
+
 impl WideTree {
-    /// Sets `forces` to about Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ), and returns Z.
+    /// Sets `forces` to the repulsion, and returns Z. If it `is_exact`, every point is a source and no cell is.
     pub fn push(
         &mut self,
-        kernel: Student,
+        loss: impl Loss,
+        is_exact: bool,
         positions: &Vectors,
         forces: &mut Vectors,
         progress: &Progress,
     ) -> Result<f64> {
-        let is_due = self.age.is_multiple_of(SORT_INTERVAL);
+        let repel: Repel = &|nodes, first, sources, forces| vectorized!(simd => nodes.repel(simd, loss, first, sources, forces));
+        self.push_by(repel, loss.kernel().offset(), is_exact, positions, forces, progress)
+    }
+
+    fn push_by(
+        &mut self,
+        repel: Repel,
+        offset: f32,
+        is_exact: bool,
+        positions: &Vectors,
+        forces: &mut Vectors,
+        progress: &Progress,
+    ) -> Result<f64> {
+        let is_due = self.age == 0 || (!is_exact && self.age.is_multiple_of(SORT_INTERVAL));
         if is_due {
             let mut keyed: Vec<(f32, u32)> = (0..positions.len() as u32).map(|point| (0.0, point)).collect();
             halve(positions, &mut keyed);
@@ -51,18 +68,20 @@ impl WideTree {
             self.ranks = inverse(&self.order);
         }
         let nodes = Nodes::new(positions.selected(&self.order));
-        if is_due {
+        if is_due && is_exact {
+            self.sources = vec![Vec::from_iter(0..positions.len() as u32)];
+        } else if is_due {
             let groups = (0..positions.len()).step_by(GROUP);
             self.sources =
-                groups.par_try_map(|first| progress.check().map(|()| nodes.sources(first, kernel)))?;
+                groups.par_try_map(|first| progress.check().map(|()| nodes.sources(first, offset)))?;
         }
-        self.age += 1;
         let mut sorted = positions.zeros_like();
-        let groups = sorted.values.chunks_mut(GROUP * positions.stride).zip(&self.sources).enumerate();
-        let sums = groups.par_try_map(|(group, (forces, sources))| {
+        let groups = sorted.values.chunks_mut(GROUP * positions.stride).enumerate();
+        let sums = groups.par_try_map(|(group, forces)| {
             progress.check()?;
-            Ok(vectorized!(simd => nodes.repel(simd, kernel, group * GROUP, sources, forces)))
+            Ok(repel(&nodes, group * GROUP, &self.sources[group % self.sources.len()], forces))
         })?;
+        self.age += 1;
         *forces = sorted.selected(&self.ranks);
         Ok(sums.iter().sum())
     }
@@ -172,7 +191,7 @@ impl Nodes {
 
     /// The nodes that are to act on the group of points from `first` on. Each point is in one, and the group's own are
     /// nodes themselves.
-    fn sources(&self, first: usize, kernel: Student) -> Vec<u32> {
+    fn sources(&self, first: usize, offset: f32) -> Vec<u32> {
         let members = first..self.levels[1].min(first + GROUP);
         let mut sources = Vec::with_capacity(SOURCES + LANES);
         // The bits of a cell's likely error, its level, and its number there.
@@ -193,7 +212,7 @@ impl Nodes {
                         square = square.min(self.square(simd, node, self.centers.get(member)));
                     }
                     // A cell whose spread reaches the group, as one with an outlier does, may have points right beside it.
-                    let square = kernel.floor() + if square > variance { square } else { 0.0 };
+                    let square = offset + if square > variance { square } else { 0.0 };
                     let error = self.masses[node] * (variance / square) / (square * square.sqrt());
                     let is_own = (members.start >> (3 * level)..=(members.end - 1) >> (3 * level)).contains(&child);
                     cells.push((if is_own { u32::MAX } else { error.to_bits() }, level as u32, child as u32));
@@ -207,10 +226,10 @@ impl Nodes {
     /// Adds the forces on the group of points from `first` on to the zeros of `forces`, and returns their part of Z.
     /// The lanes hold points, so a source is read as it lies, in any dimension.
     #[inline(always)]
-    fn repel<S: Simd>(
+    fn repel<S: Simd, L: Loss>(
         &self,
         simd: S,
-        kernel: Student,
+        loss: L,
         first: usize,
         sources: &[u32],
         forces: &mut [f32],
@@ -229,7 +248,8 @@ impl Nodes {
         for sources in sources.chunks(STRETCH) {
             for (&node, factors) in sources.iter().zip(&mut factors) {
                 let node = node as usize;
-                let mut squares = [splat(simd, kernel.floor() + SOFTENING * self.variances[node]); PARTS];
+                let mut squares =
+                    [splat(simd, loss.kernel().offset() + SOFTENING * self.variances[node]); PARTS];
                 for (own, &other) in axes.iter().zip(self.centers.get(node)) {
                     for part in 0..PARTS {
                         let offset = own[part] - other;
@@ -237,10 +257,17 @@ impl Nodes {
                     }
                 }
                 for part in 0..PARTS {
-                    let base = kernel.base(simd, squares[part]);
-                    let weighted = kernel.power(simd, base) * self.masses[node];
-                    potentials[part] += weighted;
-                    factors[part] = weighted * base;
+                    let (term, mass) = (loss.repulsion(simd, squares[part]), splat(simd, self.masses[node]));
+                    // A point's value with itself would round the small ones away.
+                    let own = node.wrapping_sub(first + part * LANES);
+                    if L::IS_NORMALIZED && own < LANES {
+                        let mut values = (term.value * mass).to_array();
+                        values[own] = 0.0;
+                        potentials[part] += load(simd, &values);
+                    } else if L::IS_NORMALIZED {
+                        potentials[part] = term.value.mul_add(mass, potentials[part]);
+                    }
+                    factors[part] = term.slope * mass;
                 }
             }
             for (axis, (own, sums)) in axes.iter().zip(&mut sums).enumerate() {
@@ -257,7 +284,7 @@ impl Nodes {
         let mut partition = 0.0;
         for (place, force) in forces.chunks_exact_mut(stride).enumerate() {
             force.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums[place / LANES][place % LANES]);
-            partition += f64::from(potentials[place / LANES][place % LANES]) - 1.0;
+            partition += f64::from(potentials[place / LANES][place % LANES]);
         }
         partition
     }

@@ -1,9 +1,10 @@
 //! The frozen map as a k-d tree, from which a few hundred weighted places stand in for all its points.
 
-use super::cloud::Cloud;
+use crate::layout::forces::WeightedPoints;
+use crate::start::square_distance;
 use crate::{Map, Progress, Result};
 
-/// Subtrees of more points than this are built in parallel.
+/// Subtrees of more points than this are built in parallel. Smaller ones would not repay the handing over.
 const PARALLEL_POINTS: usize = 4096;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,17 +30,16 @@ impl Tree {
         Ok(Self { dims, nodes, centroids })
     }
 
-    /// Fills `cloud` with cells that span less than `angle` from near `at` for a kernel that is smooth
-    /// over `smoothness`.
-    pub(super) fn gather(&self, at: &[f32], angle: f32, smoothness: f32, cloud: &mut Cloud) {
-        cloud.clear();
+    /// Finds the `cells` that span less than `angle` from near `at`, for a kernel of this `width`.
+    pub(super) fn gather(&self, at: &[f32], angle: f32, width: f32, cells: &mut WeightedPoints) {
+        cells.clear();
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
             let centroid = &self.centroids[index * self.dims..][..self.dims];
-            if node.extent > angle * angle * (square_distance(at, centroid) + smoothness * smoothness) {
+            if node.extent > angle * angle * (square_distance(at, centroid) + width * width) {
                 index += 1;
             } else {
-                cloud.push(centroid, node.points as f32);
+                cells.push(centroid, node.points as f32);
                 index += 2 * node.points as usize - 1;
             }
         }
@@ -85,9 +85,4 @@ fn build(
     progress.check()?;
     let (low, high) = crate::parallel::join(low, high);
     low.and(high)
-}
-
-#[inline]
-pub(super) fn square_distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

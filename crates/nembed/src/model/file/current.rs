@@ -122,7 +122,7 @@ pub(super) fn assemble(
     let points =
         Points { matrix, counts, space, copies, annotations, hubness: arrays.take("hubness").into() };
     let positions = Dense::new(count, dims, arrays.take::<f32>("map"))?;
-    let placing = Placing::new(&fit.settings, fit.settings.loss()?, fit.partition, count);
+    let placing = Placing::new(&fit.settings, fit.partition, count);
     let isolation = Isolation { neighbors: fit.isolation_neighbors, means: arrays.take("isolation") };
     let record =
         Record { method: fit.settings, start: fit.start, iterations: fit.iterations, loss: fit.loss };

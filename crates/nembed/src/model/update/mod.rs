@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use super::fitted::Model;
 use super::placing::Placing;
-use crate::layout::{Adam, Momentum, Optimizer, Run, Schedule};
-use crate::objective::{Loss, Objective};
+use crate::layout::Run;
 use crate::samples::{Copies, Labels, RowTable, UNLABELED};
 use crate::search::{Geometry, Index, finite_mean};
-use crate::{Data, Error, Graph, Map, Method, Neighbors, Observer, Points, Result, with_threads};
+use crate::{Data, Error, Graph, Map, Neighbors, Observer, Points, Result, with_threads};
 
-const EPOCHS: usize = 200;
+/// New points start near their places, so they need no more steps than the shortest fit takes.
 const STEPS: usize = 200;
 
 impl Model {
@@ -37,8 +36,7 @@ impl Model {
         with_threads(None, || {
             let rows = self.points().locate(data, batches, any_values, self.placing.seed, observer)?;
             let (points, newcomers) = self.joined(&rows, observer)?;
-            let placing =
-                Placing::new(self.method(), self.placing.loss, self.placing.partition, points.count());
+            let placing = Placing::new(self.method(), self.placing.partition, points.count());
             let (positions, isolation) = (self.positions.clone(), self.isolation.clone());
             let mut model = Self::from_parts(points, positions, placing, isolation, self.record.clone());
             model.notes.clone_from(&self.notes);
@@ -87,8 +85,9 @@ impl Model {
         drop(index);
         let start = start::layout(self.points(), &self.positions, &lists, self.placing.seed, observer)?;
         let graph = Graph::of_newcomers(lists.truncated(k), &self.isolation.means, &self.placing.affinity)?;
-        let run = Run::beside(old, &graph, &start, &Objective::new(self.placing.loss), &self.optimizer())?;
-        let layout = run.complete(observer)?;
+        let (objective, optimizer) =
+            (self.method().objective()?.unpenalized(), self.method().optimizer().continued(STEPS));
+        let layout = Run::beside(old, &graph, &start, &objective, &optimizer)?.complete(observer)?;
 
         let moved = &layout.map.values()[self.positions.values().len()..];
         self.positions = Map::new(count, self.dims(), [self.positions.values(), moved].concat())?;
@@ -97,25 +96,6 @@ impl Model {
         let means = Vec::from_iter((0..lists.rows()).map(isolation));
         self.isolation.means.extend(means);
         Ok(())
-    }
-
-    fn optimizer(&self) -> Optimizer {
-        match (self.placing.loss, self.method()) {
-            (Loss::CrossEntropy { .. }, method) => {
-                let learning_rate = if let Method::Umap(umap) = method { umap.learning_rate } else { 1.0 };
-                Optimizer::Adam(Adam { epochs: EPOCHS, learning_rate, seed: self.placing.seed })
-            }
-            _ => {
-                // Early exaggeration would drag an island back into its nearest old points.
-                let schedule = Schedule {
-                    iterations: Some(STEPS),
-                    early_exaggeration: 1.0,
-                    exaggeration_iterations: Some(0),
-                    ..Schedule::default()
-                };
-                Optimizer::Momentum(Momentum { schedule, ..Momentum::default() })
-            }
-        }
     }
 }
 

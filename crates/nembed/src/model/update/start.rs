@@ -5,21 +5,24 @@
 use crate::linalg::quantile;
 use crate::random::Rng;
 use crate::search::{Index, Search};
+use crate::start::square_distance;
 use crate::{Graph, Map, Neighbors, Observer, Points, Result, Silent, Start};
 
-/// This many old points stand for the map.
+/// This many old points stand for the map, which is enough to show where it has room.
 const LANDMARKS: usize = 2000;
-/// The spread of new points around the old ones at which they start.
+/// The spread of new points around the old ones at which they start: a hundredth of a usual kernel's width.
 const JITTER: f64 = 0.01;
-/// A point is foreign if, around it, old points have less than this share of the neighbors that their number
-/// would give them.
-const FOREIGN: f32 = 0.5;
+/// A point is of a new kind if, around it, old points have less than this share of the neighbors that their number
+/// would give them. That is halfway between a known kind and a wholly new one.
+const NEW_KIND: f32 = 0.5;
+/// That share is measured on UMAP's usual neighborhood, since t-SNE's would reach out of a small group. On so few
+/// neighbors it is noisy, so it is averaged over them several times.
 const NEIGHBORS: usize = 15;
 const SMOOTHING_ROUNDS: usize = 3;
-/// The fewest foreign points that make an island, and the most islands.
+/// The fewest points that make an island. Fewer may be each other's neighbors by chance.
 const ISLAND_POINTS: usize = 10;
+/// The most islands, and how many places at each distance from its neighbors are tried for one. Both bound the time.
 const ISLANDS: usize = 100;
-/// How many places at one distance from its neighbors are tried for an island.
 const DIRECTIONS: usize = 32;
 
 /// The old `positions`, and then one for each further one of `points`, whose neighbors are `lists`.
@@ -32,13 +35,13 @@ pub(super) fn layout(
 ) -> Result<Map> {
     let (old, dims, mut rng) = (positions.rows(), positions.cols(), Rng::new(seed, points.count() as u64));
     let landmarks = rng.sample(old, LANDMARKS);
-    let hosts = hosts(points, &landmarks, lists, seed, observer)?;
-    let mut start = positions.gather(&Vec::from_iter((0..old as u32).chain(hosts)));
-    let mut room = Room::new(positions.gather(&landmarks), old);
+    let nearest_old = nearest_old(points, &landmarks, lists, seed, observer)?;
+    let mut start = positions.gather(&Vec::from_iter((0..old as u32).chain(nearest_old)));
+    let mut space = FreeSpace::new(positions.gather(&landmarks), old);
     for members in islands(&lists.truncated(NEIGHBORS), old) {
         let median =
             |axis| quantile(members.iter().map(|&point| start.row(point as usize)[axis]).collect(), 0.5);
-        let (center, radius) = room.claim(&Vec::from_iter((0..dims).map(median)), members.len(), &mut rng);
+        let (center, radius) = space.claim(&Vec::from_iter((0..dims).map(median)), members.len(), &mut rng);
         let graph = Graph::empty(members.len());
         let shape =
             crate::start::layout(Start::Pca, &points.gather(&members), &graph, dims, seed, &Silent)?.0;
@@ -54,7 +57,7 @@ pub(super) fn layout(
 }
 
 /// Each new point's nearest old neighbor, or its nearest landmark if it has none.
-fn hosts(
+fn nearest_old(
     points: &Points,
     landmarks: &[u32],
     lists: &Neighbors,
@@ -62,25 +65,26 @@ fn hosts(
     observer: &dyn Observer,
 ) -> Result<Vec<u32>> {
     let old = (points.count() - lists.rows()) as u32;
-    let mut hosts = Vec::from_iter(
+    let mut nearest_old = Vec::from_iter(
         (0..lists.rows()).map(|row| lists.row(row).0.iter().copied().find(|&point| point < old)),
     );
-    let strangers = Vec::from_iter((old..).zip(&hosts).filter(|pair| pair.1.is_none()).map(|pair| pair.0));
-    if !strangers.is_empty() {
+    let unmatched =
+        Vec::from_iter((old..).zip(&nearest_old).filter(|pair| pair.1.is_none()).map(|pair| pair.0));
+    if !unmatched.is_empty() {
         let few = points.gather(landmarks);
         let found = Index::new(&few, Search::Exact, seed, observer)?.query(
-            &points.gather(&strangers),
+            &points.gather(&unmatched),
             1,
             observer,
         )?;
-        for (point, place) in strangers.into_iter().zip(found.indices) {
-            hosts[(point - old) as usize] = Some(landmarks[place as usize]);
+        for (point, place) in unmatched.into_iter().zip(found.indices) {
+            nearest_old[(point - old) as usize] = Some(landmarks[place as usize]);
         }
     }
-    Ok(hosts.into_iter().flatten().collect())
+    Ok(nearest_old.into_iter().flatten().collect())
 }
 
-/// The largest connected groups of foreign points, largest first.
+/// The largest connected groups of points of a new kind, largest first.
 fn islands(lists: &Neighbors, old: usize) -> Vec<Vec<u32>> {
     let count = lists.rows();
     let new_neighbors =
@@ -93,10 +97,10 @@ fn islands(lists: &Neighbors, old: usize) -> Vec<Vec<u32>> {
             .map(|row| around(row).map(|other| shares[other]).sum::<f32>() / around(row).count() as f32)
             .collect();
     }
-    let is_foreign = |row: usize| shares[row] < FOREIGN * old as f32 / (old + count) as f32;
+    let is_new_kind = |row: usize| shares[row] < NEW_KIND * old as f32 / (old + count) as f32;
     let mut links = vec![Vec::new(); count];
-    for row in (0..count).filter(|&row| is_foreign(row)) {
-        for other in new_neighbors(row).filter(|&other| is_foreign(other)) {
+    for row in (0..count).filter(|&row| is_new_kind(row)) {
+        for other in new_neighbors(row).filter(|&other| is_new_kind(other)) {
             links[row].push(other);
             links[other].push(row);
         }
@@ -118,7 +122,7 @@ fn islands(lists: &Neighbors, old: usize) -> Vec<Vec<u32>> {
 }
 
 /// What is taken of the map: by the old points, and by the islands so far.
-struct Room {
+struct FreeSpace {
     landmarks: Map,
     /// How many landmarks there are per old point.
     share: f32,
@@ -127,7 +131,7 @@ struct Room {
     islands: Vec<(Vec<f32>, f32)>,
 }
 
-impl Room {
+impl FreeSpace {
     fn new(landmarks: Map, old: usize) -> Self {
         let (count, rank) = (landmarks.rows(), 10.min(landmarks.rows() - 1));
         let radius = |row| {
@@ -171,5 +175,5 @@ impl Room {
 }
 
 fn distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f32>().sqrt()
+    square_distance(a, b).sqrt()
 }

@@ -1,6 +1,6 @@
 //! Repulsion in the plane from one potential on a mesh.
 //!
-//! With φ(y) = Σⱼ w(|y − yⱼ|²), the repulsion Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ) is −½ ∇φ(yᵢ), and Z = Σᵢ φ(yᵢ) − n.
+//! With w the loss's repulsion and φ(y) = Σⱼ w(|y − yⱼ|²), the force is ½ ∇φ(yᵢ), and Z = Σᵢ φ(yᵢ) − n w(0).
 //! Unit charges are spread with cubic B-splines and convolved with the kernel; φ and ∇φ are gathered with
 //! the spline and its derivative. That is one forward and one inverse real transform a step.
 
@@ -10,7 +10,7 @@ mod fft;
 use self::convolution::{Convolution, STRIP};
 use self::fft::{ComplexLanes, quick_length};
 use super::positions::Vectors;
-use crate::objective::Student;
+use crate::objective::Loss;
 use crate::parallel::Parallel;
 use crate::simd::{
     LANES, Simd, SimdBase, SimdCvtFloat, SimdFloat, SimdSplit, f32x4, f32x8, i32x8, load, splat, vectorized,
@@ -110,25 +110,43 @@ pub(super) struct Mesh {
 }
 
 impl Mesh {
-    /// Sets `forces` to about Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ), and returns Z.
-    pub fn push(&mut self, kernel: Student, grid: &Grid, positions: &Vectors, forces: &mut Vectors) -> f64 {
-        let count = positions.len() as f64;
+    /// Sets `forces` to about the repulsion, and returns Z.
+    pub fn push(&mut self, loss: impl Loss, grid: &Grid, positions: &Vectors, forces: &mut Vectors) -> f64 {
+        let (count, size, square) = (positions.len() as f64, grid.padded(), grid.spacing * grid.spacing);
         // A node gets at most 4/9 of each charge, so this cannot overflow.
         let unit_charge = (2f64.powi(32) / count).min(2f64.powi(22)) as f32;
         self.spread(grid, positions, unit_charge);
 
-        // On a tiny map the kernel is 1 to within rounding, so the mesh holds only its variation.
-        let (size, square) = (grid.padded(), grid.spacing * grid.spacing);
-        let reach = square * (size[0].max(size[1]) / 4).pow(2) as f32;
-        let variation = |cells: &mut [[f32; LANES]]| {
+        // On a tiny map w is constant to within rounding, so the mesh holds only its difference from w(reach).
+        let (reach, kernel) = (square * (size[0].max(size[1]) / 4).pow(2) as f32, loss.kernel());
+        let (level, is_tiny) = (loss.repulsion_at(reach), reach < (0.1 * kernel.width()).powi(2));
+        let difference = |cells: &mut [[f32; LANES]]| {
             vectorized!(simd => for lanes in cells {
-                *lanes = (kernel.above(simd, load(simd, lanes) * square, reach) / unit_charge).to_array();
+                let square = load(simd, lanes) * square;
+                // The slope halfway gives a small difference without the cancellation of a subtraction.
+                let term = loss.repulsion(simd, if is_tiny { (square + reach) * 0.5 } else { square } + kernel.offset());
+                let difference = if is_tiny { term.slope * (square - reach) } else { term.value - level };
+                *lanes = (difference / unit_charge).to_array();
             });
         };
+        let constant = count * f64::from(level) - f64::from(loss.repulsion_at(0.0));
+        self.convolve(grid, &difference, positions, forces) + count * constant
+    }
+
+    /// Convolves the charges with the potential that `variation` makes of squared distances in cells. Sets `forces` to
+    /// ½ ∇φ, and returns Σ φ.
+    fn convolve(
+        &mut self,
+        grid: &Grid,
+        variation: &(dyn Fn(&mut [[f32; LANES]]) + Sync),
+        positions: &Vectors,
+        forces: &mut Vectors,
+    ) -> f64 {
+        let size = grid.padded();
         self.convolution
             .take_if(|(spacing, convolution)| (*spacing, convolution.size()) != (grid.spacing, size));
         let (_, convolution) =
-            self.convolution.get_or_insert_with(|| (grid.spacing, Convolution::new(size, &variation)));
+            self.convolution.get_or_insert_with(|| (grid.spacing, Convolution::new(size, variation)));
 
         let (width, height) = (grid.width(), grid.nodes[1]);
         self.potential.resize(width * height, 0.0);
@@ -143,10 +161,9 @@ impl Mesh {
             });
         };
         convolution.apply(width / STRIP, &fill, &mut self.potential);
-        let varying = positions.tasks().zip(forces.tasks_mut()).par_sum(
+        positions.tasks().zip(forces.tasks_mut()).par_sum(
             |(points, forces)| vectorized!(simd => gather(simd, grid, &self.potential, points, forces)),
-        );
-        varying + count * count / f64::from(kernel.reciprocal(reach)) - count
+        )
     }
 
     fn spread(&mut self, grid: &Grid, positions: &Vectors, unit_charge: f32) {
@@ -183,10 +200,10 @@ fn spread<S: Simd>(simd: S, grid: &Grid, points: &[f32], unit_charge: f32, charg
     }
 }
 
-/// Sets `forces` to −½ ∇φ, and returns Σ φ.
+/// Sets `forces` to ½ ∇φ, and returns Σ φ.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, grid: &Grid, potential: &[f32], points: &[f32], forces: &mut [f32]) -> f64 {
-    let (width, scale, zero) = (grid.width(), -0.5 / grid.spacing, f32x4::splat(simd, 0.0));
+    let (width, scale, zero) = (grid.width(), 0.5 / grid.spacing, f32x4::splat(simd, 0.0));
     let mut total = zero;
     for (points, forces) in points.chunks(LANES).zip(forces.chunks_mut(LANES)) {
         let (cells, fractions) = grid.locate(simd, points);

@@ -102,7 +102,7 @@ pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
         }
         Ok(points)
     })?;
-    let placing = Placing::new(&method, method.loss()?, header.partition, count);
+    let placing = Placing::new(&method, header.partition, count);
     let record =
         Record { method, start: header.start, iterations: header.iterations, loss: header.divergence };
     Ok(Model { notes: header.notes, ..Model::from_parts(points, positions, placing, isolation, record) })

@@ -1,13 +1,17 @@
 use super::*;
 use crate::graph::Affinity;
-use crate::objective::{Curve, Loss, Objective, Penalty, Student};
+use crate::objective::{CrossEntropy, Curve, Hellinger, Penalty};
 use crate::random::Rng;
 use crate::search::{Search, nearest};
-use crate::{Dense, Error, Graph, Map, Metric, Observer, Silent};
+use crate::{Dense, Error, Metric, Observer, Silent};
 
-const KL: Loss = Loss::Kl { kernel: Student::CAUCHY, exaggeration: 1.0 };
-const HELLINGER: Loss =
-    Loss::Hellinger { kernel: Student::CAUCHY, exaggeration: 1.0, cohesion: 0.0, slack: 0.0 };
+fn kl() -> Objective {
+    Objective::new(Kl(Student::CAUCHY))
+}
+
+fn hellinger() -> Objective {
+    Objective::new(Hellinger::new(Student::CAUCHY, 0.0, false).unwrap())
+}
 
 /// The affinities of points spread over `latent` axes of 8 noisy ones, and a start along the first three.
 fn sheet(rows: usize, latent: usize) -> (Graph, Map) {
@@ -29,15 +33,16 @@ fn sheet(rows: usize, latent: usize) -> (Graph, Map) {
 }
 
 fn descend(graph: &Graph, start: &Map, objective: Objective, settings: Momentum) -> Layout {
-    Run::new(graph, start, &objective, &Optimizer::Momentum(settings)).unwrap().complete(&Silent).unwrap()
+    let optimizer = Optimizer { sampler: Sampler::default(), rule: UpdateRule::Momentum(settings) };
+    Run::new(graph, start, &objective, &optimizer).unwrap().complete(&Silent).unwrap()
 }
 
-fn scheduled(graph: &Graph, start: &Map, loss: Loss, schedule: Schedule) -> Layout {
-    descend(graph, start, Objective::new(loss), Momentum { schedule, ..Momentum::default() })
+fn scheduled(graph: &Graph, start: &Map, objective: Objective, schedule: Schedule) -> Layout {
+    descend(graph, start, objective, Momentum { schedule, ..Momentum::default() })
 }
 
 fn with_lasso(graph: &Graph, start: &Map, gamma: f64) -> Layout {
-    descend(graph, start, Objective::new(HELLINGER).with(Penalty::GroupLasso { gamma }), Momentum::default())
+    descend(graph, start, hellinger().with(Penalty::GroupLasso { gamma }), Momentum::default())
 }
 
 fn axis_norms(map: &Map) -> Vec<f64> {
@@ -76,15 +81,11 @@ fn plain_steps_are_momentum_on_the_true_gradient() {
     let start = start.map(|value| 1e4 * value);
     let schedule =
         Schedule { iterations: Some(5), momentum: 0.5, momentum_switch: Some(9), ..Schedule::default() };
-    let result = descend(
-        &graph,
-        &start,
-        Objective::new(HELLINGER),
-        Momentum { schedule, rate: Some(50.0), adaptive: false, ..Momentum::default() },
-    );
+    let result =
+        descend(&graph, &start, hellinger(), Momentum { schedule, rate: Some(50.0), adaptive: false });
     let (mut map, mut velocity) = (start, vec![0.0; 240]);
     for step in 0..5 {
-        let (cost, gradient) = loss_and_gradient(&graph, &map, HELLINGER, Repulsion::Exact).unwrap();
+        let (cost, gradient) = loss_and_gradient(&graph, &map, &hellinger());
         assert!((result.history[step].total - cost).abs() < 1e-5);
         for ((position, velocity), slope) in
             map.values_mut().iter_mut().zip(&mut velocity).zip(gradient.values())
@@ -106,7 +107,7 @@ fn exaggeration_keeps_the_map_small_while_it_lasts() {
             exaggeration_iterations: Some(100),
             ..Schedule::default()
         };
-        axis_norms(&scheduled(&graph, &start, HELLINGER, schedule).map)[0]
+        axis_norms(&scheduled(&graph, &start, hellinger(), schedule).map)[0]
     });
     assert!(with < 0.3 * without, "{with} {without}");
 }
@@ -116,17 +117,17 @@ fn a_tolerance_stops_the_run_but_only_after_the_map_has_unfolded() {
     let (graph, start) = sheet(200, 2);
     let schedule = Schedule { stop: Stop { cost_change: 1.0, ..Stop::default() }, ..Schedule::default() };
     let [early, full] =
-        [schedule, Schedule::default()].map(|schedule| scheduled(&graph, &start, HELLINGER, schedule));
+        [schedule, Schedule::default()].map(|schedule| scheduled(&graph, &start, hellinger(), schedule));
     assert!((150..full.iterations).contains(&early.iterations) && full.history.len() == full.iterations);
     assert!(early.loss.unwrap() < 0.6 * early.history[0].loss);
 }
 
 #[test]
-fn the_reported_loss_is_that_of_the_map_though_edges_lag() {
+fn the_reported_loss_is_that_of_the_map_though_edges_are_sampled() {
     let (graph, start) = sheet(2500, 2);
     let start = Map::from_fn(2500, 2, |row, col| start.row(row)[col]);
-    let result = scheduled(&graph, &start, KL, Schedule::default());
-    let exact = loss_and_gradient(&graph, &result.map, KL, Repulsion::Exact).unwrap().0;
+    let result = scheduled(&graph, &start, kl(), Schedule::default());
+    let exact = loss_and_gradient(&graph, &result.map, &kl()).0;
     assert!((result.loss.unwrap() - exact).abs() < 0.01 && exact < 0.7, "{exact}");
 }
 
@@ -135,12 +136,12 @@ fn a_lasting_exaggeration_scales_the_attraction_to_the_end() {
     let (graph, start) = sheet(300, 2);
     let start = Map::from_fn(300, 2, |row, col| start.row(row)[col]);
     for exaggeration in [1.5, 4.0] {
-        let loss = Loss::Kl { kernel: Student::CAUCHY, exaggeration };
+        let loss = kl().exaggerated(exaggeration);
         let map =
             scheduled(&graph, &start, loss, Schedule { iterations: Some(1500), ..Schedule::default() }).map;
         // At rest the repulsion is `exaggeration` times the attraction, which is a quarter of the gradient more.
-        let (push, partition) = repulsion(&map, Student::CAUCHY, Repulsion::Exact).unwrap();
-        let gradient = loss_and_gradient(&graph, &map, KL, Repulsion::Exact).unwrap().1;
+        let (push, partition) = repulsion(&map, Student::CAUCHY, Repulsion::Exact);
+        let gradient = loss_and_gradient(&graph, &map, &kl()).1;
         let push = push.map(|force| f64::from(force) / partition);
         let pull =
             gradient.values().iter().zip(push.values()).map(|(&slope, push)| f64::from(slope) / 4.0 + push);
@@ -163,18 +164,13 @@ impl Observer for Fitful {
 fn a_run_that_is_stepped_and_interrupted_ends_where_one_that_is_not_does() {
     let (graph, start) = sheet(300, 2);
     let schedule = Schedule { iterations: Some(60), ..Schedule::default() };
-    let momentum = Optimizer::Momentum(Momentum { schedule, ..Momentum::default() });
-    let umap = Loss::CrossEntropy {
-        kernel: Curve::new(1.5, 0.9).unwrap(),
-        negative_sample_rate: 5,
-        repulsion_strength: 1.0,
-    };
-    for (loss, optimizer) in [
-        (KL, momentum),
-        (HELLINGER, momentum),
-        (umap, Optimizer::Adam(Adam { epochs: 60, ..Adam::default() })),
-    ] {
-        let objective = Objective::new(loss).with(Penalty::Anchor { layout: start.clone(), strength: 0.1 });
+    let rule = UpdateRule::Momentum(Momentum { schedule, ..Momentum::default() });
+    let sne = Optimizer { sampler: Sampler::default(), rule };
+    let rule = UpdateRule::Adam(Adam { epochs: 60, learning_rate: 1.0 });
+    let umap = Optimizer { sampler: Sampler::Negative { rate: 5, seed: 0 }, rule };
+    let cross_entropy = Objective::new(CrossEntropy::new(Curve::new(1.5, 0.9).unwrap(), 2.5).unwrap());
+    for (objective, optimizer) in [(kl(), sne), (hellinger(), sne), (cross_entropy, umap)] {
+        let objective = objective.with(Penalty::Anchor { layout: start.clone(), strength: 0.1 });
         let begin = || Run::new(&graph, &start, &objective, &optimizer).unwrap();
         let (mut run, mut interruptions) = (begin(), 0);
         while !run.is_finished() {
