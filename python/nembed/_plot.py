@@ -79,7 +79,7 @@ def plot(
         The diameter of a sample's point, in points.
     palette : str, list, dict or path, optional
         A color map for numbers, such as "magma", and colors or a set such as "tab10" for classes. A dict, or
-        a table of two columns, gives colors by class. By default, an AnnData's classes have those in its `uns`.
+        a table of two columns, gives colors by class. By default, classes have those in an AnnData's `uns`.
     limits : (low, high), optional
         The ends of the color bars: each a number, a percentile such as "p99", or None.
     xlim, ylim : (float, float), optional

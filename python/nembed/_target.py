@@ -1,7 +1,6 @@
 """`y`, as the target of a supervised map."""
 
 import dataclasses
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,15 +19,11 @@ def guided(data: Table, y: Any, X: Matrix) -> Table:
 
 
 def _values(y: Any) -> Any:
-    """Several columns are numbers. So is one that mixes numbers with None."""
+    """Several columns are numbers."""
     shape = np.asarray(y).shape
     if len(shape) == 2 and shape[1] > 1:
         try:
             return plain(y, np.float64)
         except (TypeError, ValueError):
             raise ValueError("y must be one column of classes, or numbers") from None
-    if not hasattr(getattr(y, "cat", y), "categories") and _labels.label_array(y).dtype == object:
-        classes, codes = _labels.encode(y)
-        if all(isinstance(value, Real) for value in classes):
-            return np.array([*classes, np.nan], dtype=np.float64)[np.minimum(codes, len(classes))]
     return _labels.column(y)

@@ -17,7 +17,7 @@ const FILE: &str = "file";
 
 #[derive(Debug, Args)]
 pub struct Batching {
-    /// Correct batch effects. Give a file with one batch name per sample, a column of the input, or `file` to
+    /// Correct batch effects. Give a file with one column of batch names, a column of the input, or `file` to
     /// make each input a batch (repeatable; each combination of values is a batch)
     #[arg(long, value_name = "FILE|COLUMN", help_heading = "Batches and clusters")]
     batch: Vec<String>,

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
 use nembed::samples::Target;
-use nembed_front::{Request, supervision, words};
+use nembed_front::labels::only_column;
+use nembed_front::{Request, supervision};
 use nembed_io::{Dataset, ReadOptions};
 
 use super::reading::is_file;
@@ -22,14 +23,20 @@ pub struct Supervising {
 impl Supervising {
     /// Fails if `request` says how labels are to guide the map, and there are none.
     pub fn check(&self, request: &Request, defaults: &Request) -> Result<()> {
-        if self.supervise.is_none()
-            && request.method.common().supervision != defaults.method.common().supervision
-        {
-            let problem =
-                "has no effect without --supervise, and nor have `target_metric` and `target_n_neighbors`";
-            return Err(nembed::Error::setting("target_weight", problem).into());
+        let [own, usual] = [request, defaults].map(|request| request.method.common().supervision);
+        let changed = [
+            ("target_weight", own.weight != usual.weight),
+            ("target_metric", own.metric != usual.metric),
+            ("target_n_neighbors", own.neighbors != usual.neighbors),
+        ];
+        match changed.into_iter().find(|option| option.1 && self.supervise.is_none()) {
+            Some((name, _)) => Err(nembed::Error::setting(
+                name,
+                "has no effect without --supervise; set that, or leave it out",
+            )
+            .into()),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// What may be a file that is read.
@@ -58,14 +65,7 @@ impl Supervising {
                 .context("--supervise names no column")
                 .map(Some);
         }
-        let mut column = match <[_; 1]>::try_from(join_file(Path::new(name), dataset)?) {
-            Ok([column]) => column,
-            Err(columns) => bail!(
-                "{name}: --supervise takes a file with one column of labels, and this has {} ({})",
-                columns.len(),
-                words::listed(columns.iter().map(|column| &column.name))
-            ),
-        };
+        let mut column = only_column("supervise", name, join_file(Path::new(name), dataset)?)?;
         let is_same = |known: &nembed_io::Column| known.values.to_text() == column.values.to_text();
         if let Some(place) = dataset.labels[..dataset.chosen_labels].iter().position(is_same) {
             return Ok(Some(place));

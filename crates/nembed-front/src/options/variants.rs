@@ -64,8 +64,10 @@ pub fn check_target(method: &Method, target: Option<&Target>) -> Result<()> {
             ("target_metric", compares_numbers),
             ("target_n_neighbors", neighbors.is_some()),
         ];
-        let problem =
-            "has no effect without `supervise`; give the labels that are to guide the map, or leave it out";
+        let needed = if weight.is_some() { "`supervise`" } else { "`supervise` and `target_weight`" };
+        let problem = format!(
+            "has no effect without {needed}; give the labels that are to guide the map, or leave it out"
+        );
         return given
             .into_iter()
             .find(|option| option.1)

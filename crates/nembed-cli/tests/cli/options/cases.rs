@@ -9,7 +9,7 @@ pub const BASES: &[(&str, &str)] = &[
     ("score", "score t.csv map.csv"),
     ("compare", "compare t.csv --out out --format svg --sizes 30 --draws 1 --counts no"),
     ("transform", "transform model t.csv"),
-    ("plot", "plot map.csv -o out/a.svg"),
+    ("plot", "plot map.csv -o out/base.svg"),
     ("explain", "explain t.csv --labels day.txt"),
     ("demo", "demo circle --out out --format svg"),
 ];
@@ -45,6 +45,8 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("explain --labels", "site", ""),
     ("explain --output", "out/a.csv", ""),
     ("score --seed", "7", "--subsample 40"),
+    ("psne --layer", "v", "t.csv>vectors.csv"),
+    ("transform --header", "yes", "model>bare t.csv>headed.csv"),
     ("psne --epsilon", "2", ""),
     ("transform --save-model", "out/model", "--update"),
     ("transform --any-values", "", "t.csv>logged.csv"),
@@ -151,11 +153,11 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("--output-dens", "", ""),
 ];
 
-/// These choose how a result is computed, and must leave it as it is.
-pub const SAME_RESULT: &[(&str, &str)] = &[("--threads", "1"), ("--search", "exact")];
+/// These choose how a result is computed, and must leave it as it is. `info` prints nothing but its result.
+pub const SAME_RESULT: &[(&str, &str)] = &[("--threads", "1"), ("--search", "exact"), ("info --quiet", "")];
 
 /// Without what its case adds, each of these may ask for what happens anyway: it confirms a guess, allows what is not
-/// needed, or tunes a step that so small an input does not take.
+/// needed, offers labels that the map has too, or tunes a step that so small an input does not take.
 pub const MAY_AGREE: &[&str] = &[
     "--header",
     "--any-values",
@@ -163,4 +165,6 @@ pub const MAY_AGREE: &[&str] = &[
     "--momentum-switch-iter",
     "--n-iter-without-progress",
     "score --seed",
+    "plot --data",
+    "plot --dpi",
 ];

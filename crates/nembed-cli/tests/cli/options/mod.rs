@@ -35,13 +35,21 @@ impl Runs {
         folder.write("flipped.csv", &transposed(&bare(GENES)));
         folder.write("headed.csv", &format!("{}\n{}", ["7"; GENES].join(","), bare(GENES)));
         folder.write("logged.csv", &String::from_iter(bare(GENES).lines().map(logged)));
+        folder.write("other.csv", &cells(SAMPLES, 3, 2));
+        folder.write(
+            "vectors.csv",
+            &format!("u,v\n{}", lines(SAMPLES, |row| format!("\"[1, 2]\",\"[{row}, 9]\""))),
+        );
+        folder.write("twelve.csv", &bare(GENES));
         folder.write("three.csv", &bare(3));
         folder.write("eleven.csv", &bare(GENES - 1));
         folder.write("dose.txt", &format!("dose\n{}", lines(SAMPLES, |row| format!("{}.5", row % 7))));
         folder.write("day.txt", &format!("day\n{}", lines(SAMPLES, |row| (row % 7).to_string())));
         folder.write("some.txt", &lines(50, |row| format!("c{row}")));
         for line in [
-            "umap t.csv -o map.csv --save-model model",
+            "umap t.csv -o map.csv",
+            "umap other.csv --save-model model",
+            "umap twelve.csv --save-model bare",
             "tsne t.csv -o t.h5ad",
             "umap t.h5ad -o t.h5ad",
             "umap t.h5ad --layer X_tsne --save-model flat",
@@ -134,12 +142,13 @@ fn walk(commands: &[&str]) {
     let (mut runs, mut faults) = (Runs::new(), Vec::new());
     for &(command, base) in BASES.iter().filter(|base| commands.contains(&base.0)) {
         for (name, _) in options(command) {
-            if let Some((_, value)) = SAME_RESULT.iter().find(|same| same.0 == name) {
+            let is_it = |entry: &str| entry == name || entry == format!("{command} {name}");
+            if let Some((_, value)) = SAME_RESULT.iter().find(|same| is_it(same.0)) {
                 assert_eq!(runs.effect(base, &format!("{name} {value}")), Ok(false), "{command} {name}");
                 continue;
             }
             let (option, needs) = case(command, &name);
-            let may_agree = MAY_AGREE.iter().any(|own| *own == name || *own == format!("{command} {name}"));
+            let may_agree = MAY_AGREE.iter().any(|entry| is_it(entry));
             if !may_agree && runs.effect(base, &option) == Ok(false) {
                 faults.push(format!("{base} ignores {option}"));
             }
