@@ -35,9 +35,9 @@ def table(
     if use_rep not in (None, "X"):
         entry = _loaded(adata.obsm[_settings.choice("use_rep", use_rep, ["X", *adata.obsm])])
         if n_pcs:
-            entry = getattr(entry, "iloc", entry)[:, : _settings.integer("n_pcs", n_pcs, 1, entry.shape[1])]
+            entry = _by_position(entry)[:, : _settings.integer("n_pcs", n_pcs, 1, entry.shape[1])]
         if features is not None:
-            entry = getattr(entry, "iloc", entry)[:, _places(getattr(entry, "columns", None), features)]
+            entry = _by_position(entry)[:, _places(getattr(entry, "columns", None), features)]
         return dataclasses.replace(_arrays.table(entry), index=adata.obs_names)
     matrix, var = _stored(adata, layer)
     matrix, (symbols, ids, variable) = _loaded(matrix), _genes(var)
@@ -84,7 +84,7 @@ class Cells:
 
     def rows(self, slot: str, key: str | None, rows: list[int]) -> "_core.Values":
         matrix = _stored(self._adata, key)[0] if slot == "layers" else getattr(self._adata, slot)[key]
-        return _arrays.values(_loaded(getattr(matrix, "iloc", matrix)[np.array(rows, dtype=int)]))
+        return _arrays.values(_loaded(_by_position(matrix)[np.array(rows, dtype=int)]))
 
     def features(self, layer: str | None) -> tuple[list[str], list[str] | None]:
         return _genes(_stored(self._adata, layer)[1])[:2]
@@ -154,3 +154,8 @@ def _loaded(matrix: Matrix) -> Matrix:
     """A backed file's sparse matrix stays on disk, and a Dask array is lazy."""
     loads = (getattr(matrix, load) for load in ("to_memory", "compute") if hasattr(matrix, load))
     return next(loads, lambda: matrix)()
+
+
+def _by_position(matrix: Matrix) -> Matrix:
+    """What takes the positions of rows and columns, which a DataFrame itself does not."""
+    return matrix.iloc if hasattr(matrix, "iloc") else matrix
