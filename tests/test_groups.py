@@ -140,7 +140,10 @@ def test_new_samples_without_their_batch_get_a_notice(study):
     assert np.array_equal(model.transform(study[3:4], batch="donor"), model.embedding_[3:4])
 
 
-@pytest.mark.parametrize(("features", "rate", "spread"), [(30, 2, 0.7), (300, 1, 1.2), (1500, 0.1, 0.5)])
+@pytest.mark.parametrize(
+    ("features", "rate", "spread"),
+    [(30, 2, 0.7), (60, 5, 0.5), (300, 1, 1.2), (1000, 8, 0.7), (1500, 0.1, 0.5)],
+)
 def test_poisson_noise_of_uneven_depth_is_one_cluster(features, rate, spread):
     rng = np.random.default_rng(features)
     counts = rng.poisson(rng.lognormal(0, spread, (1000, 1)) * rng.gamma(0.5, 2 * rate, features))

@@ -53,7 +53,7 @@ impl Model {
                     });
                 }
                 if let Some(divergence) = sketched_by {
-                    mean = divergence.expected_counts(&mean, pipeline.width());
+                    mean = divergence.expected_row(&mean, pipeline.width());
                 }
                 pipeline.undo(mean, features);
                 progress.advance(1)

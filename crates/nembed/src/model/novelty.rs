@@ -77,3 +77,17 @@ impl Novelty {
         (1.0 - 0.2 * unusual).max(DOUBTFUL) * (-0.5 * extreme * extreme).exp()
     }
 }
+
+/// The factor on the novelty of `point` of `new`, whose `neighbors` are among `training`.
+///
+/// A sketch cannot show counts that lie off all its axes. But they shorten the part of the unit profile that lies along the
+/// mean one, which is the sketch's last coordinate. The factor is how far that falls short of every neighbor's.
+pub(super) fn off_axes(training: &Points, neighbors: &[u32], new: &Points, point: usize) -> f32 {
+    if training.space.divergence.as_ref().is_none_or(|divergence| divergence.compares_profiles) {
+        return 1.0;
+    }
+    let along =
+        |points: &Points, point: usize| points.matrix.values()[(point + 1) * points.matrix.cols() - 1];
+    let least = neighbors.iter().map(|&neighbor| along(training, neighbor as usize)).fold(f32::MAX, f32::min);
+    (least / along(new, point).max(f32::EPSILON * least.abs())).max(1.0)
+}

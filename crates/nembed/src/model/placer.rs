@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::attraction;
 use super::fitted::Model;
-use super::novelty::Novelty;
+use super::novelty::{Novelty, off_axes};
 use super::votes::{Ballots, Transferred, counted, twin_first};
 use crate::layout::place::{FreePoint, FrozenLoss, Tree};
 use crate::parallel::Parallel;
@@ -194,7 +194,9 @@ impl Placer {
             let Some(scale) = batch.novelty else { continue };
             let shallowness =
                 model.space().shallowness(batch.data, batch.first + row).filter(|_| twin.is_none());
-            let novelty = scale.of(batch.wide.row(row), twin, copies).max(shallowness.unwrap_or(0.0));
+            let off_axes = off_axes(model.points(), batch.wide.row(row).0, batch.points, row);
+            let novelty =
+                (scale.of(batch.wide.row(row), twin, copies) * off_axes).max(shallowness.unwrap_or(0.0));
             placed.novelty.push(novelty);
             let nearest = twin_first(ids.iter().copied().zip(distances.iter().copied()), twin);
             let voters: Vec<u32> = nearest.map(|(id, _)| id).take(k).collect();

@@ -15,10 +15,10 @@ const FEATURES: usize = 128;
 /// counts has a longer tail than a count.
 const CLEAR: f64 = 60.0;
 
-/// Whether the rows of `counts` have few counts, and two of their first so many `features` depend on each other.
-pub(super) fn are_short_but_structured(counts: &Csr, (features, unit): (usize, f64)) -> bool {
-    let rows = Rng::new(0, 0).sample(counts.rows(), SAMPLES);
-    let entries = |row: u32| counts.entries(row as usize).filter(move |entry| entry.0 < features);
+/// Whether the rows of `counts` have few counts, and two of their features depend on each other. One count is `unit`.
+pub(super) fn are_short_but_structured(counts: &Csr, unit: f64) -> bool {
+    let (rows, features) = (Rng::new(0, 0).sample(counts.rows(), SAMPLES), counts.cols());
+    let entries = |row: u32| counts.entries(row as usize);
     let depth = |row: u32| entries(row).map(|entry| f64::from(entry.1) / unit).sum::<f64>();
     if rows.iter().map(|&row| depth(row)).sum::<f64>() > SHORT * rows.len() as f64 {
         return false;

@@ -7,8 +7,10 @@
 
 use std::ops::Range;
 
-use crate::Csr;
+use crate::cluster::shape::center;
 use crate::parallel::Parallel;
+use crate::space::adjusted::Divergence;
+use crate::{Csr, Dense};
 
 /// −ln of the chance that noise passes.
 const MARGIN: f64 = 7.0;
@@ -19,14 +21,12 @@ const FEW: usize = 32;
 pub(super) struct Totals(Vec<(usize, Vec<(u32, f64)>)>);
 
 impl Totals {
-    /// Pools the first so many `features` of `counts`, of whose rows each stands for so many `copies`.
-    pub fn of(counts: &Csr, (features, unit): (usize, f64), copies: &[u32], parts: &[&[u32]]) -> Self {
+    /// Pools `counts`, in which one count is `unit`, and of whose rows each stands for so many `copies`.
+    pub fn of(counts: &Csr, unit: f64, copies: &[u32], parts: &[&[u32]]) -> Self {
         let pool = |sums: &mut Vec<f64>, members: &&[u32]| {
             let mut seen = Vec::new();
             for &point in *members {
-                for (col, count) in
-                    counts.entries(point as usize).filter(|entry| entry.0 < features && entry.1 > 0.0)
-                {
+                for (col, count) in counts.entries(point as usize).filter(|entry| entry.1 > 0.0) {
                     seen.extend((sums[col] == 0.0).then_some(col as u32));
                     sums[col] += f64::from(copies[point as usize]) * f64::from(count) / unit;
                 }
@@ -34,7 +34,17 @@ impl Totals {
             let samples = members.iter().map(|&point| copies[point as usize] as usize).sum();
             (samples, seen.into_iter().map(|col| (col, std::mem::take(&mut sums[col as usize]))).collect())
         };
-        Self(parts.iter().par_map_init(|| vec![0.0; features], pool))
+        Self(parts.iter().par_map_init(|| vec![0.0; counts.cols()], pool))
+    }
+
+    /// The same for points that keep no counts, as far as each part's mean sketch tells them.
+    pub fn of_sketches(sketches: &Dense, divergence: &Divergence, copies: &[u32], parts: &[&[u32]]) -> Self {
+        Self(parts.iter().par_map(|members| {
+            let samples: usize = members.iter().map(|&point| copies[point as usize] as usize).sum();
+            let means = divergence.expected_counts(&center(sketches, members));
+            let totals = (0..).zip(means).map(|(slot, mean)| (slot, samples as f64 * mean));
+            (samples, totals.filter(|total| total.1 > 0.0).collect())
+        }))
     }
 
     /// Whether a `run` of these `parts` differs from the others among them.
@@ -58,7 +68,9 @@ impl Totals {
         let means: [f64; FEW] = std::array::from_fn(|total| mean_deviance(total, share));
         let (mut excess, mut degrees) = (0.0, 0.0);
         for &[inside, outside] in table.iter().filter(|counts| counts[0] + counts[1] > 0.0) {
-            let mean = means.get((inside + outside).ceil() as usize).unwrap_or(&1.0);
+            // An estimated total below 1 is the chance of having a count.
+            let total = inside + outside;
+            let mean = means.get(total.ceil() as usize).unwrap_or(&1.0) * total.min(1.0);
             excess += deviance(inside, outside, share) - mean;
             degrees += mean;
         }

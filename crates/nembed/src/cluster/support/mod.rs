@@ -33,9 +33,7 @@ pub(super) fn supported(
     let of_leaf = |leaf: usize| &members[order[leaf]][..];
     let moments = (0..order.len())
         .par_try_map(|leaf| progress.check().map(|()| Moments::of(coordinates, of_leaf(leaf))))?;
-    let counts = counts_of(points).filter(|&(counts, scale)| !are_short_but_structured(counts, scale));
-    let parts = Vec::from_iter((0..order.len()).map(of_leaf));
-    let totals = counts.map(|(counts, scale)| Totals::of(counts, scale, &points.copies.counts(), &parts));
+    let totals = totals(points, &Vec::from_iter((0..order.len()).map(of_leaf)));
 
     let (mut groups, mut open) = (vec![0; order.len()], vec![Vec::from_iter(0..order.len())]);
     while let Some(leaves) = open.pop() {
@@ -58,10 +56,15 @@ pub(super) fn supported(
     Ok(partition.joined(&groups))
 }
 
-/// The points' counts if they are compared as such, with how many features they have and the value of one count.
-fn counts_of<'p>(points: &'p Points) -> Option<(&'p Csr<'p>, (usize, f64))> {
-    let unit = points.space.divergence.as_ref().map_or(1.0, |divergence| divergence.scale.unit);
-    points.counts().map(|counts| (counts, (counts.cols(), unit)))
+/// The pooled counts of some `parts` of the points, if those are compared as counts and have enough of them to be tested.
+fn totals(points: &Points, parts: &[&[u32]]) -> Option<Totals> {
+    let (divergence, copies) = (points.space.divergence.as_ref(), points.copies.counts());
+    let Some(counts) = points.counts() else {
+        return divergence
+            .map(|divergence| Totals::of_sketches(&points.matrix.to_dense(), divergence, &copies, parts));
+    };
+    let unit = divergence.map_or(1.0, |divergence| divergence.scale.unit);
+    (!are_short_but_structured(counts, unit)).then(|| Totals::of(counts, unit, &copies, parts))
 }
 
 /// The nodes in an order that keeps each branch together, and the branches' places in it, single nodes included.

@@ -4,12 +4,12 @@ use super::Divergence;
 use super::rarefy::poisson_mean;
 
 impl Divergence {
-    /// The mean counts of so many `features` at the sketch's depth. What the axes leave out is taken to be zero.
-    pub fn expected_counts(&self, sketch: &[f64], features: usize) -> Vec<f64> {
-        let (rank, mut counts) = (self.axes.cols(), vec![0.0; features]);
+    /// The mean number of counts in each slot, at the sketch's depth. What the axes leave out is taken to be zero.
+    pub fn expected_counts(&self, sketch: &[f64]) -> Vec<f64> {
+        let rank = self.axes.cols();
         let along = sketch[rank + 1] / self.anchor;
         if along <= 0.0 {
-            return counts;
+            return vec![0.0; self.center.len()];
         }
         // An axis was multiplied by its shrinkage, and so was the coordinate on it.
         let mut squares = vec![f64::MIN_POSITIVE; rank];
@@ -42,11 +42,15 @@ impl Divergence {
             length -= step;
         }
         let depths = self.deep * ((sketch[rank] / (along * self.depth_weight) + 1.0) / self.deep).sinh();
-        let columns = self.scale.occupied.as_ref().map(|occupied| occupied.columns());
-        for (slot, log) in logs.iter().enumerate().take(columns.map_or(features, <[u32]>::len)) {
-            let feature = columns.map_or(slot, |columns| columns[slot] as usize);
-            counts[feature] = poisson_mean(length * log).0 * depths.max(0.0) * self.scale.unit;
-        }
-        counts
+        logs.iter().map(|log| poisson_mean(length * log).0 * depths.max(0.0)).collect()
+    }
+
+    /// [`Divergence::expected_counts`] as a row of the input, which has so many `features`.
+    pub fn expected_row(&self, sketch: &[f64], features: usize) -> Vec<f64> {
+        let values = self.expected_counts(sketch).into_iter().map(|count| count * self.scale.unit);
+        let Some(occupied) = &self.scale.occupied else { return values.collect() };
+        let mut row = vec![0.0; features];
+        occupied.columns().iter().zip(values).for_each(|(&col, value)| row[col as usize] = value);
+        row
     }
 }

@@ -82,7 +82,7 @@ fn a_type_s_mean_sketch_gives_back_its_rates() {
     let (divergence, sketches) = learned(&counts);
     for kind in 0..4 {
         let mean = |axis| (kind..800).step_by(4).map(|row| f64::from(sketches.row(row)[axis]) / 200.0).sum();
-        let expected = divergence.expected_counts(&Vec::from_iter((0..sketches.cols()).map(mean)), 300);
+        let expected = divergence.expected_row(&Vec::from_iter((0..sketches.cols()).map(mean)), 300);
         let error: f64 = expected.iter().zip(rates.row(kind)).map(|(a, b)| (a - b).abs()).sum();
         assert!(error < 0.1 * 400.0, "type {kind}: {error}");
     }

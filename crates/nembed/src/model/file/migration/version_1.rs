@@ -83,7 +83,7 @@ pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
     ensure(reader.0.is_empty() && count > 0 && matrix.rows() == count, "its arrays differ in length")?;
     space.check_input(&matrix, &copies)?;
     space.values = values(&space, &matrix, &header.notes);
-    space.shares = super::shares(&space, &matrix);
+    space.shares = super::shares::of(&space, &matrix);
     // The shallowest depths were not kept, so only a nearly empty sample counts as shallow.
     if let Some(Function::LogNorm { depth }) = space.pipeline().map(|pipeline| pipeline.transform.function) {
         space.shallow_depth = depth / 100.0;

@@ -45,7 +45,7 @@ fn read_values(space: &mut Space, copies: &Copies, arrays: &mut Named) -> Result
     }
     ensure(rows.rows() == count, "its arrays differ in length")?;
     space.check_input(&rows, copies)?;
-    space.shares = super::shares(space, &rows);
+    space.shares = super::shares::of(space, &rows);
     let (mut points, counts) = with_threads(None, || space.sketched(rows, &Progress::polling(&Silent)))?;
     if is_shifted {
         shifts
