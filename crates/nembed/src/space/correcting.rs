@@ -1,7 +1,7 @@
 //! Taking the effects of batches out of a space's points.
 
-use super::Space;
 use super::batches::{Correction, Effect, WIDEST, check_metric, members_by_batch};
+use super::fitted::Space;
 use crate::samples::Labels;
 use crate::{Csr, Dense, Error, Matrix, Progress, Result};
 

@@ -2,8 +2,9 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::random::Rng;
+use crate::samples::Copies;
 use crate::samples::is_counts;
-use crate::{Csr, Dense, Points, Samples, Silent};
+use crate::{Csr, Data, Dense, Error, Matrix, Points, Result, Samples, Silent};
 
 fn run<'a>(data: &'a Data, preparation: Preparation, metric: Metric) -> Result<Points<'a>> {
     Points::fit(Samples::new(data.view()), &preparation, metric, 0, &Silent)

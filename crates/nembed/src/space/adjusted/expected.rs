@@ -1,6 +1,6 @@
 //! From a sketch back to the counts that a sample with it would have on average.
 
-use super::Divergence;
+use super::divergence::Divergence;
 use super::rarefy::poisson_mean;
 
 impl Divergence {

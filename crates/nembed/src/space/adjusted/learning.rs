@@ -3,9 +3,9 @@
 //! The constants were chosen by the label accuracy of maps on the sets of `docs/benchmarks/counts.md`. A model stores
 //! what was learned, so they may change.
 
+use super::divergence::{Divergence, RANK, squared_length};
 use super::residual::signal_left;
 use super::scale::{Scale, inverse_root};
-use super::{Divergence, RANK, squared_length};
 use crate::data::{Occupied, by_rows};
 use crate::linalg::{Pca, View, quantile};
 use crate::parallel::Parallel;

@@ -4,7 +4,8 @@
 //! alike in both halves only if signal is left. The mean product of the two likenesses is a quarter of the sum of the
 //! squared covariances between different features, which for signal is the sum of its components' squared variances.
 
-use super::add_rows;
+use super::divergence::add_rows;
+use super::scale::sum_of;
 use crate::linalg::Pca;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
@@ -75,7 +76,7 @@ impl Residual {
     /// The product of two residuals in one `half`. `spread` has this one's x with its zeros.
     #[inline(always)]
     fn likeness(&self, spread: &[f64], other: &Self, half: usize) -> f64 {
-        let direct = super::sum_of(&other.entries[half], |&(col, value)| value * spread[col as usize]);
+        let direct = sum_of(&other.entries[half], |&(col, value)| value * spread[col as usize]);
         direct
             - f64::from(dot(&self.products[half], &other.scores) + dot(&self.scores, &other.products[half]))
     }

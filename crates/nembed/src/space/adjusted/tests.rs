@@ -1,6 +1,9 @@
+use super::divergence::{RANK, add_rows};
 use super::*;
 use crate::Silent;
 use crate::random::Rng;
+use crate::simd::vectorized;
+use crate::{Csr, Dense, Progress};
 
 /// Counts of so many `kinds` with `depth` in all on average, and each type's rates.
 fn cells(kinds: usize, rows: usize, cols: usize, depth: f64) -> (Csr<'static>, Dense<'static, f64>) {
