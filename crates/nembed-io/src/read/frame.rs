@@ -1,6 +1,6 @@
 //! Data frames: tables that are in memory already.
 
-use super::{finish, whole};
+use super::refine::{finish, whole};
 use crate::base::column::make_unique;
 use crate::base::error::{bail, shortened};
 use crate::base::options::Purpose;

@@ -4,25 +4,24 @@ mod foreign;
 mod frame;
 mod join;
 mod open;
+mod refine;
 mod table;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use frame::{TableColumn, read_columns};
-use join::{FILE, Joiner, Namer, join, make_names_unique};
-use nembed::samples::is_counts;
-use nembed::{Csr, Data, Matrix};
+use join::{Joiner, Namer, join, make_names_unique};
 use open::{guarded, open, open_source};
+use refine::{finish, refine, whole};
 pub use table::{Table, read_table};
 
 use crate::base::error::bail;
 use crate::base::options::Purpose;
 use crate::base::source::Source;
-use crate::base::stream::{Description, Stream};
+use crate::base::stream::Stream;
 use crate::base::text::Text;
-use crate::base::{Access, Column, Content, Dataset, Format, ReadOptions, Result, Values};
-use crate::base::{control_features, indicators, records, select};
+use crate::base::{Access, Dataset, ReadOptions, Result, indicators, records};
 
 /// Reads one input, or several with the same features, one below the other. `-` is standard input.
 ///
@@ -136,48 +135,4 @@ fn read_for(purpose: Purpose, inputs: &[PathBuf], options: &ReadOptions) -> Resu
     let mut dataset = join(parts.next().expect("there is an input")?, &mut parts)?;
     make_names_unique(&mut dataset);
     Ok(Dataset { access: Access::of(inputs), ..finish(dataset, &options)? })
-}
-
-fn whole(stream: &mut Stream, options: &ReadOptions) -> Result<Dataset> {
-    refine(stream.collect()?, &stream.about, options)
-}
-
-fn refine(mut dataset: Dataset, about: &Description, options: &ReadOptions) -> Result<Dataset> {
-    select::apply(&mut dataset, about, options)?;
-    if options.features.is_empty() && !options.as_stored {
-        let notes = control_features::leave_out(&mut dataset, &options.expected)?;
-        dataset.notes.extend(notes.into_iter().filter(|_| about.first_sample == 0));
-    }
-    if matches!(dataset.content, Content::RawCounts | Content::Expression) {
-        dataset.content = if is_counts(&dataset.data) { Content::RawCounts } else { Content::Expression };
-    }
-    dataset.data = match dataset.data {
-        Data::Single(Matrix::Sparse(sparse)) if !options.distances && sparse.values().contains(&0.0) => {
-            let cols = sparse.cols();
-            let (offsets, indices, values) = sparse.into_parts();
-            Csr::new(cols, offsets, indices, values)?.into()
-        }
-        data => data,
-    };
-    Ok(dataset)
-}
-
-/// Does what needs all the samples: the order of distances, features from labels, and the kinds of a table's labels.
-fn finish(mut dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
-    if options.distances {
-        dataset.align_distances()?;
-    }
-    indicators::append(&mut dataset)?;
-    if matches!(dataset.format, Format::Table | Format::Xlsx | Format::GeoSeries) {
-        let is_empty =
-            |column: &mut Column| (0..column.values.len()).all(|row| column.values.is_missing(row));
-        dataset.labels.extract_if(dataset.chosen_labels.., is_empty).for_each(drop);
-        let labels = dataset.labels.iter_mut().filter(|column| column.name != FILE);
-        for column in labels.chain(&mut dataset.feature_labels) {
-            if let Values::Text(text) = &mut column.values {
-                column.values = Values::from_text(std::mem::take(text));
-            }
-        }
-    }
-    Ok(dataset)
 }
