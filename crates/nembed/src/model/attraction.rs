@@ -5,6 +5,7 @@
 //! does. New samples then lie about as far from the middle as fitted ones.
 
 use super::fitted::Model;
+use crate::graph::Affinity;
 use crate::search::{Isolation, finite_mean};
 
 /// From a sample's neighbors and its own `weights` of them, writes `affinities` that sum to 1.
@@ -18,11 +19,17 @@ pub(super) fn weigh(
     // How far a point is from its neighbors. A hub correction is in every distance to its point, so it counts here too.
     let scale = |&id: &u32| means[id as usize] + model.points.hubness.get(id as usize).unwrap_or(&0.0);
     let (usual, distances) = (finite_mean(ids[..*neighbors].iter().map(scale)), &distances[..weights.len()]);
+    let has_one_width = matches!(model.placing.affinity, Affinity::Exponential { .. });
     affinities.clear();
     affinities.extend(ids.iter().zip(distances).zip(weights).map(|((id, &distance), &weight)| {
         // A neighbor's kernel is taken to be the sample's own, widened by its scale over the usual one there.
+        // Where all samples share one width, it is the sample's own as it is.
         let stretched = distance * (usual / scale(id));
-        if stretched.is_finite() { interpolate(distances, weights, stretched) } else { weight }
+        if has_one_width || !stretched.is_finite() {
+            weight
+        } else {
+            interpolate(distances, weights, stretched)
+        }
     }));
     // A sample that is infinitely far from every point is drawn to its neighbors evenly.
     let (total, even) = (affinities.iter().sum::<f32>(), 1.0 / weights.len() as f32);

@@ -60,13 +60,13 @@ impl Loss for CrossEntropy {
 
     /// −ln(1 − w) = ln(1 + 1 / (a d²ᵇ)), which goes on as a straight line in d where the force is capped.
     #[inline(always)]
-    fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
+    fn repulsion<S: Simd>(self, simd: S, count: f32x8<S>, square: f32x8<S>) -> Term<S> {
         let (power, distance, b) =
             (self.kernel.quick_power(simd, square), square.sqrt(), self.kernel.exponent());
         let odds = splat(simd, 1.0) / power.max(splat(simd, self.capped_power));
         let line = (splat(simd, self.capped_distance) - distance).max(splat(simd, 0.0)) * CAP;
         let slope = splat(simd, -b) / square.mul_add(power, square).max(distance * (2.0 * b / CAP));
-        Term::new(log2(simd, odds + 1.0) * LN_2 + line, slope)
+        Term::new(log2(simd, odds + 1.0) * LN_2 + line, slope).times(count)
     }
 
     fn total(self, sums: Sums) -> Total {

@@ -46,8 +46,10 @@ impl Loss for Hellinger {
     /// −2 √(p w).
     #[inline(always)]
     fn attraction<S: Simd>(self, simd: S, affinity: f32x8<S>, square: f32x8<S>) -> Term<S> {
-        let (similarity, kl) =
-            (self.kernel.similarity(simd, square).value, self.kernel.negative_log(simd, square));
+        let (similarity, kl) = (
+            self.kernel.similarity(simd, splat(simd, 1.0), square).value,
+            self.kernel.negative_log(simd, square),
+        );
         let root = (affinity * similarity).sqrt();
         let value = root * -2.0;
         let Some(overlap) = self.overlap else {
@@ -67,8 +69,8 @@ impl Loss for Hellinger {
 
     /// w.
     #[inline(always)]
-    fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
-        self.kernel.similarity(simd, square)
+    fn repulsion<S: Simd>(self, simd: S, count: f32x8<S>, square: f32x8<S>) -> Term<S> {
+        self.kernel.similarity(simd, count, square)
     }
 
     fn total(self, sums: Sums) -> Total {

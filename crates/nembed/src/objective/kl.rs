@@ -26,8 +26,8 @@ impl Loss for Kl {
 
     /// w.
     #[inline(always)]
-    fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
-        self.0.similarity(simd, square)
+    fn repulsion<S: Simd>(self, simd: S, count: f32x8<S>, square: f32x8<S>) -> Term<S> {
+        self.0.similarity(simd, count, square)
     }
 
     fn total(self, sums: Sums) -> Total {

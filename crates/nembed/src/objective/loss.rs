@@ -24,8 +24,8 @@ pub trait Loss: Copy + std::fmt::Debug + Send + Sync + 'static {
     /// The cost of edges of this `affinity`.
     fn attraction<S: Simd>(self, simd: S, affinity: f32x8<S>, square: f32x8<S>) -> Term<S>;
 
-    /// The cost of any pairs of points.
-    fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S>;
+    /// The cost of `count` pairs of points at one distance.
+    fn repulsion<S: Simd>(self, simd: S, count: f32x8<S>, square: f32x8<S>) -> Term<S>;
 
     /// How the two sums make the loss.
     fn total(self, sums: Sums) -> Total;
@@ -43,7 +43,7 @@ pub trait Loss: Copy + std::fmt::Debug + Send + Sync + 'static {
 
     /// The value of [`Loss::repulsion`] at one squared distance, which has no offset.
     fn repulsion_at(self, square: f32) -> f32 {
-        vectorized!(simd => self.repulsion(simd, splat(simd, square + self.kernel().offset())).value[0])
+        vectorized!(simd => self.repulsion(simd, splat(simd, 1.0), splat(simd, square + self.kernel().offset())).value[0])
     }
 }
 

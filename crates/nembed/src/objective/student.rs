@@ -53,9 +53,9 @@ impl Student {
         self.dof
     }
 
-    /// w, from ν + d².
+    /// `count` times w, from ν + d². Weighing the value first saves a multiplication in the hottest loop.
     #[inline(always)]
-    pub(super) fn similarity<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
+    pub(super) fn similarity<S: Simd>(self, simd: S, count: f32x8<S>, square: f32x8<S>) -> Term<S> {
         let base = splat(simd, self.dof) / square;
         let value = match self.power {
             Power::One => base,
@@ -64,7 +64,7 @@ impl Student {
             Power::Half => base.sqrt(),
             // The value stops short of the subnormal numbers, which are slow.
             Power::Other => exp2(simd, (log2(simd, base) * self.dof).max(splat(simd, -60.0))),
-        };
+        } * count;
         Term::new(value, -(value * base))
     }
 

@@ -23,9 +23,9 @@ impl Loss for LargeVis {
 
     /// ln((1 + d²) / (0.1 + d²)).
     #[inline(always)]
-    fn repulsion<S: Simd>(self, simd: S, square: f32x8<S>) -> Term<S> {
+    fn repulsion<S: Simd>(self, simd: S, count: f32x8<S>, square: f32x8<S>) -> Term<S> {
         let softened = square - 0.9;
-        Term::new(log2(simd, square / softened) * LN_2, splat(simd, -0.9) / (square * softened))
+        Term::new(log2(simd, square / softened) * LN_2, splat(simd, -0.9) / (square * softened)).times(count)
     }
 
     /// Five negative samples an edge, each of weight 7.
@@ -46,7 +46,7 @@ fn assert_terms(
     for square in [0.01, 0.1, 0.36, 1.0, 9.0, 100.0] {
         let found = vectorized!(simd => {
             let square = splat(simd, square as f32 + loss.kernel().offset());
-            [loss.attraction(simd, splat(simd, AFFINITY as f32), square), loss.repulsion(simd, square)]
+            [loss.attraction(simd, splat(simd, AFFINITY as f32), square), loss.repulsion(simd, splat(simd, 1.0), square)]
                 .map(|term| [term.value + term.penalty, term.slope].map(|lanes| f64::from(lanes.to_array()[0])))
         });
         for ([value, slope], plain) in found.into_iter().zip([&attraction as &dyn Fn(f64) -> f64, &repulsion])

@@ -89,11 +89,11 @@ pub(super) fn repel<L: Loss, const D: usize>(
             let (target, mut sum, mut values) = (PointBlock::position(targets, point), Force::zero(simd), splat(simd, 0.0));
             for block in sources {
                 let (gaps, square) = block.seen_from(simd, &target, loss.kernel().offset());
-                let (term, masses) = (loss.repulsion(simd, square), load(simd, &block.masses));
+                let term = loss.repulsion(simd, load(simd, &block.masses), square);
                 if L::IS_NORMALIZED {
-                    values = term.value.mul_add(masses, values);
+                    values += term.value;
                 }
-                sum.add(term.slope * masses, &gaps);
+                sum.add(term.slope, &gaps);
             }
             sum.store(force);
             partition += f64::from(values.reduce_sum()) - own;

@@ -88,7 +88,7 @@ impl PairTable {
                 for (block, affinities) in blocks.iter().zip(self.0.row(point).chunks_exact(LANES)) {
                     let (gaps, square) = block.seen_from(simd, &target, loss.kernel().offset());
                     let edge = loss.attraction(simd, load(simd, affinities), square);
-                    let pair = loss.repulsion(simd, square).times(load(simd, &block.masses));
+                    let pair = loss.repulsion(simd, load(simd, &block.masses), square);
                     attraction.add(edge.slope, &gaps);
                     repulsion.add(pair.slope, &gaps);
                     values[1] += pair.value;

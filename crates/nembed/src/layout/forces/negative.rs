@@ -154,7 +154,7 @@ impl Draw<'_> {
                 }
                 for squares in &mut factors {
                     for (group, square) in squares.iter_mut().enumerate() {
-                        let term = loss.repulsion(simd, *square + loss.kernel().offset());
+                        let term = loss.repulsion(simd, splat(simd, 1.0), *square + loss.kernel().offset());
                         // A point's huge slope with itself would round the others away.
                         let is_other = square.simd_gt(0.0);
                         *square = is_other.select(term.slope, zero);
@@ -217,7 +217,7 @@ impl Draw<'_> {
                     gaps[axis] = own[axis] - load(simd, &pool[axis][start..]);
                     square = gaps[axis].mul_add(gaps[axis], square);
                 }
-                let term = loss.repulsion(simd, square);
+                let term = loss.repulsion(simd, splat(simd, 1.0), square);
                 if L::IS_NORMALIZED {
                     let mut apart = zero;
                     for gap in gaps {

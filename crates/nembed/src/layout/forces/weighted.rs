@@ -61,7 +61,7 @@ impl WeightedPoints {
                 }
                 let term = match side {
                     Side::Attraction => loss.attraction(simd, weight, square),
-                    Side::Repulsion => loss.repulsion(simd, square).times(weight),
+                    Side::Repulsion => loss.repulsion(simd, weight, square),
                 };
                 (values, penalties, slopes) = (values + term.value, penalties + term.penalty, slopes + term.slope);
                 for ((axis, &own), sum) in axes.iter().zip(at).zip(&mut *gradient) {

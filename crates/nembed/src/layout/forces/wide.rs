@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::positions::{Vectors, inverse};
 use crate::objective::Loss;
 use crate::parallel::{Parallel, join};
-use crate::simd::{LANES, Simd, SimdBase, SimdFloat, f32x8, load, splat, vectorized};
+use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, f32x8, load, splat, vectorized};
 use crate::{Progress, Result};
 
 /// The points and cells that act on a group. So many keep the error of the forces within 5%.
@@ -256,18 +256,23 @@ impl Nodes {
                         squares[part] = offset.mul_add(offset, squares[part]);
                     }
                 }
+                let (mass, mut values) = (splat(simd, self.masses[node]), zeros);
                 for part in 0..PARTS {
-                    let (term, mass) = (loss.repulsion(simd, squares[part]), splat(simd, self.masses[node]));
-                    // A point's value with itself would round the small ones away.
-                    let own = node.wrapping_sub(first + part * LANES);
-                    if L::IS_NORMALIZED && own < LANES {
-                        let mut values = (term.value * mass).to_array();
-                        values[own] = 0.0;
-                        potentials[part] += load(simd, &values);
-                    } else if L::IS_NORMALIZED {
-                        potentials[part] = term.value.mul_add(mass, potentials[part]);
+                    let term = loss.repulsion(simd, mass, squares[part]);
+                    (values[part], factors[part]) = (term.value, term.slope);
+                }
+                // A point's value with itself would round the small ones away.
+                if (first..first + GROUP).contains(&node) {
+                    for part in 0..PARTS {
+                        let places = f32x8::from_fn(simd, |lane| (part * LANES + lane) as f32);
+                        values[part] =
+                            places.simd_eq((node - first) as f32).select(zeros[part], values[part]);
                     }
-                    factors[part] = term.slope * mass;
+                }
+                if L::IS_NORMALIZED {
+                    for part in 0..PARTS {
+                        potentials[part] += values[part];
+                    }
                 }
             }
             for (axis, (own, sums)) in axes.iter().zip(&mut sums).enumerate() {

@@ -124,7 +124,7 @@ impl Mesh {
             vectorized!(simd => for lanes in cells {
                 let square = load(simd, lanes) * square;
                 // The slope halfway gives a small difference without the cancellation of a subtraction.
-                let term = loss.repulsion(simd, if is_tiny { (square + reach) * 0.5 } else { square } + kernel.offset());
+                let term = loss.repulsion(simd, splat(simd, 1.0), if is_tiny { (square + reach) * 0.5 } else { square } + kernel.offset());
                 let difference = if is_tiny { term.slope * (square - reach) } else { term.value - level };
                 *lanes = (difference / unit_charge).to_array();
             });
