@@ -11,12 +11,13 @@ pub(super) struct Given<'a> {
     pub seed: u64,
 }
 
-impl Given<'_> {
-    /// The `k` least entries of each row; with `own`, the diagonal is passed over.
+impl Searcher for Given<'_> {
+    /// The `k` least entries of each row. A point's own row is read without its diagonal.
     ///
     /// A sparse row with too few entries is filled up with other points at an infinite distance, which
     /// get no affinity.
-    fn search(&self, distances: &Matrix, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let (distances, own) = (queries.unwrap_or(self.distances), queries.is_none());
         let offer = |row: usize, list: &mut Nearest| match distances {
             Matrix::Dense(dense) => _ = list.offer_all(dense.row(row)),
             Matrix::Sparse(graph) => {
@@ -38,16 +39,6 @@ impl Given<'_> {
                 Ok(())
             },
         )
-    }
-}
-
-impl Searcher for Given<'_> {
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(self.distances, true, k, observer)
-    }
-
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(queries, false, k, observer)
     }
 
     /// What a sparse graph leaves out is infinitely far.

@@ -35,6 +35,7 @@ impl<'a> Index<'a> {
     /// Arranges `points`.
     pub fn new(points: &'a Points, effort: Search, seed: u64, observer: &dyn Observer) -> Result<Self> {
         let (matrix, space) = (&points.matrix, &*points.space);
+        let metric = space.metric().plainest();
         let searcher: Box<dyn Searcher> = match points.geometry() {
             Geometry::Features(_) if space.divergence.is_some() => match compared(points, observer)? {
                 Matrix::Dense(sketches) => {
@@ -46,24 +47,18 @@ impl<'a> Index<'a> {
                 }
             },
             Geometry::Distances(_) | Geometry::Graph => Box::new(Given { distances: matrix, seed }),
-            Geometry::Features(_) if space.metric().plainest().is_pairwise() => {
+            Geometry::Features(_) if metric.is_pairwise() => {
                 Box::new(PairwiseIndex::new(matrix, space.metric(), effort, seed, observer)?)
             }
-            Geometry::Features(Matrix::Dense(dense))
-                if QuantizedIndex::suits(dense, space.metric().plainest()) =>
-            {
-                Box::new(QuantizedIndex::new(dense.view(), space.metric().plainest(), effort, seed))
+            Geometry::Features(Matrix::Dense(dense)) if QuantizedIndex::suits(dense, metric) => {
+                Box::new(QuantizedIndex::new(dense.view(), metric, effort, seed))
             }
-            Geometry::Features(Matrix::Dense(dense)) if !space.metric().is_divergence() => {
-                Box::new(DenseIndex::new(dense.view(), space.metric().plainest(), effort, seed, observer)?)
+            Geometry::Features(Matrix::Dense(dense)) if !metric.is_divergence() => {
+                Box::new(DenseIndex::new(dense.view(), metric, effort, seed, observer)?)
             }
-            Geometry::Features(_) => Box::new(SparseIndex::new(
-                matrix.to_sparse(),
-                space.metric().plainest(),
-                effort,
-                seed,
-                observer,
-            )?),
+            Geometry::Features(_) => {
+                Box::new(SparseIndex::new(matrix.to_sparse(), metric, effort, seed, observer)?)
+            }
         };
         Ok(Self { searcher, rows: matrix.rows() })
     }
@@ -71,13 +66,13 @@ impl<'a> Index<'a> {
     /// The `k` nearest other points of each point.
     pub fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         check_count(k, self.rows - 1, self.rows)?;
-        self.searcher.neighbors(k, observer)
+        self.searcher.nearest(None, k, observer)
     }
 
     /// The `k` nearest points of each of `queries`, which are in the points' space.
     pub(crate) fn query(&self, queries: &Points, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         check_count(k, self.rows, queries.count())?;
-        self.searcher.query(&compared(queries, observer)?, k, observer)
+        self.searcher.nearest(Some(&compared(queries, observer)?), k, observer)
     }
 
     /// The exact dissimilarity from each of the given points to every point, itself included.

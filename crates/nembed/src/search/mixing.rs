@@ -31,7 +31,7 @@ impl MixingSample {
         let metric = if points.space.divergence.is_some() { Metric::Cosine } else { points.space.metric() };
         let rows = points.matrix.gather(&self.ids);
         let index = DenseIndex::new(rows.to_dense(), metric, Search::Exact, self.seed, &Silent)?;
-        Ok(mixing(&index.neighbors(NEIGHBORS.min(self.ids.len() - 1), &Silent)?, &self.codes) as f32)
+        Ok(mixing(&index.nearest(None, NEIGHBORS.min(self.ids.len() - 1), &Silent)?, &self.codes) as f32)
     }
 }
 

@@ -34,11 +34,9 @@ impl Search {
 
 /// Points arranged for one kind of search. [`super::Index`] has checked every argument.
 pub(super) trait Searcher: Send + Sync {
-    /// The `k` nearest other points of each point.
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors>;
-
-    /// The `k` nearest points of each row of `queries`. A row's result does not depend on the other rows.
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors>;
+    /// The `k` nearest points of each row of `queries`, or without them the `k` nearest others of each point. A row's
+    /// result does not depend on the other rows.
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors>;
 
     /// The exact dissimilarity from each of the given points to every point, itself included.
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>>;

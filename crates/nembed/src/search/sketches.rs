@@ -50,32 +50,20 @@ impl SketchIndex {
             is_exact: effort == Search::Exact,
         })
     }
+}
 
-    /// With `own`, the queries are the points.
-    fn search(&self, queries: &Dense, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+impl Searcher for SketchIndex {
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let given = queries.map(|queries| extended(&queries.to_dense(), |_| 0.0));
+        let queries = given.as_ref().unwrap_or(&self.queries);
         let compared = Reach::Points(COMPARED.max(COMPARED_PER_NEIGHBOR * k));
-        let mut found = self.index.search(
-            queries,
-            own,
-            k,
-            if self.is_exact { Reach::Ball } else { compared },
-            observer,
-        )?;
+        let reach = if self.is_exact { Reach::Ball } else { compared };
+        let mut found = self.index.search(queries, given.is_none(), k, reach, observer)?;
         found.distances.chunks_mut(k).enumerate().par_for_each(|(row, squares)| {
             let rest = shortfall(queries.row(row)) + self.least;
             squares.iter_mut().for_each(|square| *square = 0.5 * (*square + rest));
         });
         Ok(found)
-    }
-}
-
-impl Searcher for SketchIndex {
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(&self.queries, true, k, observer)
-    }
-
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(&extended(&queries.to_dense(), |_| 0.0), false, k, observer)
     }
 
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {

@@ -162,11 +162,8 @@ pub(super) fn by_dense_parts(
 }
 
 impl Searcher for DenseIndex<'_> {
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.calibrated_search(&self.vectors, true, k, observer)
-    }
-
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let Some(queries) = queries else { return self.calibrated_search(&self.vectors, true, k, observer) };
         by_dense_parts(queries, k, |part| {
             self.calibrated_search(&space::vectors(part.view(), self.metric), false, k, observer)
         })

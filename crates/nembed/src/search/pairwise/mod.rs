@@ -46,24 +46,6 @@ impl<'a> PairwiseIndex<'a> {
         Ok(Self { rows, effort, graph, width: Calibrated::new(), seed })
     }
 
-    /// The neighbors of `queries`, or without them of the points.
-    fn search(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let (count, own) = (queries.map_or(self.rows.len(), Matrix::rows), queries.is_none());
-        let width = match &self.graph {
-            Some(graph) if k < self.rows.len() => self.width.get(k, || self.calibrate(graph, k, observer))?,
-            _ => None,
-        };
-        let progress = &Progress::new(observer, Stage::Neighbors, count);
-        let search = RowSearch { k, seed: self.seed, own, progress };
-        match self.graph.as_ref().zip(width) {
-            // A query has no links of its own to start from, so it gets a wider beam.
-            Some((graph, width)) => {
-                graph.search(&search, &self.rows, queries, if own { width } else { 2 * width })
-            }
-            None => self.scan(&search, queries.unwrap_or(self.rows.matrix)),
-        }
-    }
-
     /// The exact search.
     fn scan(&self, search: &RowSearch, queries: &Matrix) -> Result<Neighbors> {
         let (sliced, points) = (self.rows.sliced(), all(self.rows.len()));
@@ -115,12 +97,21 @@ impl<'a> PairwiseIndex<'a> {
 }
 
 impl Searcher for PairwiseIndex<'_> {
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(None, k, observer)
-    }
-
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(Some(queries), k, observer)
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let (count, own) = (queries.map_or(self.rows.len(), Matrix::rows), queries.is_none());
+        let width = match &self.graph {
+            Some(graph) if k < self.rows.len() => self.width.get(k, || self.calibrate(graph, k, observer))?,
+            _ => None,
+        };
+        let progress = &Progress::new(observer, Stage::Neighbors, count);
+        let search = RowSearch { k, seed: self.seed, own, progress };
+        match self.graph.as_ref().zip(width) {
+            // A query has no links of its own to start from, so it gets a wider beam.
+            Some((graph, width)) => {
+                graph.search(&search, &self.rows, queries, if own { width } else { 2 * width })
+            }
+            None => self.scan(&search, queries.unwrap_or(self.rows.matrix)),
+        }
     }
 
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {

@@ -78,11 +78,8 @@ impl<'a> QuantizedIndex<'a> {
 }
 
 impl Searcher for QuantizedIndex<'_> {
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(None, k, observer)
-    }
-
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let Some(queries) = queries else { return self.search(None, k, observer) };
         by_dense_parts(queries, k, |part| {
             self.search(Some(&Vectors::new(part.view(), self.metric)), k, observer)
         })

@@ -60,12 +60,16 @@ fn rounding_loses_no_neighbor() {
         let table = plain.dissimilarities(&ids, &Silent).unwrap();
         assert_close(ours.dissimilarities(&ids, &Silent).unwrap().values(), table.values(), metric.name());
         for k in [1, 14, points.rows() - 1] {
-            let found = ours.neighbors(k, &Silent).unwrap();
-            assert_close(&found.distances, &plain.neighbors(k, &Silent).unwrap().distances, metric.name());
+            let found = ours.nearest(None, k, &Silent).unwrap();
+            assert_close(
+                &found.distances,
+                &plain.nearest(None, k, &Silent).unwrap().distances,
+                metric.name(),
+            );
             let claimed = found.indices.iter().enumerate().map(|(at, &id)| table.row(at / k)[id as usize]);
             assert_close(&found.distances, &Vec::from_iter(claimed), metric.name());
-            let [found, truth] =
-                [&ours as &dyn Searcher, &plain].map(|index| index.query(&queries, k, &Silent).unwrap());
+            let [found, truth] = [&ours as &dyn Searcher, &plain]
+                .map(|index| index.nearest(Some(&queries), k, &Silent).unwrap());
             assert_close(&found.distances, &truth.distances, metric.name());
         }
     }
@@ -80,9 +84,13 @@ fn leaves_hold_nearly_all_neighbors_for_points_and_queries_on_any_thread_count()
         let search = |effort, threads| {
             with_threads(Some(threads), || {
                 let index = index(&points, metric, effort);
-                let found = [index.neighbors(k, &Silent)?, index.query(&queries.view().into(), k, &Silent)?];
+                let found = [
+                    index.nearest(None, k, &Silent)?,
+                    index.nearest(Some(&queries.view().into()), k, &Silent)?,
+                ];
                 for row in [0, 1, 299] {
-                    let alone = index.query(&Csr::from_dense(&queries.gather(&[row])).into(), k, &Silent)?;
+                    let alone =
+                        index.nearest(Some(&Csr::from_dense(&queries.gather(&[row])).into()), k, &Silent)?;
                     assert_eq!(alone.row(0), found[1].row(row as usize));
                 }
                 assert_eq!(index.leaves(k, &Silent)?.count() > 1, effort == Search::Auto);
@@ -103,7 +111,7 @@ fn noise_keeps_its_recall() {
     let mut rng = Rng::new(0, 0);
     let noise = Dense::from_fn(5000, DIMS, |_, _| rng.normal() as f32);
     let [found, truth] = [Search::Approximate, Search::Exact]
-        .map(|effort| index(&noise, Metric::Euclidean, effort).neighbors(10, &Silent).unwrap());
+        .map(|effort| index(&noise, Metric::Euclidean, effort).nearest(None, 10, &Silent).unwrap());
     assert!(recall(&found, &truth) > 0.92);
 }
 
@@ -113,7 +121,7 @@ fn values_that_are_not_finite_are_refused() {
         let mut points = clusters(200, 1.0, 1);
         points.values_mut()[7] = value;
         for metric in [Metric::Euclidean, Metric::Cosine] {
-            assert!(index(&points, metric, Search::Exact).neighbors(5, &Silent).is_err());
+            assert!(index(&points, metric, Search::Exact).nearest(None, 5, &Silent).is_err());
         }
     }
 }

@@ -39,7 +39,8 @@ pub(super) struct Scores<'s> {
     form: &'s Form,
     block: &'s Block,
     queries: &'s Rows<'s>,
-    row: usize,
+    /// The query's row number.
+    pub row: usize,
     /// Every score in single precision, padded with infinities to whole vectors.
     pub rough: &'s [f32],
     /// The most that rounding moves the rough score of a point near the query.
@@ -114,11 +115,6 @@ impl Block {
 }
 
 impl Scores<'_> {
-    /// The query's row number.
-    pub fn row(&self) -> usize {
-        self.row
-    }
-
     /// The score of the block's point at `place`, in double precision if cancellation may have spoiled it.
     #[inline(always)]
     pub fn get(&mut self, points: &Rows, place: usize) -> f32 {

@@ -90,7 +90,7 @@ impl Cells {
             let mut ranks =
                 Vec::from_iter(scores.rough[..self.members.len()].iter().map(|score| score.min(f32::MAX)));
             if own {
-                ranks[self.homes[scores.row()] as usize] = f32::NEG_INFINITY;
+                ranks[self.homes[scores.row] as usize] = f32::NEG_INFINITY;
             }
             // Only the first few need sorting, and their sizes decide how many those are.
             let (mut found, mut count) = (0, 2 * PROBES);

@@ -82,19 +82,6 @@ impl<'a> SparseIndex<'a> {
     }
 
     /// With `own`, the queries are the points, and none is its own neighbor.
-    fn search(&self, queries: &Rows, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let (form, points) = (&self.form, &self.points);
-        let mut found = if own && self.candidates.is_none() && symmetric::suits(form, points) {
-            symmetric::search((form, points), self.blocks(), k, self.seed, observer)?
-        } else {
-            self.search_blocks(queries, own, k, observer)?
-        };
-        found.distances.chunks_mut(1 << 12).par_for_each(|scores| {
-            scores.iter_mut().for_each(|score| *score = self.form.finish(*score));
-        });
-        Ok(found)
-    }
-
     fn search_blocks(
         &self,
         queries: &Rows,
@@ -143,7 +130,7 @@ impl<'a> SparseIndex<'a> {
         progress: &Progress,
     ) -> Result<()> {
         block.scan(&self.form, queries, jobs, progress, |scores, (ids, values)| {
-            let (mut nearest, own) = (Nearest::new(ids.len()), if own { scores.row() as u32 } else { NONE });
+            let (mut nearest, own) = (Nearest::new(ids.len()), if own { scores.row as u32 } else { NONE });
             scores.offer(&self.points, nearest.reset(self.seed, own).limit(values[ids.len() - 1]));
             nearest.merge_into((ids, values));
         })
@@ -174,12 +161,21 @@ impl<'a> SparseIndex<'a> {
 }
 
 impl Searcher for SparseIndex<'_> {
-    fn neighbors(&self, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(&self.points, true, k, observer)
-    }
-
-    fn query(&self, queries: &Matrix, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        self.search(&self.form.rows(queries.to_sparse(), observer)?, false, k, observer)
+    fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let (form, points) = (&self.form, &self.points);
+        let mut found = match queries {
+            Some(queries) => {
+                self.search_blocks(&form.rows(queries.to_sparse(), observer)?, false, k, observer)?
+            }
+            None if self.candidates.is_none() && symmetric::suits(form, points) => {
+                symmetric::search((form, points), self.blocks(), k, self.seed, observer)?
+            }
+            None => self.search_blocks(points, true, k, observer)?,
+        };
+        found.distances.chunks_mut(1 << 12).par_for_each(|scores| {
+            scores.iter_mut().for_each(|score| *score = form.finish(*score));
+        });
+        Ok(found)
     }
 
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
@@ -189,7 +185,7 @@ impl Searcher for SparseIndex<'_> {
         self.for_each_block(rows.len(), observer, |block, progress| {
             block.scan(&self.form, &self.points, &mut jobs, progress, |scores, output| {
                 for (place, &id) in block.ids.iter().enumerate() {
-                    if id as usize != scores.row() {
+                    if id as usize != scores.row {
                         output[id as usize] = self.form.finish(scores.get(&self.points, place));
                     }
                 }

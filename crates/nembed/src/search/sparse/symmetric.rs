@@ -53,7 +53,7 @@ pub(super) fn search(
             limits.resize(block.products.width(), f32::NEG_INFINITY);
             let mut jobs: Vec<_> = members(other).map(|row| (row, ())).collect();
             block.scan(form, points, &mut jobs, &progress, |scores, ()| {
-                let row = scores.row() as u32;
+                let row = scores.row as u32;
                 let mut nearest = list(row);
                 scores.offer(points, &mut nearest);
                 nearest.tighten_if_loose();
