@@ -113,14 +113,3 @@ impl Method {
         each_method!(self, method => method)
     }
 }
-
-macro_rules! is_a_method {
-    ($($name:ident),*) => {$(
-        impl From<$name> for Method {
-            fn from(method: $name) -> Self {
-                Self::$name(method)
-            }
-        }
-    )*};
-}
-is_a_method!(Psne, Tsne, Umap);

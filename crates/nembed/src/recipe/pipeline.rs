@@ -10,7 +10,7 @@ use super::method::Method;
 use super::psne::Psne;
 use super::tsne::Tsne;
 use super::umap::Umap;
-use crate::layout::Layout;
+use crate::layout::{Layout, Run};
 use crate::samples::Copies;
 use crate::search::Isolation;
 use crate::space::Preparation;
@@ -27,7 +27,7 @@ impl Method {
 
     /// Maps `samples`, whose names and labels pass on to the model.
     pub fn fit_samples<'a>(&self, samples: Samples<'a>, observer: &dyn Observer) -> Result<Fit<'a>> {
-        self.fit_by(samples, observer, &|points| self.neighborhood(points, observer))
+        self.fit_by(samples, None, None, observer)
     }
 
     /// Maps `samples` by the caller's neighbors of each; see [`Neighborhood::from_lists`].
@@ -37,9 +37,7 @@ impl Method {
         lists: &Neighbors,
         observer: &dyn Observer,
     ) -> Result<Fit<'a>> {
-        self.fit_by(samples, observer, &|points| {
-            Neighborhood::from_lists(points, lists, self.neighbor_count(), self.common().seed, observer)
-        })
+        self.fit_by(samples, Some(lists), None, observer)
     }
 
     /// Maps samples whose values are their affinities to each other, as [`Graph::new`] takes them. Nothing else
@@ -62,13 +60,13 @@ impl Method {
             let mut clock = Clock::new();
             let neighborhood = method.neighborhood(points, observer)?;
             clock.lap(Stage::Neighbors);
-            method.finish(neighborhood, Some(graph), clock, observer)
+            method.finish(neighborhood, Some(graph), None, clock, observer)
         })
     }
 
     /// Maps points whose neighbors are known, so that several fits can share one search.
     pub fn embed<'a>(&self, neighborhood: Neighborhood<'a>, observer: &dyn Observer) -> Result<Fit<'a>> {
-        with_threads(self.common().threads, || self.finish(neighborhood, None, Clock::new(), observer))
+        with_threads(self.common().threads, || self.finish(neighborhood, None, None, Clock::new(), observer))
     }
 
     /// As [`Method::embed`], with the caller's graph of the points, on any scale, in place of the method's.
@@ -78,29 +76,43 @@ impl Method {
         graph: Graph,
         observer: &dyn Observer,
     ) -> Result<Fit<'a>> {
-        with_threads(self.common().threads, || self.finish(neighborhood, Some(graph), Clock::new(), observer))
+        with_threads(self.common().threads, || {
+            self.finish(neighborhood, Some(graph), None, Clock::new(), observer)
+        })
     }
 
-    fn fit_by<'a>(
+    pub(super) fn fit_by<'a>(
         &self,
         samples: Samples<'a>,
+        lists: Option<&Neighbors>,
+        existing: Option<&Map>,
         observer: &dyn Observer,
-        search: &(dyn Fn(Points<'a>) -> Result<Neighborhood<'a>> + Sync),
     ) -> Result<Fit<'a>> {
         with_threads(self.common().threads, || {
             let mut clock = Clock::new();
             let points = self.points(samples, observer)?;
             clock.lap(Stage::Prepare);
-            let neighborhood = search(points)?;
+            let neighborhood = match lists {
+                Some(lists) => Neighborhood::from_lists(
+                    points,
+                    lists,
+                    self.neighbor_count(),
+                    self.common().seed,
+                    observer,
+                )?,
+                None => self.neighborhood(points, observer)?,
+            };
             clock.lap(Stage::Neighbors);
-            self.finish(neighborhood, None, clock, observer)
+            self.finish(neighborhood, None, existing, clock, observer)
         })
     }
 
+    /// An `existing` map is measured, and takes the place of the descent.
     fn finish<'a>(
         &self,
         Neighborhood { points, neighbors }: Neighborhood<'a>,
         graph: Option<Graph>,
+        existing: Option<&Map>,
         mut clock: Clock,
         observer: &dyn Observer,
     ) -> Result<Fit<'a>> {
@@ -115,7 +127,12 @@ impl Method {
         clock.lap(Stage::Affinities);
         let neighborhood = Neighborhood { points, neighbors: kept };
         let points = &neighborhood.points;
-        let (start, layout) = if points.count() < 2 {
+        let (start, layout) = if let Some(map) = existing {
+            let map = map.gather(&points.copies.first_row);
+            let measured =
+                Run::new(&graph, &map, &method.objective()?, &method.optimizer())?.stop(observer)?;
+            (Start::Given, Layout { map, ..measured })
+        } else if points.count() < 2 {
             let start = self.common().start;
             (if start == Start::Auto { Start::Pca } else { start }, self.single_point()?)
         } else {
@@ -126,6 +143,7 @@ impl Method {
         clock.lap(Stage::Optimize);
         if let Self::Psne(Psne { gamma, .. }) = self
             && *gamma > 0.0
+            && existing.is_none()
             && points.count() > 1
             && layout.map.values().iter().all(|&value| value == 0.0)
         {
@@ -163,6 +181,12 @@ impl Method {
 
 macro_rules! fits {
     ($($name:ident),*) => {$(
+        impl From<$name> for Method {
+            fn from(method: $name) -> Self {
+                Self::$name(method)
+            }
+        }
+
         impl $name {
             /// Maps `data`. [`Method`] has the other ways to fit.
             pub fn fit<'a>(&self, data: &'a Data, observer: &dyn Observer) -> Result<Fit<'a>> {

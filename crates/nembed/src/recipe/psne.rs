@@ -86,13 +86,11 @@ impl Psne {
             divergence: Metric::POISSON,
             s_mode: SMode::WeightExp(1.0),
             dof: 1.0,
-            exaggeration: 1.0,
-            cohesion: None,
-            gamma: 0.0,
             eta: Some(200.0),
             schedule,
             repulsion: Repulsion::Exact,
             published: true,
+            ..Self::default()
         }
     }
 }
