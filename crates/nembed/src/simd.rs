@@ -176,6 +176,16 @@ pub fn sum(values: &[f32]) -> f32 {
     parts.iter().chain(rest).sum()
 }
 
+/// Adds `factor` times each of `values` to its sum.
+#[inline(always)]
+pub fn add<T: Copy + std::ops::AddAssign + std::ops::Mul<Output = T>>(
+    sums: &mut [T],
+    factor: T,
+    values: &[T],
+) {
+    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += factor * value);
+}
+
 /// The largest |value|, or 0 if there is none. Magnitudes order as their bits do, and a maximum of integers vectorizes.
 #[inline(always)]
 pub fn largest_magnitude(values: &[f32]) -> f32 {

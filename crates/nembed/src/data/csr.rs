@@ -41,6 +41,19 @@ impl<'a> Csr<'a> {
         Self { cols, offsets: offsets.into(), indices: indices.into(), values: values.into() }.tidied(true)
     }
 
+    /// As [`Csr::keeping_zeros`], from the `(column, value)` pairs of each row.
+    pub(crate) fn of_rows(
+        cols: usize,
+        rows: impl Iterator<Item: IntoIterator<Item = (u32, f32)>>,
+    ) -> Result<Self> {
+        let (mut offsets, mut entries) = (vec![0], (Vec::new(), Vec::new()));
+        for row in rows {
+            entries.extend(row);
+            offsets.push(entries.0.len() as u64);
+        }
+        Self::keeping_zeros(cols, offsets, entries.0, entries.1)
+    }
+
     /// Not generic, so that it is compiled with this crate's optimization and not with the caller's.
     fn tidied(mut self, keeps_zeros: bool) -> Result<Self> {
         self.check()?;

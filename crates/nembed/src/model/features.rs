@@ -125,19 +125,12 @@ impl FeatureMatch {
             Data::Double(dense) => Data::Double(self.arrange(dense)),
             Data::Single(Matrix::Dense(dense)) => self.arrange(dense).into(),
             Data::Single(Matrix::Sparse(sparse)) => {
-                let (mut offsets, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-                for row in 0..sparse.rows() {
-                    for (col, value) in sparse.entries(row) {
-                        if let Some(feature) = self.targets[col] {
-                            indices.push(feature);
-                            values.push(value);
-                        }
-                    }
-                    indices.extend(&self.gaps);
-                    values.resize(indices.len(), f32::NAN);
-                    offsets.push(indices.len() as u64);
-                }
-                Csr::keeping_zeros(self.features, offsets, indices, values)?.into()
+                let row = |row| {
+                    let known =
+                        sparse.entries(row).filter_map(|(col, value)| Some((self.targets[col]?, value)));
+                    known.chain(self.gaps.iter().map(|&feature| (feature, f32::NAN)))
+                };
+                Csr::of_rows(self.features, (0..sparse.rows()).map(row))?.into()
             }
         })
     }

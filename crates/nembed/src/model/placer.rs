@@ -9,7 +9,7 @@ use super::fitted::Model;
 use super::novelty::{Novelty, off_axes};
 use super::votes::{Ballots, Transferred, counted, twin_first};
 use crate::layout::place::{FreePoint, FrozenLoss, Tree};
-use crate::parallel::Parallel;
+use crate::parallel::{Parallel, once};
 use crate::samples::{Labels, RowTable};
 use crate::search::{Geometry, Index};
 use crate::{Data, Dense, Map, Neighbors, Observer, Points, Progress, Result, Stage, with_threads};
@@ -121,13 +121,17 @@ impl Placer {
 
     /// Measured outside any lock, so that neither Ctrl-C nor a fork finds a thread waiting for another.
     fn novelty(&self, observer: &dyn Observer) -> Result<&Novelty> {
-        if let Some(novelty) = self.parts.novelty.get() {
-            return Ok(novelty);
-        }
-        let novelty = self.parts.searchable.with_dependent(|model, index| {
-            Novelty::new(model.points(), index, &model.isolation, model.placing.novelty_neighbors, observer)
-        })?;
-        Ok(self.parts.novelty.get_or_init(|| novelty))
+        once(&self.parts.novelty, || {
+            self.parts.searchable.with_dependent(|model, index| {
+                Novelty::new(
+                    model.points(),
+                    index,
+                    &model.isolation,
+                    model.placing.novelty_neighbors,
+                    observer,
+                )
+            })
+        })
     }
 
     fn place_with(

@@ -56,7 +56,7 @@ pub(super) fn false_gaps(links: &[[u32; 2]], map: &Dense, seed: u64, observer: &
             ends.split_at(dims),
         );
         // No place on a shorter link is that far from both its ends.
-        if from.iter().zip(to).map(|(a, b)| (a - b) * (a - b)).sum::<f32>() > 4.0 * radius * radius {
+        if crate::start::square_distance(from, to) > 4.0 * radius * radius {
             radii.push(radius);
             probes.extend(
                 PROBES.iter().flat_map(|share| from.iter().zip(to).map(move |(a, b)| a + share * (b - a))),

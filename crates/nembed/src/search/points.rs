@@ -110,9 +110,7 @@ impl<'a> Points<'a> {
         let mut neighbors = neighbors.scaled(self.space.distance_unit());
         let Some(distance) = self.space.unnarrowed_distance(data) else { return neighbors };
         let row_of = |point: usize| self.copies.first_row.get(point).map_or(usize::MAX, |&row| row as usize);
-        let k = neighbors.k.max(1);
-        let lists = neighbors.indices.chunks_mut(k).zip(neighbors.distances.chunks_mut(k));
-        lists.enumerate().par_for_each(|(point, (ids, distances))| {
+        neighbors.lists_mut().enumerate().par_for_each(|(point, (ids, distances))| {
             let measure = |&id: &u32| (distance(row_of(point), row_of(id as usize)) as f32, id);
             let mut list: Vec<_> = ids.iter().map(measure).collect();
             list.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -106,15 +106,12 @@ pub(crate) fn to_points<'l>(
     lists: impl Iterator<Item = (&'l [u32], &'l [f32])>,
     copies: &Copies,
 ) -> Result<Csr<'static>> {
-    let (mut offsets, mut points, mut distances, mut edges) = (vec![0], Vec::new(), Vec::new(), Vec::new());
-    for (rows, lengths) in lists {
-        let edge = |(&row, &length): (&u32, &f32)| Some((*copies.point_of_row.get(row as usize)?, length));
-        edges.extend(rows.iter().zip(lengths).filter_map(edge));
+    let edge = |(&row, &length): (&u32, &f32)| Some((*copies.point_of_row.get(row as usize)?, length));
+    let edges = lists.map(|(rows, lengths)| {
+        let mut edges = Vec::from_iter(rows.iter().zip(lengths).filter_map(edge));
         edges.sort_by_key(|&(point, _)| point);
         edges.dedup_by_key(|&mut (point, _)| point);
-        points.extend(edges.iter().map(|edge| edge.0));
-        distances.extend(edges.drain(..).map(|edge| edge.1));
-        offsets.push(points.len() as u64);
-    }
-    Csr::keeping_zeros(copies.first_row.len(), offsets, points, distances)
+        edges
+    });
+    Csr::of_rows(copies.first_row.len(), edges)
 }

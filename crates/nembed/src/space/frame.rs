@@ -74,7 +74,7 @@ impl Frame {
 
         let sizes = rows.iter().map(|&row| peak(&frame, row).0).filter(|&size| size > 0.0).collect();
         let bound = shift + transform.bound(largest);
-        let typical = upper_quartile(sizes).unwrap_or(bound);
+        let typical = quantile(sizes, 0.75).unwrap_or(bound);
         let free = freedom != Freedom::Fixed && typical > 0.0;
         let mut scale = if free { scale_for(typical) } else { 1.0 };
 
@@ -128,7 +128,7 @@ pub(super) fn scale_for_distances(data: &Data) -> f64 {
         let rank = RANK.min(distances.len().checked_sub(1)? / 2);
         Some(*distances.select_nth_unstable_by(rank, f64::total_cmp).1)
     };
-    let typical = upper_quartile(sample(data).into_iter().filter_map(short).collect());
+    let typical = quantile(sample(data).into_iter().filter_map(short).collect(), 0.75);
     typical.map_or(1.0, scale_for)
 }
 
@@ -137,9 +137,10 @@ pub(super) fn sample(data: &Data) -> Vec<usize> {
     (0..count).map(|index| index * data.rows() / count).collect()
 }
 
-fn upper_quartile(mut sizes: Vec<f64>) -> Option<f64> {
-    sizes.sort_by(f64::total_cmp);
-    Some(sizes[sizes.len().checked_sub(1)? * 3 / 4])
+/// The value with `share` of the others below it, rounded down.
+pub(super) fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
+    let place = (values.len().checked_sub(1)? as f64 * share) as usize;
+    Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)
 }
 
 fn scale_for(typical: f64) -> f64 {

@@ -6,7 +6,7 @@ use super::metric::Metric;
 use super::preparation::{Preparation, Preprocess};
 use super::transform::Transform;
 use super::{outliers, standardize};
-use crate::data::Occupied;
+use crate::data::{Occupied, by_rows};
 use crate::linalg::Pca;
 use crate::parallel::Parallel;
 use crate::{Csr, Data, Dense, Error, Matrix, Observer, Progress, Result, Stage, memory};
@@ -234,19 +234,10 @@ fn entries<T: Copy + Default + Send>(
 ) -> Result<Vec<T>> {
     let rows = offsets.len() - 1;
     let mut entries = vec![T::default(); offsets[rows] as usize];
-    let mut rest = entries.as_mut_slice();
-    let blocks: Vec<_> = (0..rows)
-        .step_by(BLOCK)
-        .map(|start| {
-            let end = rows.min(start + BLOCK);
-            let block;
-            (block, rest) = std::mem::take(&mut rest).split_at_mut((offsets[end] - offsets[start]) as usize);
-            (start..end, block)
-        })
-        .collect();
+    let bounds = Vec::from_iter((0..rows).step_by(BLOCK).chain([rows]).map(|row| offsets[row]));
     let progress = Progress::new(observer, Stage::Prepare, rows);
-    blocks.into_iter().par_try_for_each(|(rows, block)| {
-        let mut next = 0;
+    by_rows(&bounds, &mut entries).enumerate().par_try_for_each(|(number, block)| {
+        let (rows, mut next) = (number * BLOCK..rows.min((number + 1) * BLOCK), 0);
         for row in rows.clone() {
             fill(row, &mut |value| {
                 block[next] = value;

@@ -29,27 +29,22 @@ pub(super) fn completed<'a>(data: Data<'a>, observer: &dyn Observer) -> Result<D
     } else if !lacks_diagonal {
         return Ok(data);
     }
-    require(data.stored() as f64 * if is_sparse(&data) { 32.0 } else { 8.0 })?;
+    require(data.stored() as f64 * if let Data::Single(Matrix::Sparse(_)) = data { 32.0 } else { 8.0 })?;
     // Whether an entry is known, or else is to be read off the other side.
     let is_known = |row: usize, col: usize| filled[usize::from(col < row)] || filled[0] == filled[1];
     Ok(match &data {
         Data::Double(dense) => Data::Double(mirrored(dense, &is_known, lacks_diagonal)),
         Data::Single(Matrix::Dense(dense)) => mirrored(dense, &is_known, lacks_diagonal).into(),
         Data::Single(Matrix::Sparse(graph)) => {
-            let (reverse, mut offsets, mut ends, mut values) =
-                (graph.transposed(), vec![0], Vec::new(), Vec::new());
-            for row in 0..rows {
-                let own = graph
-                    .entries(row)
-                    .filter(|&(col, _)| if col == row { !lacks_diagonal } else { is_known(row, col) });
-                let mirrored = reverse.entries(row).filter(|&(col, _)| col != row && !is_known(row, col));
-                for (col, value) in own.chain(mirrored) {
-                    ends.push(col as u32);
-                    values.push(value);
-                }
-                offsets.push(ends.len() as u64);
-            }
-            Csr::keeping_zeros(rows, offsets, ends, values)?.into()
+            let reverse = graph.transposed();
+            let row = |row| {
+                let is_own = move |col| if col == row { !lacks_diagonal } else { is_known(row, col) };
+                let mirrored =
+                    reverse.entries(row).filter(move |&(col, _)| col != row && !is_known(row, col));
+                let own = graph.entries(row).filter(move |&(col, _)| is_own(col));
+                own.chain(mirrored).map(|(col, value)| (col as u32, value))
+            };
+            Csr::of_rows(rows, (0..rows).map(row))?.into()
         }
     })
 }
@@ -123,7 +118,7 @@ pub(super) fn distances(data: Data, ceiling: Option<f64>) -> Result<Data> {
 /// The value of the whole diagonal, if no entry is above it and some are below.
 fn common_peak(data: &Data) -> Option<f64> {
     let own: Vec<f64> = (0..data.rows()).map(|row| own_value(data, row)).collect::<Option<_>>()?;
-    let peak = median(own.clone()).filter(|peak| peak.is_finite())?;
+    let peak = frame::quantile(own.clone(), 0.5).filter(|peak| peak.is_finite())?;
     let slack = slack(data, peak);
     let is_under = |row| stored(data, row).iter().all(|&(_, value)| value <= peak + slack);
     (slack > 0.0 && own.iter().all(|own| (own - peak).abs() <= slack) && (0..data.rows()).all(is_under))
@@ -134,7 +129,7 @@ fn common_peak(data: &Data) -> Option<f64> {
 fn slack(data: &Data, bound: f64) -> f64 {
     let entries = frame::sample(data).into_iter().flat_map(|row| stored(data, row));
     let gaps = entries.map(|(_, value)| (value - bound).abs()).filter(|gap| gap.is_normal());
-    ROUNDING * median(gaps.collect()).unwrap_or(0.0)
+    ROUNDING * frame::quantile(gaps.collect(), 0.5).unwrap_or(0.0)
 }
 
 /// How many rows are more like the rows at their largest values than at their least, and how many can tell.
@@ -193,22 +188,7 @@ fn stored(data: &Data, row: usize) -> Vec<(usize, f64)> {
 
 /// A row's entry on the diagonal, if it is stored.
 fn own_value(data: &Data, row: usize) -> Option<f64> {
-    match data {
-        Data::Double(dense) => Some(dense.row(row)[row]),
-        Data::Single(Matrix::Dense(dense)) => Some(dense.row(row)[row].into()),
-        Data::Single(Matrix::Sparse(graph)) => {
-            graph.entries(row).find(|entry| entry.0 == row).map(|entry| entry.1.into())
-        }
-    }
-}
-
-fn median(mut values: Vec<f64>) -> Option<f64> {
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
-
-fn is_sparse(data: &Data) -> bool {
-    matches!(data, Data::Single(Matrix::Sparse(_)))
+    stored(data, row).into_iter().find(|entry| entry.0 == row).map(|entry| entry.1)
 }
 
 pub(super) fn require(bytes: f64) -> Result<()> {

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::positions::{Vectors, inverse};
 use crate::objective::Loss;
 use crate::parallel::{Parallel, join};
-use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, f32x8, load, splat, vectorized};
+use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, add, f32x8, load, splat, vectorized};
 use crate::{Progress, Result};
 
 /// The points and cells that act on a group. So many keep the error of the forces within 5%.
@@ -130,11 +130,6 @@ fn halve(positions: &Vectors, points: &mut [(f32, u32)]) {
         halve(positions, left);
         halve(positions, right);
     }
-}
-
-#[inline(always)]
-fn add(sums: &mut [f32], factor: f32, values: &[f32]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
 /// The points, then each level of cells up to the root.

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::formulas;
 use super::sliced::{Sliced, members};
+use crate::parallel::once;
 use crate::simd::vectorized;
 use crate::{Dense, Matrix, Metric};
 
@@ -47,11 +48,7 @@ impl<'a> Rows<'a> {
     /// The points arranged for the exact search, if they are packed.
     pub fn sliced(&self) -> Option<&Sliced> {
         let Packed { words, sizes } = self.packed.as_ref()?;
-        // Built outside the lock: a thread that waits for its parallel loop may take up another search.
-        if self.sliced.get().is_none() {
-            _ = self.sliced.set(Sliced::new(words, sizes, self.matrix.cols(), self.metric));
-        }
-        self.sliced.get()
+        once(&self.sliced, || Ok(Sliced::new(words, sizes, self.matrix.cols(), self.metric))).ok()
     }
 
     /// What the exact search for one row costs, in distances to scattered points. Points that are read in order take

@@ -2,12 +2,12 @@
 
 use super::alignment;
 use super::evidence::{Whitening, moments};
-use super::mixture::{Effect, MOST_CLUSTERS, Mixture, NEGLIGIBLE, add, inverse_length};
+use super::mixture::{Effect, MOST_CLUSTERS, Mixture, NEGLIGIBLE, inverse_length};
 use super::regression;
 use super::sums::Sums;
 use crate::parallel::Parallel;
 use crate::random::Rng;
-use crate::simd::vectorized;
+use crate::simd::{add, vectorized};
 use crate::{Dense, Progress, Result};
 
 const ROWS_PER_CLUSTER: usize = 30;

@@ -1,6 +1,6 @@
 //! Soft clusters of directions, and a batch's effect in each.
 
-use crate::simd::{self, LANES, Simd, SimdBase};
+use crate::simd::{self, LANES, Simd, SimdBase, add};
 
 pub(super) const MOST_CLUSTERS: usize = 100;
 /// σ: a cluster's weight falls by e for every σ of squared distance between unit vectors.
@@ -111,9 +111,4 @@ pub(super) fn inverse_length(row: &[f32]) -> f32 {
     }
     let factor = parts.iter().sum::<f64>().sqrt().recip() as f32;
     if factor.is_finite() { factor } else { 0.0 }
-}
-
-#[inline(always)]
-pub(super) fn add(sums: &mut [f32], factor: f32, values: &[f32]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }

@@ -2,7 +2,8 @@
 
 use super::evidence::{Contrast, Support, Whitening};
 use super::mixture::{Effect, Mixture};
-use super::sums::{Sums, TINY, add};
+use super::sums::{Sums, TINY};
+use crate::simd::add;
 
 /// The ridge on a local shift, as a share of the rows that the batch would have in the cluster if all mixed. A batch
 /// that has next to none there does not pull the cluster towards them.

@@ -1,5 +1,7 @@
 //! What a batch contributes to each cluster.
 
+use crate::simd::add;
+
 pub(super) const TINY: f64 = 1e-12;
 
 /// For each cluster, sums over one batch's rows x with their shares r in it.
@@ -32,8 +34,4 @@ impl Sums {
         add(&mut self.totals, 1.0, &other.totals);
         add(&mut self.squares, 1.0, &other.squares);
     }
-}
-
-pub(super) fn add(sums: &mut [f64], factor: f64, values: &[f64]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }

@@ -66,19 +66,12 @@ fn split(rows: &Csr, features: usize) -> Result<(Csr<'static>, Dense<'static>)> 
         "reading the model",
         "use a larger machine",
     )?;
-    let (mut shifts, mut offsets, mut cols, mut values) =
-        (Dense::zeros(rows.rows(), width), vec![0], Vec::new(), Vec::new());
+    let mut shifts = Dense::zeros(rows.rows(), width);
     for (row, shift) in shifts.values_mut().chunks_mut(width.max(1)).enumerate() {
-        for (col, value) in rows.entries(row) {
-            match col.checked_sub(features) {
-                Some(axis) => shift[axis] = value,
-                None => {
-                    cols.push(col as u32);
-                    values.push(value);
-                }
-            }
-        }
-        offsets.push(cols.len() as u64);
+        rows.entries(row)
+            .filter(|entry| entry.0 >= features)
+            .for_each(|(col, value)| shift[col - features] = value);
     }
-    Ok((Csr::from_sorted(features, offsets, cols, values), shifts))
+    let counts = |row| rows.entries(row).filter(|entry| entry.0 < features).map(|(col, x)| (col as u32, x));
+    Ok((Csr::of_rows(features, (0..rows.rows()).map(counts))?, shifts))
 }
