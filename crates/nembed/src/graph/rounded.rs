@@ -11,7 +11,7 @@ use crate::simd::vectorized;
 #[derive(Debug, Clone)]
 pub(super) struct Rounded {
     pub coding: Coding,
-    offsets: Vec<u64>,
+    pub offsets: Vec<u64>,
     pub words: Vec<u32>,
     /// The same edges as a matrix, once a stage has asked for one.
     matrix: OnceLock<Csr<'static>>,
@@ -26,10 +26,6 @@ impl PartialEq for Rounded {
 impl Rounded {
     pub fn new(coding: Coding, offsets: Vec<u64>, words: Vec<u32>) -> Self {
         Self { coding, offsets, words, matrix: OnceLock::new() }
-    }
-
-    pub fn offsets(&self) -> &[u64] {
-        &self.offsets
     }
 
     /// Writes the weights of a `span` of the edges.

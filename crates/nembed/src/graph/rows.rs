@@ -3,7 +3,8 @@
 /// Rows that are written one after another. The buffer never shrinks, so a row costs no allocation and no clearing.
 pub(crate) struct Rows<T> {
     values: Vec<T>,
-    ends: Vec<usize>,
+    /// Where each row ends among the values.
+    pub ends: Vec<usize>,
 }
 
 impl<T> Default for Rows<T> {
@@ -26,11 +27,6 @@ impl<T: Copy> Rows<T> {
     /// The values of all the rows.
     pub fn values(&self) -> &[T] {
         &self.values[..self.ends.last().copied().unwrap_or(0)]
-    }
-
-    /// Where each row ends among the values.
-    pub fn ends(&self) -> &[usize] {
-        &self.ends
     }
 
     pub fn clear(&mut self) {

@@ -295,7 +295,7 @@ fn assemble<const N: usize>(
         })?;
         let mut copies = Vec::new();
         for Band { rows, .. } in &bands {
-            offsets.extend(rows.ends().iter().map(|end| (edges + end) as u64));
+            offsets.extend(rows.ends.iter().map(|end| (edges + end) as u64));
             let values = rows.values();
             edges += values.len();
             for (plane, free) in free.iter_mut().enumerate() {

@@ -221,7 +221,7 @@ impl Graph {
     fn offsets(&self) -> &[u64] {
         match &self.0 {
             Edges::Exact(weights) => weights.offsets(),
-            Edges::Rounded(edges) => edges.offsets(),
+            Edges::Rounded(edges) => &edges.offsets,
         }
     }
 

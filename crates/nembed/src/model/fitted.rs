@@ -45,16 +45,16 @@ impl Model {
         let common = method.common_mut();
         (common.layout, common.threads, common.preparation.mask, common.preparation.cofactors) =
             Default::default();
-        let placing = Placing::new(&method, fit.partition, points.count());
+
         let record = Record { method, start: fit.start, iterations: fit.iterations, loss: fit.loss };
-        Self::from_parts(points, fit.positions.clone(), placing, fit.isolation.clone(), record)
+        Self::from_parts(points, fit.positions.clone(), fit.partition, fit.isolation.clone(), record)
     }
 
     /// The model of `points`, with their annotations but for the samples' names, and no notes.
     pub(super) fn from_parts(
         mut points: Points,
         positions: Map,
-        placing: Placing,
+        partition: Option<f64>,
         isolation: Isolation,
         record: Record,
     ) -> Self {
@@ -65,10 +65,10 @@ impl Model {
             Annotations { features: features.clone(), labels: labels.clone(), ..of_points.clone() }.into();
         points.annotations = of_points.into();
         Self {
+            placing: Placing::new(&record.method, partition, points.count()),
             points: points.into_owned().into(),
             annotations,
             positions,
-            placing,
             isolation,
             record,
             notes: BTreeMap::new(),

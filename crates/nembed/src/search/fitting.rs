@@ -110,7 +110,7 @@ impl<'a> Points<'a> {
     ) -> Result<Points<'d>> {
         let (rows, progress) = (self.space.apply(data, &self.copies, observer)?, Progress::polling(observer));
         if !any_values {
-            self.space.admit(data)?;
+            self.space.values.admit(data, self.space.relies_on_counts())?;
         }
         let (mut matrix, counts) = self.space.sketched(rows, &progress)?;
         if let Some(batches) = batches {

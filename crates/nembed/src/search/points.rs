@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::neighbors::Neighbors;
 use crate::error::ensure;
 use crate::parallel::Parallel;
-use crate::samples::{Annotations, Copies, RowTable};
+use crate::samples::{Annotations, Copies, RowTable, ValueKind};
 use crate::space::batches::WIDEST;
+use crate::space::distances::Distances;
 use crate::space::{Input, Space};
 use crate::{Csr, Data, Dense, Matrix, Progress, Result};
 
@@ -50,8 +51,9 @@ impl<'a> Points<'a> {
 
     /// One point for each row of a graph whose values are known to be distances.
     pub(crate) fn of_lengths(lengths: Csr<'a>, annotations: Annotations) -> Self {
+        let input = Input::Distances(Distances::plain(lengths.rows(), 1.0));
         let (space, copies) =
-            (Space::of_distances(lengths.rows()).into(), Copies::none(lengths.rows()).into());
+            (Space::new(ValueKind::Distances, input).into(), Copies::none(lengths.rows()).into());
         let (matrix, annotations) = (lengths.into(), annotations.into());
         Self { matrix, counts: None, space, copies, annotations, hubness: Arc::default() }
     }

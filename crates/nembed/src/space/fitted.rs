@@ -122,11 +122,6 @@ impl Space {
         Ok(Self::new(ValueKind::Unknown, input))
     }
 
-    /// The space of the distances between so many samples, as they are.
-    pub(crate) fn of_distances(samples: usize) -> Self {
-        Self::new(ValueKind::Distances, Input::Distances(Distances::plain(samples, 1.0)))
-    }
-
     /// New rows, preprocessed. A row's result does not depend on the rows that come with it.
     pub(crate) fn apply<'a>(
         &self,
@@ -164,11 +159,6 @@ impl Space {
         Some(self.correction.as_ref()?.mixing)
     }
 
-    /// Fails if `data` is plainly another kind of values than this space was learned from.
-    pub(crate) fn admit(&self, data: &Data) -> Result<()> {
-        self.values.admit(data, self.relies_on_counts())
-    }
-
     /// How many times more noisy than the shallow training samples a row of `data` is, if it is far shallower.
     pub(crate) fn shallowness(&self, data: &Data, row: usize) -> Option<f32> {
         // Counting noise grows with the inverse root of the depth.
@@ -178,7 +168,9 @@ impl Space {
 
     /// Whether the metric or the preprocessing takes the values for counts.
     pub fn relies_on_counts(&self) -> bool {
-        self.pipeline().is_some_and(Pipeline::relies_on_counts)
+        let is_lognorm =
+            |pipeline: &Pipeline| pipeline.transform.function.preprocess() == Preprocess::LogNorm;
+        self.metric().is_divergence() || self.pipeline().is_some_and(is_lognorm)
     }
 
     /// The kind of values that the space was learned from, and expects.
@@ -211,7 +203,7 @@ impl Space {
 
     /// Each feature's cofactor of the arcsinh, if they have their own.
     pub fn cofactors(&self) -> Option<&[f64]> {
-        Some(self.pipeline()?.transform.cofactors()).filter(|cofactors| !cofactors.is_empty())
+        Some(&self.pipeline()?.transform.cofactors[..]).filter(|cofactors| !cofactors.is_empty())
     }
 
     /// How many principal components are kept.
@@ -222,7 +214,8 @@ impl Space {
     /// The factor that turns a dissimilarity between points into the units of the preprocessed input.
     pub fn distance_unit(&self) -> f64 {
         match &self.input {
-            Input::Features(pipeline) => pipeline.distance_unit(),
+            Input::Features(pipeline) if pipeline.metric.is_norm() => 1.0 / pipeline.frame.scale,
+            Input::Features(_) => 1.0,
             Input::Distances(distances) => distances.scale.recip(),
         }
     }

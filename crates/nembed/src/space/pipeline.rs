@@ -121,14 +121,6 @@ impl Pipeline {
         self.transform.width(self.features)
     }
 
-    pub(super) fn relies_on_counts(&self) -> bool {
-        self.metric.is_divergence() || self.transform.function.preprocess() == Preprocess::LogNorm
-    }
-
-    pub(super) fn distance_unit(&self) -> f64 {
-        if self.metric.is_norm() { 1.0 / self.frame.scale } else { 1.0 }
-    }
-
     /// Whether a pipeline that was read from outside can be applied, and could have made `points`.
     pub(super) fn could_make(&self, points: &Matrix) -> bool {
         let (Frame { offsets, scale, far_groups }, scales, width) =

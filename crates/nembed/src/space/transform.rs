@@ -15,7 +15,7 @@ const LEFT_OUT: u32 = u32::MAX;
 pub(crate) struct Transform {
     pub function: Function,
     /// Each feature's cofactor for the arcsinh; empty if they share one.
-    cofactors: Vec<f64>,
+    pub cofactors: Vec<f64>,
     /// The features that are kept, and each feature's column; both empty if all are.
     selected: Vec<u32>,
     columns: Vec<u32>,
@@ -69,10 +69,6 @@ impl Transform {
     /// The same choice of features, with their values as they are.
     pub fn pattern(&self) -> Self {
         Self { selected: self.selected.clone(), columns: self.columns.clone(), ..Self::default() }
-    }
-
-    pub fn cofactors(&self) -> &[f64] {
-        &self.cofactors
     }
 
     pub fn selected(&self) -> Option<&[u32]> {

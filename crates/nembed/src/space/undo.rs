@@ -31,7 +31,7 @@ impl Pipeline {
                 Function::LogNorm { .. } => value.max(0.0).exp_m1(),
                 Function::Log { floor } => value.max(0.0).exp2() * floor,
                 Function::Arcsinh { cofactor } => {
-                    value.sinh() * self.transform.cofactors().get(feature).unwrap_or(&cofactor)
+                    value.sinh() * self.transform.cofactors.get(feature).unwrap_or(&cofactor)
                 }
             } as f32;
         }

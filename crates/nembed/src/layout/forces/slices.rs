@@ -33,7 +33,7 @@ impl Slices {
         let last = vectorized!(_ => words.iter().fold(0, |last, word| (word & end_mask).max(last)));
         assert!((last as usize) < points, "the kernel does not check edges' ends");
         let rows =
-            Vec::from_iter(rows.ends().iter().map(|&end| &words[std::mem::replace(&mut start, end)..end]));
+            Vec::from_iter(rows.ends.iter().map(|&end| &words[std::mem::replace(&mut start, end)..end]));
         let mut places: Vec<u8> =
             (0..rows.len()).map(|place| u8::try_from(place).expect("a task is small")).collect();
         places.sort_by_key(|&place| std::cmp::Reverse(rows[usize::from(place)].len()));

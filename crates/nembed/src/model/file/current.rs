@@ -4,7 +4,6 @@ use super::arrays::{Named, Reader, Writer};
 use super::schema::{self, Classes, Header};
 use super::space;
 use crate::model::fitted::{Model, Record};
-use crate::model::placing::Placing;
 use crate::samples::{Annotations, Copies, Features, Labels, Target};
 use crate::search::Isolation;
 use crate::space::Space;
@@ -122,10 +121,9 @@ pub(super) fn assemble(
     let points =
         Points { matrix, counts, space, copies, annotations, hubness: arrays.take("hubness").into() };
     let positions = Dense::new(count, dims, arrays.take::<f32>("map"))?;
-    let placing = Placing::new(&fit.settings, fit.partition, count);
     let isolation = Isolation { neighbors: fit.isolation_neighbors, means: arrays.take("isolation") };
     let record =
         Record { method: fit.settings, start: fit.start, iterations: fit.iterations, loss: fit.loss };
     arrays.require_all_taken()?;
-    Ok(Model { notes, ..Model::from_parts(points, positions, placing, isolation, record) })
+    Ok(Model { notes, ..Model::from_parts(points, positions, fit.partition, isolation, record) })
 }

@@ -45,7 +45,7 @@ pub(super) fn describe(space: &Space, are_points_sparse: bool) -> schema::Space 
 
 pub(super) fn write(space: &Space, writer: &mut Writer) {
     if let Some(Pipeline { transform, frame, pca, .. }) = space.pipeline() {
-        writer.named("cofactors", transform.cofactors());
+        writer.named("cofactors", &transform.cofactors);
         writer.named("selected", transform.selected().unwrap_or_default());
         writer.named("scales", &transform.scales);
         let (columns, offsets): (Vec<u32>, Vec<f64>) = frame.offsets.iter().copied().unzip();
@@ -78,27 +78,16 @@ pub(super) fn write(space: &Space, writer: &mut Writer) {
 
 /// The space of a model with so many `batches`.
 pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> Result<Space> {
-    let schema::Space {
-        values,
-        shallow_depth,
-        features,
-        function,
-        scale,
-        sparse,
-        metric,
-        metric_parameter,
-        divergence,
-        table,
-    } = space;
-    let input = match Metric::from_parts(&metric, metric_parameter)? {
+    let schema::Space { features, scale, sparse, shallow_depth, table, .. } = space;
+    let input = match Metric::from_parts(&space.metric, space.metric_parameter)? {
         Metric::Precomputed => {
             let ceiling = arrays.take::<f64>("ceiling");
             ensure(ceiling.len() <= 1, "it has several ceilings")?;
             Input::Distances(Distances { samples: features, scale, ceiling: ceiling.first().copied() })
         }
         metric => {
-            let mut transform =
-                Transform::new(function.into(), arrays.take("cofactors"), arrays.take("selected"), features)?;
+            let (cofactors, selected) = (arrays.take("cofactors"), arrays.take("selected"));
+            let mut transform = Transform::new(space.function.into(), cofactors, selected, features)?;
             transform.scales = arrays.take("scales");
             let (columns, offsets) =
                 (arrays.take::<u32>("offsets.columns"), arrays.take::<f64>("offsets.values"));
@@ -121,9 +110,10 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
         }
     };
     let width = if let Input::Features(pipeline) = &input { pipeline.width() } else { features };
-    let divergence = divergence.map(|numbers| read_divergence(numbers, width, arrays)).transpose()?;
+    let divergence = space.divergence.map(|numbers| read_divergence(numbers, width, arrays)).transpose()?;
     let shares = Shares { features: arrays.take("shares.features"), values: arrays.take("shares.values") };
-    let mut space = Space { shallow_depth, shares, table, divergence, ..Space::new(values.into(), input) };
+    let mut space =
+        Space { shallow_depth, shares, table, divergence, ..Space::new(space.values.into(), input) };
     let values = arrays.take("batches.correction");
     let correction =
         (!values.is_empty()).then(|| Correction::from_values(&values, space.point_columns(0), batches));
@@ -146,15 +136,7 @@ fn read_far_groups(width: usize, arrays: &mut Named) -> Result<Option<FarGroups>
 }
 
 fn read_divergence(numbers: schema::Divergence, features: usize, arrays: &mut Named) -> Result<Divergence> {
-    let schema::Divergence {
-        count_unit: unit,
-        common_depth: depth,
-        depth_weight,
-        deep,
-        anchor,
-        profile_weight,
-        compares_profiles,
-    } = numbers;
+    let (unit, depth) = (numbers.count_unit, numbers.common_depth);
     let (center, center_along_axes) =
         (arrays.take("divergence.center"), arrays.take("divergence.center_along_axes"));
     let columns: Vec<u32> = arrays.take("divergence.columns");
@@ -164,10 +146,10 @@ fn read_divergence(numbers: schema::Divergence, features: usize, arrays: &mut Na
         axes: Dense::new(center.len(), center_along_axes.len(), arrays.take::<f32>("divergence.axes"))?,
         center,
         center_along_axes,
-        depth_weight,
-        deep,
-        anchor,
-        profile_weight,
-        compares_profiles,
+        depth_weight: numbers.depth_weight,
+        deep: numbers.deep,
+        anchor: numbers.anchor,
+        profile_weight: numbers.profile_weight,
+        compares_profiles: numbers.compares_profiles,
     })
 }

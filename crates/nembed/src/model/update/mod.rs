@@ -5,7 +5,6 @@ mod start;
 use std::sync::Arc;
 
 use super::fitted::Model;
-use super::placing::Placing;
 use crate::layout::Run;
 use crate::samples::{Copies, Labels, RowTable, UNLABELED};
 use crate::search::{Geometry, Index, finite_mean};
@@ -36,9 +35,9 @@ impl Model {
         with_threads(None, || {
             let rows = self.points().locate(data, batches, any_values, self.placing.seed, observer)?;
             let (points, newcomers) = self.joined(&rows, observer)?;
-            let placing = Placing::new(self.method(), self.placing.partition, points.count());
-            let (positions, isolation) = (self.positions.clone(), self.isolation.clone());
-            let mut model = Self::from_parts(points, positions, placing, isolation, self.record.clone());
+            let (positions, isolation, record) =
+                (self.positions.clone(), self.isolation.clone(), self.record.clone());
+            let mut model = Self::from_parts(points, positions, self.placing.partition, isolation, record);
             model.notes.clone_from(&self.notes);
             if newcomers.count() > 0 {
                 model.arrange(&newcomers, observer)?;

@@ -10,7 +10,6 @@ use crate::linalg::Pca;
 use crate::model::file::arrays::Reader;
 use crate::model::file::schema::{self, Classes};
 use crate::model::fitted::{Model, Record};
-use crate::model::placing::Placing;
 use crate::samples::{Annotations, Copies, Labels, ValueKind};
 use crate::search::{Index, Isolation};
 use crate::space::distances::Distances;
@@ -102,10 +101,10 @@ pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
         }
         Ok(points)
     })?;
-    let placing = Placing::new(&method, header.partition, count);
     let record =
         Record { method, start: header.start, iterations: header.iterations, loss: header.divergence };
-    Ok(Model { notes: header.notes, ..Model::from_parts(points, positions, placing, isolation, record) })
+    let model = Model::from_parts(points, positions, header.partition, isolation, record);
+    Ok(Model { notes: header.notes, ..model })
 }
 
 /// The settings under today's names. The kernel was always Cauchy, and no exaggeration stayed.
