@@ -104,11 +104,6 @@ impl<'a> Run<'a> {
         self.state.map()
     }
 
-    /// The cost so far.
-    pub fn history(&self) -> &[Cost] {
-        &self.history
-    }
-
     /// Takes one step unless the run is finished, and says whether it did. After [`Error::Cancelled`] the run
     /// can go on as if nothing had happened.
     pub fn step(&mut self, observer: &dyn Observer) -> Result<bool> {

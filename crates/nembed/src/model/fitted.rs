@@ -50,7 +50,7 @@ impl Model {
         Self::from_parts(points, fit.positions.clone(), fit.partition, fit.isolation.clone(), record)
     }
 
-    /// The model of `points`, with their annotations but for the samples' names, and no notes.
+    /// The model of `points`, with their annotations and no notes.
     pub(super) fn from_parts(
         mut points: Points,
         positions: Map,
@@ -58,7 +58,7 @@ impl Model {
         isolation: Isolation,
         record: Record,
     ) -> Self {
-        let Annotations { features, batches, labels, target, .. } = &*points.annotations;
+        let Annotations { features, batches, labels, target } = &*points.annotations;
         let of_points =
             Annotations { batches: batches.clone(), target: target.clone(), ..Annotations::default() };
         let annotations =

@@ -14,7 +14,7 @@ pub use self::labels::{Labels, UNLABELED, unassigned};
 pub use self::target::Target;
 use crate::{Data, Error, Result};
 
-/// Values, with their names, batches and labels.
+/// Values, with their features' names, their batches and their labels.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Samples<'a> {
     pub(crate) data: Data<'a>,
@@ -25,8 +25,6 @@ pub struct Samples<'a> {
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Annotations {
-    /// Each sample's name.
-    pub names: Option<Vec<String>>,
     /// The features' names.
     pub features: Option<Features>,
     /// Each sample's batch. Equal rows of different batches are different points.
@@ -41,13 +39,6 @@ impl<'a> Samples<'a> {
     /// Samples of which only the values are known. Pass [`Data::view`] to borrow them.
     pub fn new(data: Data<'a>) -> Self {
         Self { data, annotations: Annotations::default() }
-    }
-
-    /// Names the samples.
-    pub fn with_names(mut self, names: Vec<String>) -> Result<Self> {
-        require_one_each(names.len(), "names", self.data.rows(), "samples")?;
-        self.annotations.names = Some(names);
-        Ok(self)
     }
 
     /// Names the features, so that a model can match those of new samples.
@@ -76,21 +67,6 @@ impl<'a> Samples<'a> {
         target.check(self.data.rows())?;
         self.annotations.target = Some(target);
         Ok(self)
-    }
-
-    /// The values.
-    pub fn data(&self) -> &Data<'a> {
-        &self.data
-    }
-
-    /// The names, batches and labels.
-    pub fn annotations(&self) -> &Annotations {
-        &self.annotations
-    }
-
-    /// The same samples, with their values borrowed.
-    pub fn view(&self) -> Samples<'_> {
-        Samples { data: self.data.view(), annotations: self.annotations.clone() }
     }
 }
 

@@ -102,7 +102,7 @@ impl<'a> Points<'a> {
         &self.copies
     }
 
-    /// The samples' names, batches and labels.
+    /// The samples' batches and labels, and the features' names.
     pub fn annotations(&self) -> &Annotations {
         &self.annotations
     }

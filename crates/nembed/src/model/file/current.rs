@@ -11,7 +11,7 @@ use crate::{Csr, Dense, Matrix, Points, Result};
 
 pub(super) fn write(model: &Model, writer: &mut Writer) {
     let Model { points, annotations, positions, placing, isolation, record, notes } = model;
-    let Annotations { features, batches, labels, target, .. } = &**annotations;
+    let Annotations { features, batches, labels, target } = &**annotations;
     let classes = |labels: &Labels| Classes { name: labels.name.clone(), classes: labels.classes.clone() };
     let header = Header {
         dims: model.dims(),
@@ -115,7 +115,6 @@ pub(super) fn assemble(
             .map(|(place, labels)| column(&format!("labels.{place}"), labels))
             .collect(),
         target: target.transpose()?,
-        ..Annotations::default()
     };
     let (space, copies, annotations) = (space.into(), copies.into(), annotations.into());
     let points =
