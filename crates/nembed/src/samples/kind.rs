@@ -10,7 +10,8 @@ const MOST_FRACTIONS: f64 = 0.5;
 const FEWEST_TELLING: usize = 100;
 
 /// What a matrix's values are, as far as the values themselves tell.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum ValueKind {
     /// None is negative, and at least half of those above zero are whole numbers.

@@ -104,7 +104,8 @@ impl Transform {
 }
 
 /// A function of the values, with what it learned from the training data.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Function {
     #[default]
     None,

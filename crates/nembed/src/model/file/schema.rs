@@ -1,11 +1,11 @@
-//! The header of format 3, and its translation to and from the engine's types, which are free to change.
+//! The header of format 3. The names of its fields, and of those of the engine's types in it, are part of the format.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::samples::ValueKind;
-use crate::space::transform;
+use crate::space::transform::Function;
 use crate::{Method, Start};
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub(super) struct Header {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Space {
-    pub values: Values,
+    pub values: ValueKind,
     pub shallow_depth: f64,
     pub features: usize,
     pub function: Function,
@@ -78,28 +78,3 @@ pub(super) struct Target {
     pub columns: usize,
     pub classes: bool,
 }
-
-/// Declares an enum of the file that has the same variants as one of the engine, and converts between them.
-macro_rules! mirror {
-    ($name:ident: $engine:ty { $($variant:ident $({ $($field:ident: $type:ty),* })?),* }) => {
-        #[derive(Serialize, Deserialize)]
-        #[serde(rename_all = "snake_case", deny_unknown_fields)]
-        pub(super) enum $name { $($variant $({ $($field: $type),* })?),* }
-
-        impl From<$engine> for $name {
-            fn from(value: $engine) -> Self {
-                type Engine = $engine;
-                match value { $(Engine::$variant $({ $($field),* })? => Self::$variant $({ $($field),* })?),* }
-            }
-        }
-
-        impl From<$name> for $engine {
-            fn from(value: $name) -> Self {
-                match value { $($name::$variant $({ $($field),* })? => Self::$variant $({ $($field),* })?),* }
-            }
-        }
-    };
-}
-
-mirror!(Values: ValueKind { Counts, Normalized, Measurements { largest: f64 }, Distances, Unknown });
-mirror!(Function: transform::Function { None, LogNorm { depth: f64 }, Arcsinh { cofactor: f64 }, Log { floor: f64 } });

@@ -22,10 +22,10 @@ pub(super) fn describe(space: &Space, are_points_sparse: bool) -> schema::Space 
         Input::Distances(distances) => (Function::None, distances.scale, are_points_sparse),
     };
     schema::Space {
-        values: space.values.into(),
+        values: space.values,
         shallow_depth: space.shallow_depth,
         features: space.features(),
-        function: function.into(),
+        function,
         scale,
         sparse,
         metric: space.metric().name().into(),
@@ -87,7 +87,7 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
         }
         metric => {
             let (cofactors, selected) = (arrays.take("cofactors"), arrays.take("selected"));
-            let mut transform = Transform::new(space.function.into(), cofactors, selected, features)?;
+            let mut transform = Transform::new(space.function, cofactors, selected, features)?;
             transform.scales = arrays.take("scales");
             let (columns, offsets) =
                 (arrays.take::<u32>("offsets.columns"), arrays.take::<f64>("offsets.values"));
@@ -112,8 +112,7 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
     let width = if let Input::Features(pipeline) = &input { pipeline.width() } else { features };
     let divergence = space.divergence.map(|numbers| read_divergence(numbers, width, arrays)).transpose()?;
     let shares = Shares { features: arrays.take("shares.features"), values: arrays.take("shares.values") };
-    let mut space =
-        Space { shallow_depth, shares, table, divergence, ..Space::new(space.values.into(), input) };
+    let mut space = Space { shallow_depth, shares, table, divergence, ..Space::new(space.values, input) };
     let values = arrays.take("batches.correction");
     let correction =
         (!values.is_empty()).then(|| Correction::from_values(&values, space.point_columns(0), batches));

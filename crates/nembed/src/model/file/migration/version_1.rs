@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::error::ensure;
 use crate::linalg::Pca;
 use crate::model::file::arrays::Reader;
-use crate::model::file::schema::{self, Classes};
+use crate::model::file::schema::Classes;
 use crate::model::fitted::{Model, Record};
 use crate::samples::{Annotations, Copies, Labels, ValueKind};
 use crate::search::{Index, Isolation};
@@ -39,7 +39,7 @@ struct Header {
 #[derive(Deserialize)]
 struct OldPipeline {
     features: usize,
-    transform: schema::Function,
+    transform: Function,
     frame: OldFrame,
     sparse: bool,
 }
@@ -60,7 +60,7 @@ pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
         metric => Input::Features(Pipeline {
             features,
             metric,
-            transform: Transform::new(transform.into(), Vec::new(), Vec::new(), features)?,
+            transform: Transform::new(transform, Vec::new(), Vec::new(), features)?,
             frame: Frame { offsets: frame.offsets, scale: frame.scale, far_groups: None },
             sparse,
             pca: (pca.count() > 0).then_some(pca),
