@@ -140,6 +140,12 @@ pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The places of the ones in `words`.
+#[inline(always)]
+pub fn members(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(word, &bits)| set_bits(bits).map(move |bit| 64 * word + bit))
+}
+
 /// Calls `visit(place, value)` on each value up to `bound`, which `visit` may lower by what it returns.
 #[inline(always)]
 pub fn for_each_up_to<S: Simd>(

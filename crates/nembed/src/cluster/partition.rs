@@ -2,6 +2,7 @@
 
 use crate::Csr;
 use crate::parallel::Parallel;
+use crate::search::by_home;
 use crate::simd::prefetch_line;
 
 /// A part for each node. Parts are numbered from 0, and none is empty.
@@ -38,9 +39,7 @@ impl Partition {
 
     /// The nodes of each part, ascending.
     pub fn members(&self) -> Vec<Vec<u32>> {
-        let mut members = vec![Vec::new(); self.count];
-        (0..).zip(&self.codes).for_each(|(node, &code)| members[code as usize].push(node));
-        members
+        by_home(self.count, 0.., &self.codes)
     }
 
     /// The same parts numbered by falling size, and those sizes, where a node counts `copies` times.

@@ -4,7 +4,7 @@ use super::csr::Csr;
 use super::matrix::{Data, Matrix};
 use crate::Result;
 use crate::error::ensure;
-use crate::simd::set_bits;
+use crate::simd::members;
 
 /// Empty columns are left out if there is more than one for this many values. Fewer cost less than the look-ups.
 const VALUES_PER_EMPTY_COLUMN: usize = 1024;
@@ -50,8 +50,7 @@ impl Occupied {
         }
         let mut marks = vec![0; cols.div_ceil(64)];
         mark_all(&mut marks);
-        let ones = |(word, &bits): (usize, &u64)| set_bits(bits).map(move |bit| (64 * word + bit) as u32);
-        let columns: Vec<u32> = marks.iter().enumerate().flat_map(ones).collect();
+        let columns = Vec::from_iter(members(&marks).map(|column| column as u32));
         matter(cols - columns.len()).then(|| Self::new(columns, cols).ok())?
     }
 

@@ -93,10 +93,7 @@ impl<'a> Matrix<'a> {
 
     /// The values in sparse layout, borrowed if they already are.
     pub fn to_sparse(&self) -> Csr<'_> {
-        match self {
-            Self::Dense(dense) => Csr::from_dense(dense),
-            Self::Sparse(sparse) => sparse.view(),
-        }
+        self.view().into_sparse()
     }
 
     /// As [`Matrix::to_sparse`], but a matrix that is sparse already is moved.

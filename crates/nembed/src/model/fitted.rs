@@ -211,7 +211,7 @@ impl Model {
 /// As [`Model::new`], but points that the fit owns are moved instead of copied.
 impl From<Fit<'_>> for Model {
     fn from(mut fit: Fit) -> Self {
-        fit.graph = crate::Graph::default();
+        fit.graph = crate::Graph::empty(0);
         let matrix = std::mem::replace(&mut fit.neighborhood.points.matrix, Map::zeros(0, 0).into());
         let counts = fit.neighborhood.points.counts.take();
         let points = Points { matrix, counts, ..fit.neighborhood.points.view() };

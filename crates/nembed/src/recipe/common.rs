@@ -41,7 +41,9 @@ pub(super) trait Recipe {
     }
 
     /// The standard deviation that a computed start is given.
-    fn start_size(&self) -> f32;
+    fn start_size(&self) -> f32 {
+        START_SIZE
+    }
 
     /// The same for the spectral start of `graph`.
     fn spectral_start_size(&self, _graph: &Graph, _: &dyn Observer) -> Result<f32> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::common::{Common, Recipe, START_SIZE, clamp_perplexities, neighbors_for};
+use super::common::{Common, Recipe, clamp_perplexities, neighbors_for};
 use crate::graph::Affinity;
 use crate::layout::{
     DEFAULT_ANGLE, Momentum, Objective, Optimizer, Repulsion, Sampler, Schedule, UpdateRule,
@@ -76,10 +76,6 @@ impl Recipe for Tsne {
             perplexities: self.perplexities.clone(),
             squared: !self.metric.is_divergence(),
         }
-    }
-
-    fn start_size(&self) -> f32 {
-        START_SIZE
     }
 
     fn objective(&self) -> Result<Objective> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::hubness;
-use super::mixing::MixingSample;
+use super::mixing::sampled_mixing;
 use super::points::Points;
 use crate::samples::{Annotations, Copies, Labels};
 use crate::space::batches::members_by_batch;
@@ -87,11 +87,10 @@ impl<'a> Points<'a> {
             observer.notice("all the samples are of one batch, so there is nothing to correct");
             return Ok(());
         }
-        let (sample, progress) = (MixingSample::new(self, batches, seed), Progress::polling(observer));
-        let before = sample.measure(self)?;
+        let (before, progress) = (sampled_mixing(self, batches, seed)?, Progress::polling(observer));
         let mut correction = self.space.fit_correction(&self.matrix, &members, seed, &progress)?;
         self.matrix = correction.apply(&self.matrix, &members, &correction.effects, &progress)?;
-        (correction.mixing.before, correction.mixing.after) = (before, sample.measure(self)?);
+        (correction.mixing.before, correction.mixing.after) = (before, sampled_mixing(self, batches, seed)?);
         Arc::make_mut(&mut self.space).adopt(correction);
         Ok(())
     }

@@ -43,7 +43,7 @@ impl<'a> Index<'a> {
                 }
                 Matrix::Sparse(rows) => {
                     let index = SparseIndex::new(rows, Metric::Adjusted, effort, seed, observer)?;
-                    Box::new(index.with_hubness(&points.hubness).with_coordinates(points.scaled_sketches()))
+                    Box::new(index.adjusted(&points.hubness, points.scaled_sketches()))
                 }
             },
             Geometry::Distances(_) | Geometry::Graph => Box::new(Given { distances: matrix, seed }),

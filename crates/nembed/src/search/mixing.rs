@@ -13,26 +13,15 @@ use crate::{Metric, Result, Silent};
 const MEASURED_POINTS: usize = 4000;
 const NEIGHBORS: usize = 15;
 
-/// The points among which a correction's mixing is measured, before and after.
-pub(super) struct MixingSample {
-    ids: Vec<u32>,
-    codes: Vec<u32>,
-    seed: u64,
-}
-
-impl MixingSample {
-    pub fn new(points: &Points, batches: &Labels, seed: u64) -> Self {
-        let ids = Rng::new(seed, u64::from_le_bytes(*b"mixing  ")).sample(points.count(), MEASURED_POINTS);
-        let code = |&id: &u32| batches.codes[points.copies.first_row[id as usize] as usize];
-        Self { codes: ids.iter().map(code).collect(), ids, seed }
-    }
-
-    pub fn measure(&self, points: &Points) -> Result<f32> {
-        let metric = if points.space.divergence.is_some() { Metric::Cosine } else { points.space.metric() };
-        let rows = points.matrix.gather(&self.ids);
-        let index = DenseIndex::new(rows.to_dense(), metric, Search::Exact, self.seed, &Silent)?;
-        Ok(mixing(&index.nearest(None, NEIGHBORS.min(self.ids.len() - 1), &Silent)?, &self.codes) as f32)
-    }
+/// How well `batches` mix among a sample of the `points`, which the seed alone chooses.
+pub(super) fn sampled_mixing(points: &Points, batches: &Labels, seed: u64) -> Result<f32> {
+    let ids = Rng::new(seed, u64::from_le_bytes(*b"mixing  ")).sample(points.count(), MEASURED_POINTS);
+    let code = |&id: &u32| batches.codes[points.copies.first_row[id as usize] as usize];
+    let metric = if points.space.divergence.is_some() { Metric::Cosine } else { points.space.metric() };
+    let rows = points.matrix.gather(&ids);
+    let index = DenseIndex::new(rows.to_dense(), metric, Search::Exact, seed, &Silent)?;
+    let neighbors = index.nearest(None, NEIGHBORS.min(ids.len() - 1), &Silent)?;
+    Ok(mixing(&neighbors, &Vec::from_iter(ids.iter().map(code))) as f32)
 }
 
 impl Neighborhood<'_> {

@@ -265,7 +265,10 @@ impl Space {
     /// Fails unless a space that was read from outside can be applied, and could have made `points` with these `counts`.
     pub(crate) fn check(&self, points: &Matrix, counts: Option<&Csr>, copies: &Copies) -> Result<()> {
         ensure(self.shallow_depth >= 0.0, "it has a negative depth")?;
-        self.shares.check()?;
+        ensure(
+            self.shares.features.len() == self.shares.values.len(),
+            "its features' shares are incomplete",
+        )?;
         self.table.iter().try_for_each(|table| table.check(self.features()))?;
         let Some(divergence) = &self.divergence else {
             ensure(self.metric() != Metric::Adjusted && counts.is_none(), "its divergence is missing")?;

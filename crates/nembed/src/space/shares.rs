@@ -2,7 +2,6 @@
 
 use crate::Data;
 use crate::data::Occupied;
-use crate::error::ensure;
 
 /// So many rows fix the share of any set of features to about a percent.
 const ROWS: usize = 4096;
@@ -41,9 +40,5 @@ impl Shares {
     pub fn held_by(&self, features: &[u32]) -> Option<f64> {
         let places = features.iter().filter_map(|feature| self.features.binary_search(feature).ok());
         (!self.features.is_empty()).then(|| places.map(|place| f64::from(self.values[place])).sum())
-    }
-
-    pub fn check(&self) -> crate::Result<()> {
-        ensure(self.features.len() == self.values.len(), "its features' shares are incomplete")
     }
 }

@@ -100,6 +100,9 @@ impl Compare {
             let mut series =
                 Series::new(observer, fits * (data.rows() * (1 + usize::from(counts)) + plan.samples()));
             let halves = counts.then(|| thinning::split(data, self.common.seed)).transpose()?;
+            let (metric, seed, unit) = (self.metric, self.common.seed, points.space.distance_unit());
+            let settings = quality::Settings { metric, preparation, seed, ..Default::default() };
+            let in_input_units = |end: f32| (f64::from(end) * unit).min(f32::MAX.into()) as f32;
             let mut contenders = Vec::new();
             for group in &groups {
                 let fits = series.fit_each(&group.methods, &group.data, true, |fit| (fit.start, fit.map))?;
@@ -109,8 +112,10 @@ impl Compare {
                     halves.as_ref().map(|halves| group.thinning_scores(halves, &mut series)).transpose()?;
                 for (place, ((start, map), reproducibility)) in fits.into_iter().zip(curves).enumerate() {
                     let method = &group.methods[place];
-                    let (scores, distances) =
-                        self.score(&points, &preparation, &map, labels, &series.aside())?;
+                    let (scores, pairs) =
+                        quality::score_points(&points, &map, labels, &settings, &series.aside())?;
+                    let mut distances = pairs.bins(BINS);
+                    distances.iter_mut().for_each(|bin| bin.input = bin.input.map(in_input_units));
                     contenders.push(Contender {
                         method: method.name(),
                         start,
@@ -126,7 +131,7 @@ impl Compare {
                     });
                 }
             }
-            Ok(Comparison { space: format!("{preparation}, {}", self.metric), contenders })
+            Ok(Comparison { space: format!("{}, {metric}", settings.preparation), contenders })
         })
     }
 
@@ -180,29 +185,6 @@ impl Compare {
             });
         }
         Ok(groups)
-    }
-
-    fn score(
-        &self,
-        points: &Points,
-        preparation: &Preparation,
-        map: &Map,
-        labels: Option<&[u32]>,
-        observer: &dyn Observer,
-    ) -> Result<(Scores, Vec<DistanceBin>)> {
-        let settings = quality::Settings {
-            metric: self.metric,
-            preparation: preparation.clone(),
-            seed: self.common.seed,
-            ..Default::default()
-        };
-        let (scores, pairs) = quality::score_points(points, map, labels, &settings, observer)?;
-        let mut bins = pairs.bins(BINS);
-        let unit = points.space.distance_unit();
-        bins.iter_mut().for_each(|bin| {
-            bin.input = bin.input.map(|end| (f64::from(end) * unit).min(f32::MAX.into()) as f32)
-        });
-        Ok((scores, bins))
     }
 }
 

@@ -69,11 +69,7 @@ pub(in crate::search) fn means(points: &impl Scaled, cells: &[Vec<u32>]) -> Dens
 }
 
 /// For each of so many `cells`, the `members` whose entry in `homes` names it.
-pub(in crate::search) fn by_home(
-    cells: usize,
-    members: impl IntoIterator<Item = u32>,
-    homes: &[u32],
-) -> Members {
+pub(crate) fn by_home(cells: usize, members: impl IntoIterator<Item = u32>, homes: &[u32]) -> Members {
     let mut groups = vec![Vec::new(); cells];
     members.into_iter().zip(homes).for_each(|(member, &home)| groups[home as usize].push(member));
     groups

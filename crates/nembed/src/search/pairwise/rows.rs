@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use super::formulas;
-use super::sliced::{Sliced, members};
+use super::sliced::Sliced;
 use crate::parallel::once;
-use crate::simd::vectorized;
+use crate::simd::{members, vectorized};
 use crate::{Dense, Matrix, Metric};
 
 /// The slot of a feature that is zero in the row at hand.

@@ -7,7 +7,7 @@
 use super::formulas;
 use crate::parallel::Parallel;
 use crate::search::select::Nearest;
-use crate::simd::{set_bits, vectorized};
+use crate::simd::{members, vectorized};
 use crate::{Dense, Metric};
 
 /// A plane fills one cache line.
@@ -112,12 +112,6 @@ impl Sliced {
             }
         }
     }
-}
-
-/// The places of the ones in `words`.
-#[inline(always)]
-pub(super) fn members(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(word, &bits)| set_bits(bits).map(move |bit| 64 * word + bit))
 }
 
 /// Sets `digits`, lowest first, to the number of `features` that each point has.

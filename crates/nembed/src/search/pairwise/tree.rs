@@ -20,22 +20,18 @@ pub(super) struct Tree {
 }
 
 /// A leaf has no leaders. Any other node's children follow each other, one for each leader.
+#[derive(Default)]
 struct Node {
     span: Range<usize>,
     leaders: Vec<u32>,
     first_child: usize,
 }
 
-impl Node {
-    fn new(span: Range<usize>) -> Self {
-        Self { span, leaders: Vec::new(), first_child: 0 }
-    }
-}
-
 impl Tree {
     pub fn new(rows: &Rows, seed: u64, progress: &Progress) -> Result<Self> {
+        let leaf = |span| Node { span, ..Node::default() };
         let (mut order, mut leaf_of) = (Vec::from_iter(0..rows.len() as u32), vec![0; rows.len()]);
-        let (mut nodes, mut probe, mut number) = (vec![Node::new(0..rows.len())], rows.probe(), 0);
+        let (mut nodes, mut probe, mut number) = (vec![leaf(0..rows.len())], rows.probe(), 0);
         while let Some(span) = nodes.get(number).map(|node| node.span.clone()) {
             let members = &mut order[span.clone()];
             if members.len() <= LEAF_POINTS {
@@ -46,7 +42,7 @@ impl Tree {
                 let mut start = span.start;
                 for (leader, len) in parts {
                     nodes[number].leaders.push(leader);
-                    nodes.push(Node::new(start..start + len));
+                    nodes.push(leaf(start..start + len));
                     start += len;
                 }
             }

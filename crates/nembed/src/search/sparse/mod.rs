@@ -71,14 +71,10 @@ impl<'a> SparseIndex<'a> {
         })
     }
 
-    /// Adds each point's `hubness` to every score of it.
-    pub fn with_hubness(mut self, hubness: &[f32]) -> Self {
+    /// Adds each point's `hubness` to every score of it, and has the points divided by their `sketches`.
+    pub fn adjusted(mut self, hubness: &[f32], sketches: Option<Dense<'a>>) -> Self {
         self.points.terms.iter_mut().zip(hubness).for_each(|(terms, &extra)| terms.point += f64::from(extra));
-        self
-    }
-
-    pub fn with_coordinates(self, coordinates: Option<Dense<'a>>) -> Self {
-        Self { coordinates, ..self }
+        Self { coordinates: sketches, ..self }
     }
 
     /// With `own`, the queries are the points, and none is its own neighbor.
