@@ -7,7 +7,7 @@ use crate::{Csr, Dense, Matrix, Metric, Silent};
 const METRICS: [Metric; 5] =
     [Metric::Euclidean, Metric::Cosine, Metric::Correlation, Metric::Manhattan, Metric::Hellinger];
 
-pub(super) fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
+fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
     let cols = x.len() as f64;
     let sum = |term: &dyn Fn(f64, f64) -> f64| {
         x.iter().zip(y).map(|(&x, &y)| term(x.into(), y.into())).sum::<f64>()
@@ -31,6 +31,39 @@ pub(super) fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
     }
 }
 
+pub(super) fn recall(found: &Neighbors, truth: &Neighbors) -> f64 {
+    let hits = |row| truth.row(row).0.iter().filter(|id| found.row(row).0.contains(id)).count();
+    (0..truth.rows()).map(hits).sum::<usize>() as f64 / truth.indices.len() as f64
+}
+
+/// Checks the `k` neighbors and all the dissimilarities of every `step`-th point against the plain formula.
+pub(super) fn assert_exact(
+    index: &Index,
+    (points, metric): (&Dense, Metric),
+    k: usize,
+    step: usize,
+    is_close: fn(f64, f64) -> bool,
+) {
+    let rows = Vec::from_iter((0..points.rows() as u32).step_by(step));
+    let (found, all) = (index.neighbors(k, &Silent).unwrap(), index.dissimilarities(&rows, &Silent).unwrap());
+    for (place, row) in rows.iter().map(|&row| row as usize).enumerate() {
+        let truth =
+            |other| if other == row { 0.0 } else { plain(metric, points.row(row), points.row(other)) };
+        let check = |ours: f32, truth: f64| {
+            assert!(is_close(ours.into(), truth), "{metric}, row {row}: {ours} for {truth}")
+        };
+        (0..points.rows()).for_each(|other| check(all.row(place)[other], truth(other)));
+        let mut sorted: Vec<f64> = (0..points.rows()).filter(|&other| other != row).map(truth).collect();
+        sorted.sort_by(f64::total_cmp);
+        let (ids, distances) = found.row(row);
+        for rank in 0..k {
+            assert!(ids[rank] as usize != row && !ids[..rank].contains(&ids[rank]));
+            check(distances[rank], sorted[rank]);
+            check(distances[rank], truth(ids[rank] as usize));
+        }
+    }
+}
+
 /// Non-negative clusters; the first two rows are empty.
 fn clusters(rows: usize, cols: usize, seed: u64) -> Dense<'static> {
     let mut rng = Rng::new(seed, 0);
@@ -49,20 +82,7 @@ proptest! {
         for metric in METRICS {
             let given = Points::of(points.view(), metric);
             let index = Index::new(&given, Search::Exact, seed, &Silent).unwrap();
-            let found = index.neighbors(k, &Silent).unwrap();
-            for row in (0..rows).step_by(29) {
-                let truth = |other: usize| if other == row { 0.0 } else { plain(metric, points.row(row), points.row(other)) };
-                let close = |ours: f32, truth: f64| (f64::from(ours) - truth).abs() < 1e-5 * (1.0 + truth);
-                let mut sorted: Vec<f64> = (0..rows).filter(|&other| other != row).map(truth).collect();
-                sorted.sort_by(f64::total_cmp);
-                let (ids, distances) = found.row(row);
-                for place in 0..k {
-                    prop_assert!(ids[place] as usize != row && !ids[..place].contains(&ids[place]));
-                    prop_assert!(close(distances[place], sorted[place]) && close(distances[place], truth(ids[place] as usize)));
-                }
-                let all = index.dissimilarities(&[row as u32], &Silent).unwrap();
-                prop_assert!((0..rows).all(|other| close(all.row(0)[other], truth(other))), "{metric}");
-            }
+            assert_exact(&index, (&points, metric), k, 29, |ours, truth| (ours - truth).abs() < 1e-5 * (1.0 + truth));
         }
     }
 }
@@ -79,10 +99,7 @@ fn approximate_search_finds_95_percent_on_clusters_and_on_noise() {
         let points = Matrix::from(points);
         let [exact, quick] = [Search::Exact, Search::Approximate]
             .map(|effort| nearest(&points, 15, metric, effort, 0, &Silent).unwrap());
-        let hits: usize = (0..6000)
-            .map(|row| quick.row(row).0.iter().filter(|id| exact.row(row).0.contains(id)).count())
-            .sum();
-        assert!(hits as f64 >= 0.95 * exact.indices.len() as f64, "{metric}: {hits}");
+        assert!(recall(&quick, &exact) >= 0.95, "{metric}: {}", recall(&quick, &exact));
     }
 }
 

@@ -141,6 +141,17 @@ fn exact_repulsion_agrees_with_the_plain_sum() {
     }
 }
 
+/// The forces of `method` are within `limit` of the exact ones, and its Z within 2%.
+fn assert_near_exact(map: &Map, dof: f64, method: Repulsion, limit: f64, width: f64) {
+    let kernel = Student::new(dof).unwrap();
+    let (exact, exact_partition) = repulsion(map, kernel, Repulsion::Exact);
+    let (forces, partition) = repulsion(map, kernel, method);
+    let error = relative_error(forces.values(), exact.values().iter().map(|&force| force.into()));
+    let context = format!("{method:?}, dof {dof}, {} × {}, {width} wide", map.rows(), map.cols());
+    assert!(error < limit, "{context}: {error}");
+    assert!((partition / exact_partition - 1.0).abs() < 0.02, "{context}: Z");
+}
+
 #[test]
 fn approximate_repulsion_is_within_three_percent_at_every_scale() {
     let methods = [
@@ -151,19 +162,10 @@ fn approximate_repulsion_is_within_three_percent_at_every_scale() {
         (3, Repulsion::BarnesHut),
     ];
     for ((dims, method), dof) in methods.into_iter().flat_map(|method| DOFS.map(|dof| (method, dof))) {
-        let kernel = Student::new(dof).unwrap();
         for (rows, width) in
             [(4001, 1e-4), (4001, 1.0), (4001, 15.0), (4001, 100.0), (12_000, 80.0), (300, 40.0), (7, 3.0)]
         {
-            let map = clumps(rows, dims, width, width / 20.0);
-            let (exact, exact_partition) = repulsion(&map, kernel, Repulsion::Exact);
-            let (forces, partition) = repulsion(&map, kernel, method);
-            let error = relative_error(forces.values(), exact.values().iter().map(|&force| force.into()));
-            assert!(error < 0.03, "{method:?}, dof {dof}, {rows} × {dims}, {width} wide: {error}");
-            assert!(
-                (partition / exact_partition - 1.0).abs() < 0.02,
-                "{method:?}, dof {dof}, {rows} × {dims}, {width} wide: Z"
-            );
+            assert_near_exact(&clumps(rows, dims, width, width / 20.0), dof, method, 0.03, width);
         }
     }
 }
@@ -171,18 +173,10 @@ fn approximate_repulsion_is_within_three_percent_at_every_scale() {
 #[test]
 fn the_tree_above_three_dimensions_is_within_five_percent_at_every_scale() {
     for (dims, dof) in [(4, 1.0), (5, 2.0), (5, 0.5), (11, 1.0)] {
-        let kernel = Student::new(dof).unwrap();
         for (rows, width) in [(1025, 30.0), (4001, 1e-4), (4001, 1.0), (4001, 15.0), (4001, 100.0)] {
             let mut map = clumps(rows, dims, width, width / 20.0);
             map.values_mut()[0] = 1e3 * width as f32;
-            let (exact, exact_partition) = repulsion(&map, kernel, Repulsion::Exact);
-            let (forces, partition) = repulsion(&map, kernel, Repulsion::Auto);
-            let error = relative_error(forces.values(), exact.values().iter().map(|&force| force.into()));
-            assert!(error < 0.05, "dof {dof}, {rows} × {dims}, {width} wide: {error}");
-            assert!(
-                (partition / exact_partition - 1.0).abs() < 0.02,
-                "dof {dof}, {rows} × {dims}, {width} wide: Z"
-            );
+            assert_near_exact(&map, dof, Repulsion::Auto, 0.05, width);
         }
     }
 }

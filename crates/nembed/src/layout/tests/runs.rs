@@ -21,15 +21,8 @@ fn sheet(rows: usize, latent: usize) -> (Graph, Map) {
     });
     let start = Map::from_fn(rows, 3, |row, col| 3e-4 * points.row(row)[col]);
     let neighbors = nearest(&points.into(), 60, Metric::Euclidean, Search::Auto, 0, &Silent).unwrap();
-    (
-        Graph::from_neighbors(
-            neighbors,
-            &Affinity::Perplexity { perplexities: vec![20.0], squared: true },
-            &Silent,
-        )
-        .unwrap(),
-        start,
-    )
+    let affinity = Affinity::Perplexity { perplexities: vec![20.0], squared: true };
+    (Graph::from_neighbors(neighbors, &affinity, &Silent).unwrap(), start)
 }
 
 fn descend(graph: &Graph, start: &Map, objective: Objective, settings: Momentum) -> Layout {

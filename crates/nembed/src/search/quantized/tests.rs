@@ -1,6 +1,7 @@
 use super::*;
 use crate::random::Rng;
 use crate::search::dense::DenseIndex;
+use crate::search::tests::recall;
 use crate::{Csr, Silent, with_threads};
 
 const DIMS: usize = 101;
@@ -29,11 +30,6 @@ fn assert_close(found: &[f32], truth: &[f32], what: &str) {
     for (found, truth) in found.iter().zip(truth) {
         assert!((found - truth).abs() <= 1e-3 * truth, "{what}: {found} for {truth}");
     }
-}
-
-fn recall(found: &Neighbors, truth: &Neighbors) -> f64 {
-    let hits = |row| truth.row(row).0.iter().filter(|id| found.row(row).0.contains(id)).count();
-    (0..truth.rows()).map(hits).sum::<usize>() as f64 / truth.indices.len() as f64
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use super::*;
 use crate::random::Rng;
 use crate::search::Index;
-use crate::search::tests::plain;
+use crate::search::tests::assert_exact;
 use crate::{Metric, Points, Silent};
 
 const PLAIN: [Metric; 6] = [
@@ -41,27 +41,9 @@ fn query(points: &Dense, metric: Metric, effort: Search) -> impl Fn(&Csr, usize)
 }
 
 fn assert_matches_plain_formula(points: &Dense, metric: Metric) {
-    let (count, k) = (points.rows(), 7);
-    let index = index(points, metric, Search::Exact);
-    let all = index.dissimilarities(&(0..count as u32).collect::<Vec<_>>(), &Silent).unwrap();
-    let neighbors = index.neighbors(k, &Silent).unwrap();
-    for row in 0..count {
-        let truth =
-            |other: usize| if other == row { 0.0 } else { plain(metric, points.row(row), points.row(other)) };
-        let check = |found: f32, truth: f64| {
-            let close = (f64::from(found) - truth).abs() <= 3e-5 * truth || (found == 0.0 && truth < 1e-14);
-            assert!(close, "{metric}, row {row}: {found} for {truth}");
-        };
-        (0..count).for_each(|other| check(all.row(row)[other], truth(other)));
-        let mut sorted: Vec<f64> = (0..count).filter(|&other| other != row).map(truth).collect();
-        sorted.sort_by(f64::total_cmp);
-        let (indices, distances) = neighbors.row(row);
-        for rank in 0..k {
-            assert!(indices[rank] as usize != row && !indices[..rank].contains(&indices[rank]));
-            check(distances[rank], sorted[rank]);
-            check(distances[rank], truth(indices[rank] as usize));
-        }
-    }
+    assert_exact(&index(points, metric, Search::Exact), (points, metric), 7, 1, |found, truth| {
+        (found - truth).abs() <= 3e-5 * truth || (found == 0.0 && truth < 1e-14)
+    });
 }
 
 #[test]
