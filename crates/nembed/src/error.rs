@@ -2,6 +2,23 @@
 
 use std::ops::{Bound, RangeBounds};
 
+/// Returns an [`Error::Input`], whose message is written as for `format!`.
+macro_rules! bail {
+    ($($message:tt)+) => { return Err($crate::Error::Input(format!($($message)+))) };
+}
+
+/// Returns an [`Error::Setting`] of this name.
+macro_rules! reject {
+    ($name:expr, $($problem:tt)+) => { return Err($crate::Error::setting($name, format!($($problem)+))) };
+}
+
+/// `Ok` if the condition holds, and else an [`Error::Input`].
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)+) => {
+        if $holds { Ok(()) } else { Err($crate::Error::Input(format!($($message)+))) }
+    };
+}
+
 /// The result of any fallible step of the engine.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -85,9 +102,4 @@ pub(crate) fn require(name: &'static str, value: f64, range: impl RangeBounds<f6
 /// Fails unless the setting is finite and above zero.
 pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<()> {
     require(name, value, (Bound::Excluded(0.0), Bound::Unbounded))
-}
-
-/// Fails with `problem` unless the input is as it should be.
-pub(crate) fn ensure(holds: bool, problem: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Input(problem.into())) }
 }

@@ -67,9 +67,7 @@ pub fn explain(data: &Data, labels: &[u32], top: usize, observer: &dyn Observer)
     rows.sort_by_key(|&row| labels[row]);
     let members: Vec<&[usize]> = rows.chunk_by(|&a, &b| labels[a] == labels[b]).collect();
     if members.first().is_none_or(|first| first.len() == data.rows()) {
-        return Err(Error::Input(
-            "a group is compared with the other samples, so the labels must differ".into(),
-        ));
+        bail!("a group is compared with the other samples, so the labels must differ");
     }
     let kept = members.len() as f64 * top.min(data.cols()) as f64;
     let need =

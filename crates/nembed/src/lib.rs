@@ -31,9 +31,11 @@
 //! # Ok::<(), nembed::Error>(())
 //! ```
 
+#[macro_use]
+mod error;
+
 pub mod cluster;
 mod data;
-mod error;
 pub mod explain;
 pub mod graph;
 pub mod layout;

@@ -23,7 +23,7 @@ fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let count = match threads {
         Some(count @ 1..=MOST) => count,
         Some(count) => {
-            return Err(Error::setting("threads", format!("must be from 1 to {MOST}, not {count}")));
+            reject!("threads", "must be from 1 to {MOST}, not {count}");
         }
         None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
     };

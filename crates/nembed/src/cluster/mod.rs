@@ -8,7 +8,7 @@ mod partition;
 mod shape;
 mod support;
 
-use crate::error::{ensure, require_positive};
+use crate::error::require_positive;
 use crate::samples::Labels;
 use crate::{Dense, Graph, Observer, Points, Progress, Result, Stage, memory};
 
@@ -42,7 +42,7 @@ impl Clusters {
         observer: &dyn Observer,
     ) -> Result<Self> {
         resolution.map_or(Ok(()), check_resolution)?;
-        ensure(graph.points() == points.count(), "the graph is not that of these points")?;
+        ensure!(graph.points() == points.count(), "the graph is not that of these points")?;
         let (edges, count) = (graph.weights(), points.count());
         let need = 16.0 * edges.values().len() as f64 + 400.0 * count as f64;
         memory::require(need, format!("clustering {count} samples"), "fit on a sample and place the rest")?;

@@ -7,7 +7,7 @@ pub const MAX_SIDE: usize = i32::MAX as usize;
 pub(crate) fn check_rows(ids: &[u32], rows: usize) -> crate::Result<()> {
     match ids.iter().find(|&&id| id as usize >= rows) {
         Some(id) => {
-            Err(crate::Error::Input(format!("there is no row {id} (counted from 0) among {rows} rows")))
+            bail!("there is no row {id} (counted from 0) among {rows} rows")
         }
         None => Ok(()),
     }
@@ -15,8 +15,7 @@ pub(crate) fn check_rows(ids: &[u32], rows: usize) -> crate::Result<()> {
 
 pub(super) fn check_sides(rows: usize, cols: usize) -> crate::Result<()> {
     if rows.max(cols) > MAX_SIDE {
-        let message = format!("a matrix of {rows} × {cols} is past the limit of {MAX_SIDE} rows or columns");
-        return Err(crate::Error::Input(message));
+        bail!("a matrix of {rows} × {cols} is past the limit of {MAX_SIDE} rows or columns");
     }
     Ok(())
 }

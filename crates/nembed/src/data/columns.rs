@@ -3,7 +3,6 @@
 use super::csr::Csr;
 use super::matrix::{Data, Matrix};
 use crate::Result;
-use crate::error::ensure;
 use crate::simd::members;
 
 /// Empty columns are left out if there is more than one for this many values. Fewer cost less than the look-ups.
@@ -23,7 +22,7 @@ impl Occupied {
     pub fn new(columns: Vec<u32>, of: usize) -> Result<Self> {
         let is_sound =
             columns.is_sorted_by(|a, b| a < b) && columns.last().is_some_and(|&last| (last as usize) < of);
-        ensure(is_sound, "the occupied columns are not among the input's")?;
+        ensure!(is_sound, "the occupied columns are not among the input's")?;
         let shift = (of / columns.len()).ilog2();
         let start = |run: usize| columns.partition_point(|&column| (column as usize) >> shift < run) as u32;
         Ok(Self { starts: (0..(of >> shift) + 2).map(start).collect(), columns, shift })

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dense::Dense;
+use crate::Result;
 use crate::parallel::{Parallel, owned};
 use crate::simd::vectorized;
-use crate::{Error, Result};
 
 /// A sparse matrix whose rows hold ascending, distinct columns.
 #[derive(Debug, Clone, PartialEq)]
@@ -97,8 +97,7 @@ impl<'a> Csr<'a> {
     }
 
     fn check(&self) -> Result<()> {
-        let broken =
-            |problem: String| Err(Error::Input(format!("the sparse matrix is malformed: {problem}")));
+        let broken = |problem: String| bail!("the sparse matrix is malformed: {problem}");
         let entries = self.values.len();
         if self.indices.len() != entries {
             return broken(format!("it has {} indices for {entries} values", self.indices.len()));

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::Result;
 use crate::parallel::{Parallel, owned};
-use crate::{Error, Result};
 
 /// A row-major matrix.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,10 +19,7 @@ impl<'a, T: Copy + Default + PartialEq + Send + Sync> Dense<'a, T> {
         let values = values.into();
         super::bounds::check_sides(rows, cols)?;
         if rows.checked_mul(cols) != Some(values.len()) {
-            return Err(Error::Input(format!(
-                "{} values do not make a {rows} × {cols} matrix",
-                values.len()
-            )));
+            bail!("{} values do not make a {rows} × {cols} matrix", values.len());
         }
         Ok(Self { rows, cols, values })
     }

@@ -2,9 +2,9 @@
 
 use std::f32::consts::LOG2_E;
 
+use crate::Result;
 use crate::error::{require, require_positive};
 use crate::simd::{LANES, Select, Simd, SimdBase, SimdFloat, exp2, f32x8, load, splat, vectorized};
-use crate::{Error, Result};
 
 /// How one row's dissimilarities become weights. An infinite dissimilarity gets none.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,7 +37,7 @@ impl Affinity {
     pub(crate) fn check(&self) -> Result<()> {
         match self {
             Self::Perplexity { perplexities, .. } if perplexities.is_empty() => {
-                Err(Error::setting("perplexity", "needs at least one value"))
+                reject!("perplexity", "needs at least one value")
             }
             Self::Perplexity { perplexities, .. } => {
                 perplexities.iter().try_for_each(|&perplexity| require_positive("perplexity", perplexity))

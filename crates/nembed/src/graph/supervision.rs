@@ -12,7 +12,7 @@ use crate::error::require;
 use crate::random::Rng;
 use crate::samples::{Target, UNLABELED};
 use crate::search::{Search, nearest};
-use crate::{Csr, Dense, Error, Metric, Neighbors, Observer, Result};
+use crate::{Csr, Dense, Metric, Neighbors, Observer, Result};
 
 /// The membership of an edge that only one of the data's and the numbers' graphs has, in the other. Zero would
 /// cut nearly every edge.
@@ -71,10 +71,11 @@ impl Supervision {
         match self.metric {
             TargetMetric::Categorical => Ok(None),
             TargetMetric::Auto if target.is_discrete() => Ok(None),
-            _ if target.are_codes => Err(Error::setting(
+            _ if target.are_codes => reject!(
                 "target_metric",
-                format!("compares numbers, and {:?} holds classes; leave it out", target.name),
-            )),
+                "compares numbers, and {:?} holds classes; leave it out",
+                target.name
+            ),
             TargetMetric::Manhattan => Ok(Some(Metric::Manhattan)),
             _ => Ok(Some(Metric::Euclidean)),
         }

@@ -8,7 +8,7 @@ use super::rounded::Rounded;
 use super::rows::Rows;
 use crate::parallel::Parallel;
 use crate::simd::vectorized;
-use crate::{Csr, Dense, Error, Neighbors, Progress, Result};
+use crate::{Csr, Dense, Neighbors, Progress, Result};
 
 /// Rows per task: enough to repay the taking of a task, and few enough to share a small graph among threads.
 pub(crate) const TASK_ROWS: usize = 256;
@@ -155,11 +155,7 @@ fn sort_by_index<const N: usize>(
                 }
                 is_sound
             });
-            if !is_sound {
-                return Err(Error::Input(format!(
-                    "the neighbors of sample {row} are not {k} distinct other samples"
-                )));
-            }
+            ensure!(is_sound, "the neighbors of sample {row} are not {k} distinct other samples")?;
         }
         progress.check()
     })

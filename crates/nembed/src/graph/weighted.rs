@@ -7,10 +7,9 @@ use super::coding::{Coding, MAX_POINTS};
 use super::merge::merged;
 use super::rounded::Rounded;
 use super::symmetric::{self, TASK_ROWS};
-use crate::error::ensure;
 use crate::parallel::Parallel;
 use crate::simd::{largest_magnitude, prefetch, prefetch_line, vectorized};
-use crate::{Csr, Dense, Error, Neighbors, Observer, Progress, Result, Stage};
+use crate::{Csr, Dense, Neighbors, Observer, Progress, Result, Stage};
 
 /// From so many neighbors in all, the affinities of t-SNE and p-SNE are rounded as the forces would round them.
 /// That halves their memory, which for fewer is too little to matter.
@@ -38,14 +37,12 @@ impl Graph {
     /// ignored.
     pub fn new(weights: &Csr) -> Result<Self> {
         let (rows, cols) = (weights.rows(), weights.cols());
-        if rows != cols {
-            return Err(Error::Input(format!("a graph must be a square matrix, not {rows} × {cols}")));
-        }
+        ensure!(rows == cols, "a graph must be a square matrix, not {rows} × {cols}")?;
         let is_usable = weights.values().iter().all(|weight| (0.0..f32::INFINITY).contains(weight));
-        ensure(is_usable, "a graph's weights must be finite, and not negative")?;
+        ensure!(is_usable, "a graph's weights must be finite, and not negative")?;
         let mean = |row, col, out: f32, back: f32| if row == col { 0.0 } else { out / 2.0 + back / 2.0 };
         let graph = Self::of_symmetric(merged(weights, &weights.transposed(), &mean));
-        ensure(graph.edges() > 0, "the graph has no edge between two samples")?;
+        ensure!(graph.edges() > 0, "the graph has no edge between two samples")?;
         let heaviest = graph.heaviest();
         Ok(if heaviest > 1.0 { graph.divided_by(heaviest.into()) } else { graph })
     }
@@ -256,5 +253,5 @@ fn weigh_rows(values: &mut [f32], width: usize, affinity: &Affinity, progress: &
         Ok(values.chunks(width).map(|row| f64::from(crate::simd::sum(row))).sum::<f64>())
     });
     let total: f64 = sums?.iter().sum();
-    if total > 0.0 { Ok(total) } else { Err(Error::Input("no two samples are at a finite distance".into())) }
+    if total > 0.0 { Ok(total) } else { bail!("no two samples are at a finite distance") }
 }

@@ -6,7 +6,7 @@ use super::forces::Sampler;
 use super::momentum::Momentum;
 use super::objective::Objective;
 use super::schedule::{Plan, Schedule};
-use crate::{Error, Result};
+use crate::Result;
 
 /// How a run finds the gradient, and what it does with it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ impl Optimizer {
         match self.rule {
             // The noise of the samples dies down only if the steps shrink.
             UpdateRule::Momentum(_) if matches!(self.sampler, Sampler::Negative { .. }) => {
-                Err(Error::setting("the update rule", "must be Adam with negative sampling"))
+                reject!("the update rule", "must be Adam with negative sampling")
             }
             UpdateRule::Momentum(momentum) => momentum.check(),
             UpdateRule::Adam(adam) => adam.check(),

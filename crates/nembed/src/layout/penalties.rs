@@ -6,7 +6,6 @@ use super::forces::positions::Vectors;
 use super::objective::Objective;
 use super::state::{Gradient, State};
 use crate::Result;
-use crate::error::ensure;
 use crate::objective::Penalty;
 
 /// Up to densMAP's default λ, the usual rate of a descent with momentum is stable.
@@ -33,17 +32,17 @@ impl Penalties {
                 Penalty::GroupLasso { gamma } => all.gamma += gamma,
                 Penalty::Density { target, settings } => {
                     let is_sound = all.density.is_none() && target.log_radii.len() == state.positions.len();
-                    ensure(is_sound, "a map can have one density term, of its own points")?;
+                    ensure!(is_sound, "a map can have one density term, of its own points")?;
                     all.density = Some(DensityField::new(target, objective.kernel(), *settings, state));
                 }
                 Penalty::Anchor { layout, strength } => {
                     check_map(layout)?;
                     let shape = (state.positions.len(), state.positions.dims);
-                    ensure(
+                    ensure!(
                         (layout.rows(), layout.cols()) == shape,
                         "the anchor and the start differ in shape",
                     )?;
-                    ensure(all.strength == 0.0, "a map can have only one anchor")?;
+                    ensure!(all.strength == 0.0, "a map can have only one anchor")?;
                     (all.strength, state.anchor) = (*strength, Vectors::from_map(layout));
                     let length = state.anchor.norm().max(1e-30);
                     state.anchor.values.iter_mut().for_each(|value| *value /= length as f32);

@@ -10,7 +10,7 @@ use super::penalties::Penalties;
 use super::schedule::{Cost, EarlyStopping, Plan};
 use super::state::State;
 use crate::objective::Total;
-use crate::{Error, Graph, Map, Observer, Progress, Result, Stage};
+use crate::{Graph, Map, Observer, Progress, Result, Stage};
 
 /// Up to this many points stay in cache in any order, so they are not sorted again as the map takes shape.
 const CACHED_POINTS: usize = 20_000;
@@ -129,8 +129,7 @@ impl<'a> Run<'a> {
             // Nothing may be computed from such a map, so the run cannot go on.
             self.has_converged = true;
             self.state.positions.values.fill(0.0);
-            let problem = format!("is too high: the map diverged at step {number}");
-            return Err(Error::setting("the learning rate", problem));
+            reject!("the learning rate", "is too high: the map diverged at step {number}");
         };
         self.steps += 1;
         self.has_converged = may_stop && total.scale * norm < self.plan.stop.gradient_norm;

@@ -9,7 +9,7 @@ use super::view::{NARROW, Row, RowTransform, View};
 use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::simd::{LANES, Simd, SimdBase, SimdFloat, largest_magnitude, splat, vectorized};
-use crate::{Dense, Error, Matrix, Observer, Progress, Result, Stage, memory};
+use crate::{Dense, Matrix, Observer, Progress, Result, Stage, memory};
 
 /// The relative change of a variance in one pass below which it has settled, per component asked for: a few
 /// are looked at one by one, while of many only the space that they span matters.
@@ -73,9 +73,7 @@ impl Pca {
     ) -> Result<Self> {
         let cols = view.cols();
         let count = count.min(cols).min(rows.len());
-        if count == 0 {
-            return Err(Error::Input("PCA needs at least one sample, one feature and one component".into()));
-        }
+        ensure!(count != 0, "PCA needs at least one sample, one feature and one component")?;
         let width = (count + (count / 5).max(5)).next_multiple_of(LANES);
         let narrow = cols <= NARROW.max(2 * width);
         let need = cols as f64 * if narrow { 48.0 * cols as f64 } else { 20.0 * width as f64 + 800.0 };
@@ -98,15 +96,11 @@ impl Pca {
     pub(crate) fn project_view(&self, view: &View, progress: &Progress) -> Result<Dense<'static>> {
         let (cols, count) = (self.mean.len(), self.count());
         if count == 0 || cols.checked_mul(count) != Some(self.components.len()) {
-            return Err(Error::Input(
-                "the principal components do not match their mean and variances".into(),
-            ));
+            bail!("the principal components do not match their mean and variances");
         }
         if view.cols() != cols {
             let found = view.cols();
-            return Err(Error::Input(format!(
-                "the samples have {found} features, and the PCA was fitted on {cols}"
-            )));
+            bail!("the samples have {found} features, and the PCA was fitted on {cols}");
         }
         let need = 4.0 * view.rows() as f64 * count as f64;
         memory::require(need, format!("{count} principal components"), "keep fewer components")?;

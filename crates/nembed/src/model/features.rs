@@ -2,7 +2,7 @@
 
 use super::fitted::Model;
 use crate::samples::Features;
-use crate::{Csr, Data, Dense, Error, Matrix, Observer, Result};
+use crate::{Csr, Data, Dense, Matrix, Observer, Result};
 
 /// Missing features are read as zeros only if they hold at most this share of the training counts, before any selection.
 const MOST_MISSING: f64 = 0.1;
@@ -59,15 +59,13 @@ impl Model {
                 }
                 Some(share) => {
                     let percent = 100.0 * share;
-                    return Err(Error::Input(format!(
-                        "{lack}, which hold {percent:.0}% of its data; {remedy}"
-                    )));
+                    bail!("{lack}, which hold {percent:.0}% of its data; {remedy}");
                 }
                 None if !self.left_out().is_empty() && count as f64 <= MOST_GAPS * total as f64 => {
                     observer.notice(&format!("{lack}; they count as missing values"));
                     gaps = absent;
                 }
-                None => return Err(Error::Input(format!("{lack}; {remedy}"))),
+                None => bail!("{lack}; {remedy}"),
             }
         }
         let extra: Vec<_> =
@@ -115,9 +113,7 @@ impl FeatureMatch {
     /// `data` with the model's features in the model's order; borrowed if it already has them so.
     pub fn apply<'a>(&self, data: &'a Data) -> Result<Data<'a>> {
         let columns = self.targets.len();
-        if data.cols() != columns {
-            return Err(Error::Input(format!("there are {columns} names for {} features", data.cols())));
-        }
+        ensure!(data.cols() == columns, "there are {columns} names for {} features", data.cols())?;
         if self.targets.iter().copied().eq((0..self.features as u32).map(Some)) {
             return Ok(data.view());
         }

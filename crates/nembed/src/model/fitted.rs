@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::placing::Placing;
-use crate::error::ensure;
 use crate::samples::{Annotations, Copies, Features, Labels, require_one_each};
 use crate::search::Isolation;
 use crate::space::{Space, Table};
@@ -194,14 +193,14 @@ impl Model {
         labels.iter().chain(batches).try_for_each(|labels| labels.check(self.samples()))?;
         self.annotations().target.iter().try_for_each(|target| target.check(self.samples()))?;
         self.isolation.check(count)?;
-        ensure(self.positions.rows() == count && self.dims() > 0, "its map does not fit its points")?;
-        ensure(
+        ensure!(self.positions.rows() == count && self.dims() > 0, "its map does not fit its points")?;
+        ensure!(
             self.feature_names().is_none_or(|names| names.len() == self.features()),
             "it lacks feature names",
         )?;
         crate::layout::forces::check_map(&self.positions)?;
         let mut method = self.method().clone();
-        ensure(method.metric() == self.space().metric(), "it names two metrics")?;
+        ensure!(method.metric() == self.space().metric(), "it names two metrics")?;
         // A given layout is not saved.
         method.common_mut().start = Start::Pca;
         method.check(self.samples())

@@ -3,7 +3,7 @@
 use super::fitted::Model;
 use crate::parallel::Parallel;
 use crate::search::{Index, Search};
-use crate::{Dense, Error, Map, Metric, Observer, Points, Progress, Result, Stage, memory, with_threads};
+use crate::{Dense, Map, Metric, Observer, Points, Progress, Result, Stage, memory, with_threads};
 
 /// A position's features are a mean over this many points, or a tenth of them all if that is fewer.
 const NEIGHBORS: usize = 30;
@@ -16,13 +16,11 @@ impl Model {
     pub fn inverse(&self, positions: &Map, observer: &dyn Observer) -> Result<Dense<'static>> {
         self.check()?;
         let Some(pipeline) = self.space().pipeline() else {
-            return Err(Error::Input("a map of precomputed distances has no features to go back to".into()));
+            bail!("a map of precomputed distances has no features to go back to");
         };
         if positions.cols() != self.dims() {
             let (given, dims) = (positions.cols(), self.dims());
-            return Err(Error::Input(format!(
-                "the positions have {given} components and the map has {dims}"
-            )));
+            bail!("the positions have {given} components and the map has {dims}");
         }
         crate::layout::forces::check_map(positions)?;
         let (rows, features, training) = (positions.rows(), self.features(), self.points());

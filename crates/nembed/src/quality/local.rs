@@ -5,7 +5,7 @@ use super::distances::{ByAxis, excess_rank, least, neighbors_in};
 use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::search::{Geometry, Index, Search};
-use crate::{Dense, Error, Neighbors, Observer, Points, Progress, Result, Stage};
+use crate::{Dense, Neighbors, Observer, Points, Progress, Result, Stage};
 
 /// How well a map keeps neighborhoods. The scores are those of [`super::Scores`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -125,9 +125,7 @@ pub fn local_scores(
 fn size_for(neighbors: &Neighbors, map: &Dense) -> Result<usize> {
     check_map(map, neighbors.rows())?;
     if !(1..map.rows()).contains(&neighbors.k) {
-        return Err(Error::Input(
-            "each sample needs from one neighbor to all others, with their distances".into(),
-        ));
+        bail!("each sample needs from one neighbor to all others, with their distances");
     }
     Ok(NEIGHBORS.min(neighbors.k))
 }

@@ -2,7 +2,7 @@
 
 use super::check::check_map;
 use super::pairs::Moments;
-use crate::{Dense, Error, Result};
+use crate::{Dense, Result};
 
 /// The reproducibility of two maps of the same samples: the mean over axes of |Pearson's r|.
 ///
@@ -11,9 +11,7 @@ pub fn axis_agreement(first: &Dense, second: &Dense) -> Result<f64> {
     check_map(first, second.rows())?;
     check_map(second, first.rows())?;
     let dims = first.cols();
-    if second.cols() != dims {
-        return Err(Error::Input(format!("the maps have {dims} and {} dimensions", second.cols())));
-    }
+    ensure!(second.cols() == dims, "the maps have {dims} and {} dimensions", second.cols())?;
     let values =
         |map: &Dense, axis| -> Vec<f32> { map.values().iter().skip(axis).step_by(dims).copied().collect() };
     let correlation = |axis| Moments::of(&values(first, axis), &values(second, axis)).correlation();
@@ -27,7 +25,7 @@ pub fn tears(map: &Dense, ring: &[u32]) -> Result<usize> {
     const ARC: usize = 20;
     check_map(map, map.rows())?;
     if let Some(row) = ring.iter().find(|&&row| row as usize >= map.rows()) {
-        return Err(Error::Input(format!("the ring names row {row}, and the map has {} rows", map.rows())));
+        bail!("the ring names row {row}, and the map has {} rows", map.rows());
     }
     let centroid = |arc: &[u32]| -> Vec<f64> {
         let sum = |axis: usize| arc.iter().map(|&row| f64::from(map.row(row as usize)[axis])).sum::<f64>();

@@ -62,9 +62,7 @@ pub fn deviance_explained(held_out: &Csr, map: &Dense, seed: u64, observer: &dyn
     let count = held_out.rows();
     if map.rows() != count || count < 2 {
         let rows = map.rows();
-        return Err(Error::Input(format!(
-            "the counts have {count} samples and the map {rows}; they must have the same two or more"
-        )));
+        bail!("the counts have {count} samples and the map {rows}; they must have the same two or more");
     }
     let mut shares = vec![0.0; held_out.cols()];
     (0..count).flat_map(|row| held_out.entries(row)).for_each(|(col, x)| shares[col] += f64::from(x));

@@ -9,7 +9,7 @@ use crate::objective::Density;
 use crate::search::Search;
 use crate::space::Preparation;
 use crate::start::{Given, Start};
-use crate::{Error, Graph, Map, Observer, Result};
+use crate::{Graph, Map, Observer, Result};
 
 /// The most dimensions that a map may have. More is surely a mistake, such as the number of features.
 const MAX_DIMS: usize = 1024;
@@ -124,11 +124,11 @@ impl Common {
         self.supervision.check()?;
         self.density.check()?;
         match (&self.layout, self.start) {
-            (None, Start::Given) => Err(Error::setting("init", "is a given layout, but none was given")),
+            (None, Start::Given) => reject!("init", "is a given layout, but none was given"),
             (Some(layout), Start::Given) if (layout.rows(), layout.cols()) != (rows, self.dims) => {
                 let (given, wanted) =
                     (format!("{} × {}", layout.rows(), layout.cols()), format!("{rows} × {}", self.dims));
-                Err(Error::setting("init", format!("must be {wanted} (samples × components), not {given}")))
+                reject!("init", "must be {wanted} (samples × components), not {given}")
             }
             (Some(layout), Start::Given) => crate::layout::forces::check_map(layout),
             _ => Ok(()),

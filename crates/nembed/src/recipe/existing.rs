@@ -2,7 +2,7 @@
 
 use super::fit::Fit;
 use super::method::Method;
-use crate::{Error, Map, Neighbors, Observer, Result, Samples};
+use crate::{Map, Neighbors, Observer, Result, Samples};
 
 impl Method {
     /// The fit of `samples` whose result is `map`, which these settings made earlier. No point moves, so a model
@@ -15,13 +15,12 @@ impl Method {
         observer: &dyn Observer,
     ) -> Result<Fit<'a>> {
         let (rows, dims) = (samples.data.rows(), self.common().dims);
-        if (map.rows(), map.cols()) != (rows, dims) {
-            return Err(Error::Input(format!(
-                "the map is {} × {}, not {rows} × {dims}",
-                map.rows(),
-                map.cols()
-            )));
-        }
+        ensure!(
+            (map.rows(), map.cols()) == (rows, dims),
+            "the map is {} × {}, not {rows} × {dims}",
+            map.rows(),
+            map.cols()
+        )?;
         Ok(Fit { timings: Vec::new(), ..self.fit_by(samples, lists, Some(map), observer)? })
     }
 }

@@ -45,10 +45,7 @@ impl Method {
     pub fn fit_graph(&self, weights: Samples, observer: &dyn Observer) -> Result<Fit<'static>> {
         let density = self.common().density;
         if density.has_effect() || density.is_reported {
-            return Err(crate::Error::setting(
-                "densmap",
-                "and output_dens need distances, which a graph of affinities lacks",
-            ));
+            reject!("densmap", "and output_dens need distances, which a graph of affinities lacks");
         }
         let graph = Graph::new(&weights.data.to_matrix().to_sparse())?;
         let mut method = self.clone();

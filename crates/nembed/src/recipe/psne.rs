@@ -10,7 +10,7 @@ use crate::layout::{
 use crate::objective::{Hellinger, Penalty, Student};
 use crate::space::Preparation;
 use crate::start::Given;
-use crate::{Error, Graph, Map, Metric, Observer, Result, Start};
+use crate::{Graph, Map, Metric, Observer, Result, Start};
 
 /// How p-SNE turns divergences into affinities.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -98,10 +98,7 @@ impl Psne {
 impl Recipe for Psne {
     fn check(&self) -> Result<()> {
         if !self.divergence.is_divergence() {
-            return Err(Error::setting(
-                "divergence",
-                format!("must be kl or adjusted, not {}", self.divergence),
-            ));
+            reject!("divergence", "must be kl or adjusted, not {}", self.divergence);
         }
         Ok(())
     }
@@ -114,10 +111,7 @@ impl Recipe for Psne {
             SMode::Perplexity(perplexities)
                 if perplexities.iter().any(|&perplexity| perplexity >= points as f64) =>
             {
-                return Err(Error::setting(
-                    "perplexity",
-                    format!("must be below the number of samples, {points}"),
-                ));
+                reject!("perplexity", "must be below the number of samples, {points}");
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use crate::layout::Run;
 use crate::objective::Penalty;
 use crate::search::{Index, Search};
 use crate::{
-    Error, Graph, Matrix, Neighborhood, Neighbors, Observer, Points, Result, Samples, Silent, Start, start,
+    Graph, Matrix, Neighborhood, Neighbors, Observer, Points, Result, Samples, Silent, Start, start,
 };
 
 impl Method {
@@ -123,9 +123,7 @@ impl Method {
         let needed = self.affinity_neighbors().unwrap_or(1).min(points.count() - 1);
         if points.space.metric() != self.metric() || neighbors.k < needed {
             let (name, metric) = (self.name(), self.metric());
-            return Err(Error::Input(format!(
-                "{name} needs {needed} neighbors of each point by the {metric} metric"
-            )));
+            bail!("{name} needs {needed} neighbors of each point by the {metric} metric");
         }
         match self.affinity_neighbors() {
             _ if needed == 0 => Ok(Graph::empty(points.count())),

@@ -56,7 +56,7 @@ impl Copies {
     pub(crate) fn from_points(point_of_row: Vec<u32>) -> Result<Self> {
         let mut first_row = Vec::new();
         for (row, &point) in (0..).zip(&point_of_row) {
-            crate::error::ensure(point as usize <= first_row.len(), "its points are out of order")?;
+            ensure!(point as usize <= first_row.len(), "its points are out of order")?;
             if point as usize == first_row.len() {
                 first_row.push(row);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// Each feature's name, and perhaps a second one: a gene's symbol and its id, or a stain and its detector.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,12 +14,9 @@ pub struct Features {
 impl Features {
     /// Features with these names, and with as many aliases if any.
     pub fn new(names: Vec<String>, aliases: Option<Vec<String>>) -> Result<Self> {
-        match aliases.as_ref().map(Vec::len) {
-            Some(count) if count != names.len() => {
-                Err(Error::Input(format!("there are {count} aliases for {} features", names.len())))
-            }
-            _ => Ok(Self { names, aliases }),
-        }
+        let count = aliases.as_ref().map_or(names.len(), Vec::len);
+        ensure!(count == names.len(), "there are {count} aliases for {} features", names.len())?;
+        Ok(Self { names, aliases })
     }
 
     /// The names that people are shown.

@@ -1,6 +1,6 @@
 //! A class for each sample.
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// The code of a sample that has no label.
 pub const UNLABELED: u32 = u32::MAX;
@@ -36,12 +36,10 @@ pub struct Labels {
 impl Labels {
     pub(crate) fn check(&self, samples: usize) -> Result<()> {
         let Self { name, classes, codes } = self;
-        if codes.len() != samples {
-            return Err(Error::Input(format!("{name:?} has {} labels for {samples} samples", codes.len())));
-        }
+        ensure!(codes.len() == samples, "{name:?} has {} labels for {samples} samples", codes.len())?;
         match codes.iter().find(|&&code| code != UNLABELED && code as usize >= classes.len()) {
             Some(code) => {
-                Err(Error::Input(format!("{name:?} has the code {code} and {} classes", classes.len())))
+                bail!("{name:?} has the code {code} and {} classes", classes.len())
             }
             None => Ok(()),
         }

@@ -12,7 +12,7 @@ pub use self::features::Features;
 pub use self::kind::{ValueKind, is_counts};
 pub use self::labels::{Labels, UNLABELED, unassigned};
 pub use self::target::Target;
-use crate::{Data, Error, Result};
+use crate::{Data, Result};
 
 /// Values, with their features' names, their batches and their labels.
 #[derive(Debug, Clone, PartialEq)]
@@ -72,8 +72,5 @@ impl<'a> Samples<'a> {
 
 /// Fails unless there are as many `things` as `owners`.
 pub(crate) fn require_one_each(found: usize, things: &str, wanted: usize, owners: &str) -> Result<()> {
-    if found == wanted {
-        return Ok(());
-    }
-    Err(Error::Input(format!("there are {found} {things} for {wanted} {owners}; give one for each")))
+    ensure!(found == wanted, "there are {found} {things} for {wanted} {owners}; give one for each")
 }

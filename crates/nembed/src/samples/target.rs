@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::labels::{Labels, UNLABELED, are_signed, unassigned};
-use crate::{Dense, Error, Result};
+use crate::{Dense, Result};
 
 /// The classes or numbers that a supervised map is to keep together.
 #[derive(Debug, Clone)]
@@ -39,13 +39,9 @@ impl Target {
 
     pub(crate) fn check(&self, samples: usize) -> Result<()> {
         let (name, rows) = (&self.name, self.values.rows());
-        if rows != samples {
-            return Err(Error::Input(format!("{name:?} has {rows} labels for {samples} samples")));
-        }
+        ensure!(rows == samples, "{name:?} has {rows} labels for {samples} samples")?;
         if self.values.cols() == 0 || self.values.values().iter().any(|value| value.is_infinite()) {
-            return Err(Error::Input(format!(
-                "{name:?} must hold a class or finite numbers for each sample"
-            )));
+            bail!("{name:?} must hold a class or finite numbers for each sample");
         }
         Ok(())
     }

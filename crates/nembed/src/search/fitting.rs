@@ -8,7 +8,7 @@ use super::points::Points;
 use crate::samples::{Annotations, Copies, Labels};
 use crate::space::batches::members_by_batch;
 use crate::space::{Preparation, Space};
-use crate::{Data, Dense, Error, Matrix, Metric, Observer, Progress, Result, Samples, Stage};
+use crate::{Data, Dense, Matrix, Metric, Observer, Progress, Result, Samples, Stage};
 
 impl<'a> Points<'a> {
     /// Checks and preprocesses `samples`, merges copies of a row, and learns what `metric` needs.
@@ -45,11 +45,7 @@ impl<'a> Points<'a> {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let (rows, cols) = (matrix.rows(), matrix.cols());
-        if rows == 0 || cols == 0 {
-            return Err(Error::Input(format!(
-                "cannot search a matrix of {rows} samples and {cols} features"
-            )));
-        }
+        ensure!(rows != 0 && cols != 0, "cannot search a matrix of {rows} samples and {cols} features")?;
         let space = Space::of_points(&matrix, metric)?;
         Self::learn(space, matrix, Copies::none(rows), Annotations::default(), seed, observer)
     }

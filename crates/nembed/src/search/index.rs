@@ -9,7 +9,7 @@ use super::quantized::QuantizedIndex;
 use super::searcher::{Search, Searcher};
 use super::sketches::SketchIndex;
 use super::sparse::SparseIndex;
-use crate::{Dense, Error, Matrix, Metric, Observer, Progress, Result, memory};
+use crate::{Dense, Matrix, Metric, Observer, Progress, Result, memory};
 
 /// The `k` nearest other rows of each row of `matrix`, whose values are taken as they are and must be finite.
 /// Ties are broken by a hash under `seed`.
@@ -97,10 +97,7 @@ fn compared<'p>(points: &'p Points, observer: &dyn Observer) -> Result<Matrix<'p
 
 fn check_count(k: usize, available: usize, rows: usize) -> Result<()> {
     if k == 0 || k > available {
-        return Err(Error::setting(
-            "k",
-            format!("must be from 1 to {available}, the number of other samples, not {k}"),
-        ));
+        reject!("k", "must be from 1 to {available}, the number of other samples, not {k}");
     }
     memory::require(
         8.0 * k as f64 * rows as f64,

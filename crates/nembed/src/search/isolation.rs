@@ -29,10 +29,7 @@ impl Isolation {
     /// Fails unless what was read from outside is of so many `points`.
     pub fn check(&self, points: usize) -> crate::Result<()> {
         let fits = self.means.len() == points && self.neighbors < points;
-        crate::error::ensure(
-            fits && self.means.iter().all(|&mean| mean >= 0.0),
-            "its novelty scale is unusable",
-        )
+        ensure!(fits && self.means.iter().all(|&mean| mean >= 0.0), "its novelty scale is unusable",)
     }
 }
 

@@ -7,7 +7,7 @@ use super::neighbors::Neighbors;
 use super::points::Points;
 use super::searcher::Search;
 use crate::space::distances::to_points;
-use crate::{Error, Metric, Observer, Result};
+use crate::{Metric, Observer, Result};
 
 /// Points and their neighbors.
 #[derive(Debug, Clone)]
@@ -43,9 +43,7 @@ impl<'a> Neighborhood<'a> {
     ) -> Result<Self> {
         let rows = points.samples();
         if lists.rows() != rows {
-            return Err(Error::Input(format!(
-                "the given neighbors must have one list for each of the {rows} samples"
-            )));
+            bail!("the given neighbors must have one list for each of the {rows} samples");
         }
         let graph =
             to_points(points.copies.first_row.iter().map(|&row| lists.row(row as usize)), &points.copies)?

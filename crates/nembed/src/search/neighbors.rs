@@ -2,7 +2,6 @@
 
 use super::select::{List, NONE};
 use crate::Result;
-use crate::error::ensure;
 use crate::parallel::Parallel;
 
 /// The `k` nearest neighbors of each row, nearest first.
@@ -17,8 +16,8 @@ impl Neighbors {
     /// Lists of `k` row numbers each, and their dissimilarities.
     pub fn new(k: usize, indices: Vec<u32>, distances: Vec<f32>) -> Result<Self> {
         let is_whole = indices.len().is_multiple_of(k) && indices.len() == distances.len();
-        ensure(is_whole, "each sample needs the same number of neighbors, with a distance to each")?;
-        ensure(
+        ensure!(is_whole, "each sample needs the same number of neighbors, with a distance to each")?;
+        ensure!(
             distances.iter().all(|&distance| distance >= 0.0),
             "the given neighbors have a negative or NaN distance",
         )?;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::neighbors::Neighbors;
-use crate::error::ensure;
 use crate::parallel::Parallel;
 use crate::samples::{Annotations, Copies, RowTable, ValueKind};
 use crate::space::batches::WIDEST;
@@ -194,7 +193,7 @@ impl<'a> Points<'a> {
         self.space.check(&self.matrix, self.counts.as_ref(), &self.copies)?;
         let corrected = if self.space.divergence.is_some() { self.count() } else { 0 };
         let lengths = (self.copies.first_row.len(), self.hubness.len());
-        ensure(self.count() > 0 && lengths == (self.count(), corrected), "its arrays differ in length")?;
-        ensure(self.hubness.iter().all(|value| (0.0..=4.0).contains(value)), "its hubness is out of range")
+        ensure!(self.count() > 0 && lengths == (self.count(), corrected), "its arrays differ in length")?;
+        ensure!(self.hubness.iter().all(|value| (0.0..=4.0).contains(value)), "its hubness is out of range")
     }
 }

@@ -3,7 +3,7 @@
 use super::batches::{Correction, Effect, WIDEST, check_metric, members_by_batch};
 use super::fitted::Space;
 use crate::samples::Labels;
-use crate::{Csr, Dense, Error, Matrix, Progress, Result};
+use crate::{Csr, Dense, Matrix, Progress, Result};
 
 impl Space {
     /// The correction of `points`, of which each batch has its `members`.
@@ -88,7 +88,7 @@ impl Correction {
 fn narrow<'m>(points: &'m Matrix) -> Result<Dense<'m>> {
     match points {
         Matrix::Sparse(sparse) if sparse.cols() > WIDEST => {
-            Err(Error::setting("batch", "needs a map of principal components; fit it with `pca`"))
+            reject!("batch", "needs a map of principal components; fit it with `pca`")
         }
         _ => Ok(points.to_dense()),
     }

@@ -51,9 +51,7 @@ impl Distances {
     ) -> Result<Matrix<'a>> {
         let (found, samples, points) = (data.cols(), self.samples, copies.first_row.len());
         if found != samples {
-            return Err(Error::Input(format!(
-                "new samples need a distance to each of the {samples} training samples, not to {found}"
-            )));
+            bail!("new samples need a distance to each of the {samples} training samples, not to {found}");
         }
         let data = reading::distances(data.view(), self.ceiling)?;
         let rules = if self.ceiling.is_some() { SIMILARITY_RULES } else { RULES };

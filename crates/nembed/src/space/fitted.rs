@@ -10,9 +10,8 @@ use super::preparation::{Preparation, Preprocess};
 use super::shares::Shares;
 use super::table::Table;
 use super::{batches, depth, distances, far_groups};
-use crate::error::ensure;
 use crate::samples::{Annotations, Copies, ValueKind};
-use crate::{Csr, Data, Error, Matrix, Observer, Progress, Result};
+use crate::{Csr, Data, Matrix, Observer, Progress, Result};
 
 /// Everything that was learned about how to compare samples. It treats new ones as it did the first.
 #[derive(Debug, Clone, PartialEq)]
@@ -256,22 +255,22 @@ impl Space {
             Input::Features(pipeline) => pipeline.could_make(rows),
             Input::Distances(distances) => distances.could_make(rows, copies),
         };
-        ensure(is_sound, "its preprocessing and its training data do not agree")?;
+        ensure!(is_sound, "its preprocessing and its training data do not agree")?;
         let is_usable =
             |divergence: &Divergence| self.metric() == Metric::Adjusted && divergence.is_sound(rows.cols());
-        ensure(self.divergence.as_ref().is_none_or(is_usable), "its divergence is unusable")
+        ensure!(self.divergence.as_ref().is_none_or(is_usable), "its divergence is unusable")
     }
 
     /// Fails unless a space that was read from outside can be applied, and could have made `points` with these `counts`.
     pub(crate) fn check(&self, points: &Matrix, counts: Option<&Csr>, copies: &Copies) -> Result<()> {
-        ensure(self.shallow_depth >= 0.0, "it has a negative depth")?;
-        ensure(
+        ensure!(self.shallow_depth >= 0.0, "it has a negative depth")?;
+        ensure!(
             self.shares.features.len() == self.shares.values.len(),
             "its features' shares are incomplete",
         )?;
         self.table.iter().try_for_each(|table| table.check(self.features()))?;
         let Some(divergence) = &self.divergence else {
-            ensure(self.metric() != Metric::Adjusted && counts.is_none(), "its divergence is missing")?;
+            ensure!(self.metric() != Metric::Adjusted && counts.is_none(), "its divergence is missing")?;
             return self.check_input(points, copies);
         };
         let no_rows = Csr::from_sorted(self.row_columns(0), vec![0], Vec::new(), Vec::new());
@@ -280,17 +279,12 @@ impl Space {
             && points.cols() == divergence.width()
             && points.values().iter().all(|value| value.is_finite())
             && counts.map(Csr::rows) == divergence.compares_profiles.then_some(points.rows());
-        ensure(is_sound, "its sketches are unusable")
+        ensure!(is_sound, "its sketches are unusable")
     }
 }
 
 fn check_shape(data: &Data) -> Result<()> {
-    match (data.rows(), data.cols()) {
-        (rows @ 0..2, _) => Err(Error::Input(format!(
-            "a map needs at least 2 samples, and the input has {rows} sample{}",
-            if rows == 1 { "" } else { "s" }
-        ))),
-        (rows, 0) => Err(Error::Input(format!("the input has {rows} samples and no features"))),
-        _ => Ok(()),
-    }
+    let (rows, plural) = (data.rows(), if data.rows() == 1 { "" } else { "s" });
+    ensure!(rows >= 2, "a map needs at least 2 samples, and the input has {rows} sample{plural}")?;
+    ensure!(data.cols() > 0, "the input has {rows} samples and no features")
 }

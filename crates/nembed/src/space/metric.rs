@@ -157,7 +157,7 @@ impl Metric {
             (Self::Minkowski { .. }, Some(p)) => Self::Minkowski { p },
             (metric, _) => metric,
         };
-        crate::error::ensure(metric.parameter() == parameter, "its metric has the wrong parameters")?;
+        ensure!(metric.parameter() == parameter, "its metric has the wrong parameters")?;
         metric.check().map(|()| metric)
     }
 

@@ -9,7 +9,7 @@ use super::{outliers, standardize};
 use crate::data::{Occupied, by_rows};
 use crate::linalg::Pca;
 use crate::parallel::Parallel;
-use crate::{Csr, Data, Dense, Error, Matrix, Observer, Progress, Result, Stage, memory};
+use crate::{Csr, Data, Dense, Matrix, Observer, Progress, Result, Stage, memory};
 
 /// Up to this many features, rows are stored densely however many are zero.
 const NARROW: usize = 64;
@@ -108,9 +108,7 @@ impl Pipeline {
     pub(super) fn apply<'a>(&self, data: &'a Data, observer: &dyn Observer) -> Result<Matrix<'a>> {
         let (found, features) = (data.cols(), self.features);
         if found != features {
-            return Err(Error::Input(format!(
-                "the new samples have {found} features and the map was made from {features}"
-            )));
+            bail!("the new samples have {found} features and the map was made from {features}");
         }
         let survey = check::survey(data, rules(self.metric, self.transform.function.preprocess()), observer)?;
         self.project(self.convert(data.view(), survey, observer)?, observer)

@@ -69,7 +69,7 @@ impl Preparation {
     pub(crate) fn check(&self, metric: Metric) -> Result<()> {
         metric.check()?;
         if metric == Metric::Precomputed && (self.preprocess != Preprocess::None || self.mask.is_some()) {
-            return Err(Error::setting("preprocess", "cannot be applied to precomputed distances"));
+            reject!("preprocess", "cannot be applied to precomputed distances");
         }
         let negative =
             format!("gives negative values, which the {metric} metric cannot take; leave one of the two out");
@@ -77,7 +77,7 @@ impl Preparation {
             "leaves no values zero or equal, and the {metric} metric counts those; leave one of the two out"
         );
         match (self.pca, self.preprocess) {
-            (Some(0), _) => Err(Error::setting("pca", "must keep at least 1 component")),
+            (Some(0), _) => reject!("pca", "must keep at least 1 component"),
             (Some(_), _) if metric.needs_non_negative() => Err(Error::setting("pca", negative)),
             (Some(_), _) if metric.compares_sets() || metric == Metric::Hamming => {
                 Err(Error::setting("pca", unequal))

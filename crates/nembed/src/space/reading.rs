@@ -2,7 +2,7 @@
 
 use super::frame;
 use crate::parallel::Parallel;
-use crate::{Csr, Data, Dense, Error, Matrix, Observer, Result, memory};
+use crate::{Csr, Data, Dense, Matrix, Observer, Result, memory};
 
 /// A value may pass its bound by this share of a typical value, through rounding.
 const ROUNDING: f64 = 1e-3;
@@ -80,12 +80,11 @@ pub(super) fn ceiling(data: &Data, observer: &dyn Observer) -> Result<Option<f64
         return Ok(Some(ceiling));
     }
     if votes >= 16 && is_clear(6.0) {
-        return Err(Error::Input(
+        bail!(
             "the precomputed matrix has larger values for nearer samples, as similarities, kernels and affinities \
              do; turn them into distances, such as their largest value minus each. If its zeros stand for missing \
              distances, give it as a sparse matrix"
-                .into(),
-        ));
+        );
     }
     Ok(None)
 }

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::ensure;
 use crate::parallel::Parallel;
-use crate::{Csr, Data, Dense, Error, Matrix, Result};
+use crate::{Csr, Data, Dense, Matrix, Result};
 
 /// Columns whose medians are taken together. They fill a cache line in single precision.
 const TASK_COLUMNS: usize = 16;
@@ -43,9 +42,7 @@ impl Table {
     /// `data` with its feature's median in each gap. A row's result does not depend on the other rows.
     pub fn fill<'a>(&self, data: Data<'a>) -> Result<Data<'a>> {
         let (medians, cols) = (&self.medians, data.cols());
-        if medians.len() != cols {
-            return Err(Error::Input(format!("there are {} medians for {cols} features", medians.len())));
-        }
+        ensure!(medians.len() == cols, "there are {} medians for {cols} features", medians.len())?;
         Ok(match data {
             Data::Double(mut dense) => {
                 let cells = dense.values_mut().iter_mut().zip(medians.iter().cycle());
@@ -77,7 +74,7 @@ impl Table {
         let rises = self.left_out.is_sorted_by(|a, b| a < b);
         let fits = self.left_out.last().is_none_or(|&last| (last as usize) < width);
         let are_finite = self.medians.iter().all(|median| median.is_finite());
-        ensure(has_medians && are_finite && rises && fits, "its table does not fit its features")
+        ensure!(has_medians && are_finite && rises && fits, "its table does not fit its features")
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::depth;
 use super::preparation::{Preparation, Preprocess};
-use crate::error::{ensure, require_positive};
+use crate::error::require_positive;
 use crate::parallel::Parallel;
 use crate::samples::require_one_each;
-use crate::{Data, Error, Result};
+use crate::{Data, Result};
 
 /// The column of a feature that is not selected.
 const LEFT_OUT: u32 = u32::MAX;
@@ -29,7 +29,7 @@ impl Transform {
         let mut selected = Vec::new();
         if let Some(mask) = &preparation.mask {
             require_one_each(mask.len(), "entries in the mask", data.cols(), "features")?;
-            ensure(mask.contains(&true), "the mask leaves no feature")?;
+            ensure!(mask.contains(&true), "the mask leaves no feature")?;
             if mask.contains(&false) {
                 selected.extend((0..).zip(mask.iter()).filter(|entry| *entry.1).map(|entry| entry.0));
             }
@@ -41,13 +41,13 @@ impl Transform {
     /// `function` on the `selected` of so many `features`.
     pub fn new(function: Function, cofactors: Vec<f64>, selected: Vec<u32>, features: usize) -> Result<Self> {
         if !cofactors.is_empty() {
-            ensure(matches!(function, Function::Arcsinh { .. }), "cofactors are for the arcsinh transform")?;
+            ensure!(matches!(function, Function::Arcsinh { .. }), "cofactors are for the arcsinh transform")?;
             require_one_each(cofactors.len(), "cofactors", features, "features")?;
             cofactors.iter().try_for_each(|&cofactor| require_positive("cofactor", cofactor))?;
         }
         let is_sound = selected.is_sorted_by(|a, b| a < b)
             && selected.last().is_none_or(|&last| (last as usize) < features);
-        ensure(is_sound, "the selected features are not among the input's")?;
+        ensure!(is_sound, "the selected features are not among the input's")?;
         let known = if selected.is_empty() { 0 } else { features };
         crate::memory::require(4.0 * known as f64, "a mask of the features", "drop unused features")?;
         let mut columns = vec![LEFT_OUT; known];
@@ -151,7 +151,7 @@ impl Function {
         if value > 0.0 && value.is_finite() {
             Ok(self)
         } else {
-            Err(Error::setting(name, format!("must be positive and finite, not {value}")))
+            reject!(name, "must be positive and finite, not {value}")
         }
     }
 

@@ -14,7 +14,7 @@ pub(crate) use self::given::Given;
 pub use self::kind::Start;
 use crate::linalg::laplacian::Budget;
 use crate::random::Rng;
-use crate::{Error, Graph, Map, Observer, Points, Progress, Result, Stage, memory};
+use crate::{Graph, Map, Observer, Points, Progress, Result, Stage, memory};
 
 /// The layout for `start`, and the start that was really used.
 ///
@@ -30,10 +30,8 @@ pub fn layout(
     observer: &dyn Observer,
 ) -> Result<(Map, Start)> {
     let rows = points.count();
-    crate::error::ensure(dims > 0, "a layout needs at least one dimension")?;
-    if graph.points() != rows {
-        return Err(Error::Input(format!("the graph has {} points, not {rows}", graph.points())));
-    }
+    ensure!(dims > 0, "a layout needs at least one dimension")?;
+    ensure!(graph.points() == rows, "the graph has {} points, not {rows}", graph.points())?;
     memory::require(
         16.0 * rows as f64 * dims as f64,
         format!("a map in {dims} dimensions"),
@@ -57,7 +55,7 @@ pub fn layout(
         Start::Spectral => spectral()?,
         Start::Random => (noise(rows, dims, seed, Rng::normal), start),
         Start::StudentT => (noise(rows, dims, seed, student_t), start),
-        Start::Given => return Err(Error::setting("init", "is \"given\", but no layout was given")),
+        Start::Given => reject!("init", "is \"given\", but no layout was given"),
     };
     finish::finish(&mut map, seed);
     progress.advance(1).map(|()| (map, used))

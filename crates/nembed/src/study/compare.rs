@@ -8,7 +8,7 @@ use crate::quality::{self, DistanceBin, Scores, thinning};
 use crate::samples::is_counts;
 use crate::space::{Preparation, Preprocess};
 use crate::{
-    Common, Data, Error, Map, Method, Metric, Observer, Points, Psne, Result, Samples, Start, Tsne, Umap,
+    Common, Data, Map, Method, Metric, Observer, Points, Psne, Result, Samples, Start, Tsne, Umap,
     with_threads,
 };
 
@@ -138,9 +138,7 @@ impl Compare {
     fn sees_counts(&self, data: &Data) -> Result<bool> {
         let possible = self.counts != Some(false) && self.metric != Metric::Precomputed && is_counts(data);
         if self.counts == Some(true) && !possible {
-            return Err(Error::Input(
-                "counts must be whole numbers that are not negative; give the raw ones".into(),
-            ));
+            bail!("counts must be whole numbers that are not negative; give the raw ones");
         }
         Ok(possible)
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::series::Series;
 use crate::quality::axis_agreement;
 use crate::random::Rng;
-use crate::{Data, Dense, Error, Matrix, Method, Metric, Observer, Result, with_threads};
+use crate::{Data, Dense, Matrix, Method, Metric, Observer, Result, with_threads};
 
 /// The sizes of Becht et al.
 const SIZES: [usize; 11] = [100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000];
@@ -51,14 +51,10 @@ pub fn reproducibility(
     let (rows, dims) = (data.rows(), method.common().dims);
     method.check(rows)?;
     if (map.rows(), map.cols()) != (rows, dims) {
-        return Err(Error::Input(format!(
-            "the map must be {rows} × {dims}, not {} × {}",
-            map.rows(),
-            map.cols()
-        )));
+        bail!("the map must be {rows} × {dims}, not {} × {}", map.rows(), map.cols());
     }
     if method.metric() == Metric::Precomputed && (is_graph(data, method.metric()) || data.cols() != rows) {
-        return Err(Error::Input("subsamples need the data or a square matrix of all distances".into()));
+        bail!("subsamples need the data or a square matrix of all distances");
     }
     let plan = Plan::new(subsamples, rows, observer)?;
     let mut series = Series::new(observer, plan.samples());
@@ -89,8 +85,10 @@ impl Plan {
         sizes.sort_unstable();
         sizes.dedup();
         if let Some(size) = sizes.first().filter(|size| !(SMALLEST..=rows).contains(size)) {
-            let problem = format!("must be from {SMALLEST} to the number of samples, {rows}, not {size}");
-            return Err(Error::setting("a subsample size", problem));
+            reject!(
+                "a subsample size",
+                "must be from {SMALLEST} to the number of samples, {rows}, not {size}"
+            );
         }
         let too_large = sizes.split_off(sizes.partition_point(|&size| size <= rows));
         if !too_large.is_empty() {

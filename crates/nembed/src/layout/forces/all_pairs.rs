@@ -8,7 +8,7 @@ use super::positions::Vectors;
 use super::tree::Tree;
 use super::wide::WideTree;
 use crate::objective::Loss;
-use crate::{Error, Progress, Result};
+use crate::{Progress, Result};
 
 /// How the repulsion between all pairs is computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -34,10 +34,7 @@ impl Repulsion {
             Self::Fft if dims > 2 => ("fft", 2),
             _ => return Ok(()),
         };
-        Err(Error::setting(
-            "method",
-            format!("{name} makes maps of up to {most} dimensions, not {dims}; use auto"),
-        ))
+        reject!("method", "{name} makes maps of up to {most} dimensions, not {dims}; use auto")
     }
 }
 

@@ -15,7 +15,7 @@ use super::forces::{Side, WeightedPoints};
 use super::objective::{AnyLoss, Objective};
 use crate::objective::Sums;
 use crate::start::square_distance;
-use crate::{Error, Map, Result};
+use crate::{Map, Result};
 
 /// How many of the nearest neighbors' positions are tried as the start. Each costs an evaluation, and farther ones pull less.
 const STARTS: usize = 12;
@@ -49,7 +49,7 @@ impl FrozenLoss {
             (objective.loss.total_of(sums).repulsion * sums.points / objective.exaggeration) as f32;
         let width = objective.kernel().width();
         if !width.is_normal() || !repulsion_weight.is_finite() {
-            return Err(Error::Input("the map's kernel or repulsion is out of range".into()));
+            bail!("the map's kernel or repulsion is out of range");
         }
         Ok(Self { loss: objective.loss.clone(), sums, repulsion_weight, width })
     }

@@ -107,10 +107,7 @@ impl<'a> Reader<'a> {
             let key = String::from_utf8_lossy(self.bytes(1)?).into_owned();
             let size =
                 key.rsplit_once(':').and_then(|(_, name)| size_of_type(name)).ok_or_else(|| unknown(&key))?;
-            crate::error::ensure(
-                arrays.insert(key, self.bytes(size)?).is_none(),
-                "it has two arrays of one name",
-            )?;
+            ensure!(arrays.insert(key, self.bytes(size)?).is_none(), "it has two arrays of one name",)?;
         }
         Ok(Named(arrays))
     }

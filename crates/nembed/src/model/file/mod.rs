@@ -33,7 +33,7 @@ impl Model {
     /// The model in the contents of a model file of any version so far.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Some(rest) = bytes.strip_prefix(&MAGIC) else {
-            return Err(Error::Input("this is not a nembed model file".into()));
+            bail!("this is not a nembed model file");
         };
         let damaged = |cause: &str| {
             Error::Input(format!("the model file is damaged: {cause}; copy it again, or fit the map again"))
@@ -49,10 +49,10 @@ impl Model {
             2 => migration::version_2::read,
             VERSION => current::read,
             version => {
-                return Err(Error::Input(format!(
+                bail!(
                     "the model file has format version {version}, and this nembed reads up to version {VERSION}; \
                      install a newer nembed"
-                )));
+                );
             }
         };
         read(Reader(body)).and_then(|model| model.check().map(|()| model)).map_err(|error| match error {

@@ -3,7 +3,6 @@
 use super::arrays::{Named, Writer};
 use super::schema;
 use crate::data::Occupied;
-use crate::error::ensure;
 use crate::linalg::Pca;
 use crate::space::adjusted::{Divergence, Scale};
 use crate::space::batches::Correction;
@@ -82,7 +81,7 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
     let input = match Metric::from_parts(&space.metric, space.metric_parameter)? {
         Metric::Precomputed => {
             let ceiling = arrays.take::<f64>("ceiling");
-            ensure(ceiling.len() <= 1, "it has several ceilings")?;
+            ensure!(ceiling.len() <= 1, "it has several ceilings")?;
             Input::Distances(Distances { samples: features, scale, ceiling: ceiling.first().copied() })
         }
         metric => {
@@ -91,7 +90,7 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
             transform.scales = arrays.take("scales");
             let (columns, offsets) =
                 (arrays.take::<u32>("offsets.columns"), arrays.take::<f64>("offsets.values"));
-            ensure(columns.len() == offsets.len(), "its offsets do not match their columns")?;
+            ensure!(columns.len() == offsets.len(), "its offsets do not match their columns")?;
             let far_groups = read_far_groups(transform.width(features), arrays)?;
             let frame = Frame { offsets: columns.into_iter().zip(offsets).collect(), scale, far_groups };
             let pca = Pca {
@@ -129,7 +128,7 @@ fn read_far_groups(width: usize, arrays: &mut Named) -> Result<Option<FarGroups>
             radius,
         })),
         ref numbers => {
-            ensure(numbers.is_empty() && centers.is_empty(), "its far groups are incomplete").map(|()| None)
+            ensure!(numbers.is_empty() && centers.is_empty(), "its far groups are incomplete").map(|()| None)
         }
     }
 }

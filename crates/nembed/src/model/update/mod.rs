@@ -8,7 +8,7 @@ use super::fitted::Model;
 use crate::layout::Run;
 use crate::samples::{Copies, Labels, RowTable, UNLABELED};
 use crate::search::{Geometry, Index, finite_mean};
-use crate::{Data, Error, Graph, Map, Neighbors, Observer, Points, Result, with_threads};
+use crate::{Data, Graph, Map, Neighbors, Observer, Points, Result, with_threads};
 
 /// New points start near their places, so they need no more steps than the shortest fit takes.
 const STEPS: usize = 200;
@@ -28,9 +28,7 @@ impl Model {
     ) -> Result<Self> {
         self.check()?;
         if !matches!(self.points().geometry(), Geometry::Features(_)) {
-            return Err(Error::Input(
-                "a map of precomputed distances cannot be updated; fit it again on all the samples".into(),
-            ));
+            bail!("a map of precomputed distances cannot be updated; fit it again on all the samples");
         }
         with_threads(None, || {
             let rows = self.points().locate(data, batches, any_values, self.placing.seed, observer)?;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::samples::{Annotations, Labels, UNLABELED};
 use crate::space::metric::Metric;
 use crate::space::preparation::Preparation;
-use crate::{Error, Observer, Result};
+use crate::{Observer, Result};
 
 /// Rows of more features than this are corrected in so many principal components.
 pub(crate) const WIDEST: usize = 128;
@@ -21,9 +21,7 @@ pub(crate) fn narrowed<'p>(
     let Some(batches) = &annotations.batches else { return Ok(Cow::Borrowed(preparation)) };
     let (count, samples) = (members_by_batch(batches, 0..batches.codes.len())?.len(), batches.codes.len());
     if count > 2 && 2 * count > samples {
-        let problem =
-            format!("has {count} values for {samples} samples; give a column that many samples share");
-        return Err(Error::setting("batch", problem));
+        reject!("batch", "has {count} values for {samples} samples; give a column that many samples share");
     }
     if count > 1 {
         check_metric(metric)?;
@@ -45,8 +43,7 @@ pub(crate) fn members_by_batch(
 ) -> Result<Vec<Vec<u32>>> {
     let missing = batches.codes.iter().filter(|&&code| code == UNLABELED).count();
     if missing > 0 {
-        let problem = format!("has no value for {missing} of the samples; give them one, or leave them out");
-        return Err(Error::setting("batch", problem));
+        reject!("batch", "has no value for {missing} of the samples; give them one, or leave them out");
     }
     let mut members = vec![Vec::new(); batches.classes.len()];
     (0..).zip(samples).for_each(|(place, sample)| members[batches.codes[sample] as usize].push(place));
@@ -63,5 +60,5 @@ pub(crate) fn check_metric(metric: Metric) -> Result<()> {
         Metric::Precomputed => "give the features in place of their distances",
         _ => "use the euclidean, manhattan, cosine or correlation metric, or p-SNE for counts",
     };
-    Err(Error::setting("batch", format!("cannot be corrected under the {metric} metric; {remedy}")))
+    reject!("batch", "cannot be corrected under the {metric} metric; {remedy}")
 }

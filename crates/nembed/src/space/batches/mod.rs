@@ -147,7 +147,7 @@ impl Correction {
         };
         let count = sizes().filter(|(rest, each)| rest % each == 0).map_or(0, |(rest, each)| rest / each);
         let is_sound = count > 0 && values.iter().all(|value| value.abs() <= 1e36);
-        crate::error::ensure(is_sound, "its batch correction is unusable")?;
+        ensure!(is_sound, "its batch correction is unusable")?;
         let mut rest = values.iter().copied();
         let mut take = |len: usize| Vec::from_iter(rest.by_ref().take(len));
         let (mixing, origin) = (take(2), take(width));

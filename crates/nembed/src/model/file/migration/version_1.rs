@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::error::ensure;
 use crate::linalg::Pca;
 use crate::model::file::arrays::Reader;
 use crate::model::file::schema::Classes;
@@ -79,7 +78,7 @@ pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
     } else {
         Dense::new(count, space.row_columns(count), reader.array::<f32>()?)?.into()
     };
-    ensure(reader.0.is_empty() && count > 0 && matrix.rows() == count, "its arrays differ in length")?;
+    ensure!(reader.0.is_empty() && count > 0 && matrix.rows() == count, "its arrays differ in length")?;
     space.check_input(&matrix, &copies)?;
     space.values = values(&space, &matrix, &header.notes);
     space.shares = super::shares::of(&space, &matrix);

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use crate::error::ensure;
 use crate::model::file::arrays::{Named, Reader};
 use crate::model::file::current::{Values, assemble, read_matrix};
 use crate::model::file::schema::Header;
@@ -43,7 +42,7 @@ fn read_values(space: &mut Space, copies: &Copies, arrays: &mut Named) -> Result
         (counts, shifts) = split(&rows.to_sparse(), features)?;
         rows = counts.into();
     }
-    ensure(rows.rows() == count, "its arrays differ in length")?;
+    ensure!(rows.rows() == count, "its arrays differ in length")?;
     space.check_input(&rows, copies)?;
     space.shares = super::shares::of(space, &rows);
     let (mut points, counts) = with_threads(None, || space.sketched(rows, &Progress::polling(&Silent)))?;
