@@ -11,6 +11,7 @@ use crate::search::{Isolation, finite_mean};
 /// From a sample's neighbors and its own `weights` of them, writes `affinities` that sum to 1.
 pub(super) fn weigh(
     model: &Model,
+    affinity: &Affinity,
     (ids, distances): (&[u32], &[f32]),
     weights: &[f32],
     affinities: &mut Vec<f32>,
@@ -19,7 +20,7 @@ pub(super) fn weigh(
     // How far a point is from its neighbors. A hub correction is in every distance to its point, so it counts here too.
     let scale = |&id: &u32| means[id as usize] + model.points.hubness.get(id as usize).unwrap_or(&0.0);
     let (usual, distances) = (finite_mean(ids[..*neighbors].iter().map(scale)), &distances[..weights.len()]);
-    let has_one_width = matches!(model.placing.affinity, Affinity::Exponential { .. });
+    let has_one_width = matches!(affinity, Affinity::Exponential { .. });
     affinities.clear();
     affinities.extend(ids.iter().zip(distances).zip(weights).map(|((id, &distance), &weight)| {
         // A neighbor's kernel is taken to be the sample's own, widened by its scale over the usual one there.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::placing::Placing;
 use crate::samples::{Annotations, Copies, Features, Labels, require_one_each};
 use crate::search::Isolation;
 use crate::space::{Space, Table};
@@ -17,19 +16,20 @@ pub struct Model {
     pub(super) annotations: Arc<Annotations>,
     /// The map, one row per point.
     pub(super) positions: Map,
-    pub(super) placing: Placing,
     pub(super) isolation: Isolation,
     pub(super) record: Record,
     pub(super) notes: BTreeMap<String, String>,
 }
 
-/// How the map was made. Placing does not read it.
+/// How the map was made.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Record {
     pub(super) method: Method,
     pub(super) start: Start,
     pub(super) iterations: usize,
     pub(super) loss: Option<f64>,
+    /// Z, the sum of the map's kernel over all ordered pairs, if the loss has one.
+    pub(super) partition: Option<f64>,
 }
 
 impl Model {
@@ -45,15 +45,15 @@ impl Model {
         (common.layout, common.threads, common.preparation.mask, common.preparation.cofactors) =
             Default::default();
 
-        let record = Record { method, start: fit.start, iterations: fit.iterations, loss: fit.loss };
-        Self::from_parts(points, fit.positions.clone(), fit.partition, fit.isolation.clone(), record)
+        let Fit { start, iterations, loss, partition, .. } = *fit;
+        let record = Record { method, start, iterations, loss, partition };
+        Self::from_parts(points, fit.positions.clone(), fit.isolation.clone(), record)
     }
 
     /// The model of `points`, with their annotations and no notes.
     pub(super) fn from_parts(
         mut points: Points,
         positions: Map,
-        partition: Option<f64>,
         isolation: Isolation,
         record: Record,
     ) -> Self {
@@ -64,7 +64,6 @@ impl Model {
             Annotations { features: features.clone(), labels: labels.clone(), ..of_points.clone() }.into();
         points.annotations = of_points.into();
         Self {
-            placing: Placing::new(&record.method, partition, points.count()),
             points: points.into_owned().into(),
             annotations,
             positions,
@@ -180,6 +179,10 @@ impl Model {
     /// What [`Model::with_note`] recorded.
     pub fn notes(&self) -> &BTreeMap<String, String> {
         &self.notes
+    }
+
+    pub(super) fn seed(&self) -> u64 {
+        self.method().common().seed
     }
 
     pub(super) fn annotations_mut(&mut self) -> &mut Annotations {

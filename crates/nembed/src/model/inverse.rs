@@ -32,7 +32,7 @@ impl Model {
             "give fewer positions at a time",
         )?;
         with_threads(None, || {
-            let (seed, k) = (self.placing.seed, NEIGHBORS.min(self.points().count().div_ceil(10)));
+            let (seed, k) = (self.seed(), NEIGHBORS.min(self.points().count().div_ceil(10)));
             let map = Points::as_given(self.positions.view().into(), Metric::Euclidean, seed, observer)?;
             let near = Index::new(&map, Search::Auto, seed, observer)?.query(
                 &map.beside(positions.view().into()),

@@ -7,7 +7,6 @@ mod fitted;
 mod inverse;
 mod novelty;
 mod placer;
-mod placing;
 mod tables;
 mod update;
 mod votes;

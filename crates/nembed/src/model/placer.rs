@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use super::attraction;
 use super::fitted::Model;
-use super::novelty::{Novelty, off_axes};
+use super::novelty::{FEWEST_NEIGHBORS, Novelty, off_axes};
 use super::votes::{Ballots, Transferred, counted, twin_first};
+use crate::graph::Affinity;
 use crate::layout::place::{FreePoint, FrozenLoss, Tree};
 use crate::parallel::{Parallel, once};
 use crate::samples::{Labels, RowTable};
-use crate::search::{Geometry, Index};
+use crate::search::{Geometry, Index, Isolation};
 use crate::{Data, Dense, Map, Neighbors, Observer, Points, Progress, Result, Stage, with_threads};
 
 /// The most neighbors, over all rows, that are held at a time. They take 32 MB.
@@ -53,6 +54,10 @@ pub struct Placer {
 
 struct Parts {
     searchable: Searchable,
+    /// How many neighbors attract a sample, how they are weighed, and on how many its novelty is measured.
+    neighbors: usize,
+    affinity: Affinity,
+    novelty_neighbors: usize,
     rows: RowTable,
     tree: Tree,
     loss: FrozenLoss,
@@ -67,15 +72,15 @@ impl Placer {
     pub fn new(model: impl Into<Arc<Model>>, observer: &dyn Observer) -> Result<Self> {
         let model: Arc<Model> = model.into();
         model.check()?;
+        let (method, count) = (model.method(), model.points().count());
         with_threads(None, || {
             let parts = Parts {
-                loss: FrozenLoss::new(
-                    &model.method().objective()?,
-                    model.positions.rows(),
-                    model.placing.partition,
-                )?,
+                neighbors: method.affinity_neighbors().unwrap_or(count).min(count).max(1),
+                affinity: method.affinity(),
+                novelty_neighbors: Isolation::reach(method.neighbor_count().max(FEWEST_NEIGHBORS), count),
+                loss: FrozenLoss::new(&method.objective()?, count, model.record.partition)?,
                 searchable: Searchable::try_new(Arc::clone(&model), |model| {
-                    Index::new(model.points(), model.placing.search, model.placing.seed, observer)
+                    Index::new(model.points(), model.method().common().search, model.seed(), observer)
                 })?,
                 copies: model.copies().counts(),
                 novelty: OnceLock::new(),
@@ -123,13 +128,7 @@ impl Placer {
     fn novelty(&self, observer: &dyn Observer) -> Result<&Novelty> {
         once(&self.parts.novelty, || {
             self.parts.searchable.with_dependent(|model, index| {
-                Novelty::new(
-                    model.points(),
-                    index,
-                    &model.isolation,
-                    model.placing.novelty_neighbors,
-                    observer,
-                )
+                Novelty::new(model.points(), index, &model.isolation, self.parts.novelty_neighbors, observer)
             })
         })
     }
@@ -142,10 +141,10 @@ impl Placer {
         observer: &dyn Observer,
     ) -> Result<Placement> {
         let model = self.model();
-        let points = model.points().locate(data, batches, !self.checks_kind, model.placing.seed, observer)?;
+        let points = model.points().locate(data, batches, !self.checks_kind, model.seed(), observer)?;
         // One more than a mean is over, since a training sample finds itself.
-        let k = model.placing.neighbors.max(model.isolation.neighbors + 1);
-        let wide = novelty.map(|_| model.placing.novelty_neighbors + 1).filter(|&wide| wide > k);
+        let k = self.parts.neighbors.max(model.isolation.neighbors + 1);
+        let wide = novelty.map(|_| self.parts.novelty_neighbors + 1).filter(|&wide| wide > k);
         let mut placed = Placed::new(self.parts.ballots.len());
         let (rows, batch) = (points.count(), BATCH_NEIGHBORS.div_ceil(k + wide.unwrap_or(0)));
         for first in (0..rows).step_by(batch) {
@@ -178,7 +177,7 @@ impl Placer {
 
     fn place_rows(&self, batch: &Batch, rows: Range<usize>) -> Placed {
         let (model, Parts { rows: table, tree, loss, ballots, copies, .. }) = (self.model(), &*self.parts);
-        let (k, mut placed) = (model.placing.neighbors, Placed::new(ballots.len()));
+        let (k, mut placed) = (self.parts.neighbors, Placed::new(ballots.len()));
         let mut free_point = FreePoint::new(loss, &model.positions, tree);
         let [mut weights, mut affinities, mut scratch, mut tally] = [const { Vec::new() }; 4];
         for row in rows {
@@ -186,11 +185,17 @@ impl Placer {
             let touches = !matches!(model.points().geometry(), Geometry::Features(_)) && distances[0] == 0.0;
             let twin = model.points().find(table, batch.points, row).or(touches.then_some(ids[0]));
             distances[..k].clone_into(&mut weights);
-            model.placing.affinity.weigh(&mut weights, &mut scratch);
+            self.parts.affinity.weigh(&mut weights, &mut scratch);
             match twin {
                 Some(point) => placed.coordinates.extend(model.positions.row(point as usize)),
                 None => {
-                    attraction::weigh(model, (ids, distances), &weights, &mut affinities);
+                    attraction::weigh(
+                        model,
+                        &self.parts.affinity,
+                        (ids, distances),
+                        &weights,
+                        &mut affinities,
+                    );
                     placed.coordinates.extend(free_point.place(&ids[..k], &affinities));
                 }
             }
@@ -229,6 +234,7 @@ struct Batch<'a> {
 }
 
 /// The results for some consecutive rows.
+#[derive(Default)]
 struct Placed {
     coordinates: Vec<f32>,
     novelty: Vec<f32>,
@@ -237,11 +243,7 @@ struct Placed {
 
 impl Placed {
     fn new(label_columns: usize) -> Self {
-        Self {
-            coordinates: Vec::new(),
-            novelty: Vec::new(),
-            labels: vec![Transferred::default(); label_columns],
-        }
+        Self { labels: vec![Transferred::default(); label_columns], ..Self::default() }
     }
 
     fn append(&mut self, other: Self) {

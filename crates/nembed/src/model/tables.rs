@@ -27,7 +27,7 @@ impl Model {
         let points = &self.copies().point_of_row;
         self.require_tables(2.0)?;
         with_threads(None, || {
-            let index = Index::new(self.points(), Search::Exact, self.placing.seed, observer)?;
+            let index = Index::new(self.points(), Search::Exact, self.seed(), observer)?;
             let table = index.dissimilarities(points, observer)?;
             Ok(Dense::from_fn(points.len(), points.len(), |row, col| table.row(row)[points[col] as usize]))
         })

@@ -10,7 +10,7 @@ use crate::space::Space;
 use crate::{Csr, Dense, Matrix, Points, Result};
 
 pub(super) fn write(model: &Model, writer: &mut Writer) {
-    let Model { points, annotations, positions, placing, isolation, record, notes } = model;
+    let Model { points, annotations, positions, isolation, record, notes } = model;
     let Annotations { features, batches, labels, target } = &**annotations;
     let classes = |labels: &Labels| Classes { name: labels.name.clone(), classes: labels.classes.clone() };
     let header = Header {
@@ -21,7 +21,7 @@ pub(super) fn write(model: &Model, writer: &mut Writer) {
             start: record.start,
             iterations: record.iterations,
             loss: record.loss,
-            partition: placing.partition,
+            partition: record.partition,
             isolation_neighbors: isolation.neighbors,
         },
         feature_names: model.feature_names().map(<[_]>::to_vec),
@@ -121,8 +121,8 @@ pub(super) fn assemble(
         Points { matrix, counts, space, copies, annotations, hubness: arrays.take("hubness").into() };
     let positions = Dense::new(count, dims, arrays.take::<f32>("map"))?;
     let isolation = Isolation { neighbors: fit.isolation_neighbors, means: arrays.take("isolation") };
-    let record =
-        Record { method: fit.settings, start: fit.start, iterations: fit.iterations, loss: fit.loss };
+    let schema::Fit { settings: method, start, iterations, loss, partition, .. } = fit;
+    let record = Record { method, start, iterations, loss, partition };
     arrays.require_all_taken()?;
-    Ok(Model { notes, ..Model::from_parts(points, positions, fit.partition, isolation, record) })
+    Ok(Model { notes, ..Model::from_parts(points, positions, isolation, record) })
 }

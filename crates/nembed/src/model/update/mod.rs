@@ -31,11 +31,10 @@ impl Model {
             bail!("a map of precomputed distances cannot be updated; fit it again on all the samples");
         }
         with_threads(None, || {
-            let rows = self.points().locate(data, batches, any_values, self.placing.seed, observer)?;
+            let rows = self.points().locate(data, batches, any_values, self.seed(), observer)?;
             let (points, newcomers) = self.joined(&rows, observer)?;
-            let (positions, isolation, record) =
-                (self.positions.clone(), self.isolation.clone(), self.record.clone());
-            let mut model = Self::from_parts(points, positions, self.placing.partition, isolation, record);
+            let (positions, isolation) = (self.positions.clone(), self.isolation.clone());
+            let mut model = Self::from_parts(points, positions, isolation, self.record.clone());
             model.notes.clone_from(&self.notes);
             if newcomers.count() > 0 {
                 model.arrange(&newcomers, observer)?;
@@ -68,7 +67,7 @@ impl Model {
         let points = Points {
             copies: Copies::from_points(point_of_row)?.into(),
             annotations: Arc::new(annotations),
-            ..old.followed_by(&newcomers)?.with_hubness(self.placing.seed, observer)?
+            ..old.followed_by(&newcomers)?.with_hubness(self.seed(), observer)?
         };
         Ok((points, newcomers))
     }
@@ -77,18 +76,19 @@ impl Model {
     fn arrange(&mut self, newcomers: &Points, observer: &dyn Observer) -> Result<()> {
         let (old, count) = (self.positions.rows(), self.points().count());
         let k = self.method().affinity_neighbors().unwrap_or(count).min(count - 1);
-        let index = Index::new(self.points(), self.placing.search, self.placing.seed, observer)?;
+        let index = Index::new(self.points(), self.method().common().search, self.seed(), observer)?;
         let lists = others(&index.query(newcomers, k.max(self.isolation.neighbors) + 1, observer)?, old);
         drop(index);
-        let start = start::layout(self.points(), &self.positions, &lists, self.placing.seed, observer)?;
-        let graph = Graph::of_newcomers(lists.truncated(k), &self.isolation.means, &self.placing.affinity)?;
+        let start = start::layout(self.points(), &self.positions, &lists, self.seed(), observer)?;
+        let graph =
+            Graph::of_newcomers(lists.truncated(k), &self.isolation.means, &self.method().affinity())?;
         let (objective, optimizer) =
             (self.method().objective()?.unpenalized(), self.method().optimizer().continued(STEPS));
         let layout = Run::beside(old, &graph, &start, &objective, &optimizer)?.complete(observer)?;
 
         let moved = &layout.map.values()[self.positions.values().len()..];
         self.positions = Map::new(count, self.dims(), [self.positions.values(), moved].concat())?;
-        self.placing.partition = layout.partition;
+        self.record.partition = layout.partition;
         let isolation = |row| finite_mean(lists.row(row).1[..self.isolation.neighbors].iter().copied());
         let means = Vec::from_iter((0..lists.rows()).map(isolation));
         self.isolation.means.extend(means);

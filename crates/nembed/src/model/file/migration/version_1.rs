@@ -100,10 +100,9 @@ pub(in crate::model::file) fn read(mut reader: Reader) -> Result<Model> {
         }
         Ok(points)
     })?;
-    let record =
-        Record { method, start: header.start, iterations: header.iterations, loss: header.divergence };
-    let model = Model::from_parts(points, positions, header.partition, isolation, record);
-    Ok(Model { notes: header.notes, ..model })
+    let Header { start, iterations, divergence: loss, partition, notes, .. } = header;
+    let record = Record { method, start, iterations, loss, partition };
+    Ok(Model { notes, ..Model::from_parts(points, positions, isolation, record) })
 }
 
 /// The settings under today's names. The kernel was always Cauchy, and no exaggeration stayed.
