@@ -66,9 +66,8 @@ pub fn explain(data: &Data, labels: &[u32], top: usize, observer: &dyn Observer)
     let mut rows: Vec<usize> = (0..data.rows()).filter(|&row| labels[row] != UNLABELED).collect();
     rows.sort_by_key(|&row| labels[row]);
     let members: Vec<&[usize]> = rows.chunk_by(|&a, &b| labels[a] == labels[b]).collect();
-    if members.first().is_none_or(|first| first.len() == data.rows()) {
-        bail!("a group is compared with the other samples, so the labels must differ");
-    }
+    let differ = members.first().is_some_and(|first| first.len() < data.rows());
+    ensure!(differ, "a group is compared with the other samples, so the labels must differ")?;
     let kept = members.len() as f64 * top.min(data.cols()) as f64;
     let need =
         size_of::<Marker>() as f64 * (kept + data.cols() as f64 * (1 + rayon::current_num_threads()) as f64);

@@ -5,12 +5,8 @@ pub const MAX_SIDE: usize = i32::MAX as usize;
 
 /// Fails unless each of `ids` is one of `rows` rows.
 pub(crate) fn check_rows(ids: &[u32], rows: usize) -> crate::Result<()> {
-    match ids.iter().find(|&&id| id as usize >= rows) {
-        Some(id) => {
-            bail!("there is no row {id} (counted from 0) among {rows} rows")
-        }
-        None => Ok(()),
-    }
+    let beyond = ids.iter().find(|&&id| id as usize >= rows);
+    beyond.map_or(Ok(()), |id| bail!("there is no row {id} (counted from 0) among {rows} rows"))
 }
 
 pub(super) fn check_sides(rows: usize, cols: usize) -> crate::Result<()> {

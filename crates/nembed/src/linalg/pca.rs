@@ -98,10 +98,8 @@ impl Pca {
         if count == 0 || cols.checked_mul(count) != Some(self.components.len()) {
             bail!("the principal components do not match their mean and variances");
         }
-        if view.cols() != cols {
-            let found = view.cols();
-            bail!("the samples have {found} features, and the PCA was fitted on {cols}");
-        }
+        let found = view.cols();
+        ensure!(found == cols, "the samples have {found} features, and the PCA was fitted on {cols}")?;
         let need = 4.0 * view.rows() as f64 * count as f64;
         memory::require(need, format!("{count} principal components"), "keep fewer components")?;
         let panels = panel::from_fn(cols, count, |col, axis| self.components[axis * cols + col]);

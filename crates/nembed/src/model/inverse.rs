@@ -18,10 +18,8 @@ impl Model {
         let Some(pipeline) = self.space().pipeline() else {
             bail!("a map of precomputed distances has no features to go back to");
         };
-        if positions.cols() != self.dims() {
-            let (given, dims) = (positions.cols(), self.dims());
-            bail!("the positions have {given} components and the map has {dims}");
-        }
+        let (given, dims) = (positions.cols(), self.dims());
+        ensure!(given == dims, "the positions have {given} components and the map has {dims}")?;
         crate::layout::forces::check_map(positions)?;
         let (rows, features, training) = (positions.rows(), self.features(), self.points());
         let matrix = &training.counts().map_or(training.matrix.view(), |counts| counts.view().into());

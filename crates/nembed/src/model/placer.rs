@@ -84,7 +84,7 @@ impl Placer {
                 })?,
                 copies: model.copies().counts(),
                 novelty: OnceLock::new(),
-                rows: RowTable::new(&model.points().matrix),
+                rows: RowTable::new(&model.points().matrix, &[]),
                 tree: Tree::new(&model.positions, &Progress::polling(observer))?,
                 ballots: model.labels().iter().map(|labels| Ballots::new(labels, model.copies())).collect(),
             };

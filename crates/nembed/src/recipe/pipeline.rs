@@ -131,7 +131,11 @@ impl Method {
             (Start::Given, Layout { map, ..measured })
         } else if points.count() < 2 {
             let start = self.common().start;
-            (if start == Start::Auto { Start::Pca } else { start }, self.single_point()?)
+            // When every row is the same there is nothing to arrange.
+            let (map, zero) =
+                (Map::zeros(1, self.common().dims), self.objective()?.is_normalized().then_some(0.0));
+            let layout = Layout { map, iterations: 0, history: Vec::new(), loss: zero, partition: zero };
+            (if start == Start::Auto { Start::Pca } else { start }, layout)
         } else {
             let (run, start) = method.run(&neighborhood, &graph, observer)?;
             clock.lap(Stage::Start);
@@ -160,18 +164,6 @@ impl Method {
             timings: clock.laps,
             positions,
             isolation,
-        })
-    }
-
-    /// When every row is the same there is nothing to arrange.
-    fn single_point(&self) -> Result<Layout> {
-        let zero = self.objective()?.is_normalized().then_some(0.0);
-        Ok(Layout {
-            map: Map::zeros(1, self.common().dims),
-            iterations: 0,
-            history: Vec::new(),
-            loss: zero,
-            partition: zero,
         })
     }
 }

@@ -27,8 +27,7 @@ impl Copies {
         };
         let mut point_of_row: Vec<u32> = (0..matrix.rows() as u32).collect();
         let mut originals = Vec::new();
-        for run in
-            RowTable::salted(matrix, divisions).0.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1)
+        for run in RowTable::new(matrix, divisions).0.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1)
         {
             originals.clear();
             for &(_, row) in run {
@@ -91,11 +90,8 @@ impl Copies {
 pub(crate) struct RowTable(Vec<(u64, u32)>);
 
 impl RowTable {
-    pub fn new(matrix: &Matrix) -> Self {
-        Self::salted(matrix, &[])
-    }
-
-    fn salted(matrix: &Matrix, divisions: &[&[u32]]) -> Self {
+    /// Rows that one of `divisions` gives different codes get different hashes.
+    pub fn new(matrix: &Matrix, divisions: &[&[u32]]) -> Self {
         let key = |row: usize| {
             divisions.iter().fold(hash(matrix, row), |key, codes| crate::random::hash(key, codes[row].into()))
         };

@@ -37,11 +37,7 @@ impl Labels {
     pub(crate) fn check(&self, samples: usize) -> Result<()> {
         let Self { name, classes, codes } = self;
         ensure!(codes.len() == samples, "{name:?} has {} labels for {samples} samples", codes.len())?;
-        match codes.iter().find(|&&code| code != UNLABELED && code as usize >= classes.len()) {
-            Some(code) => {
-                bail!("{name:?} has the code {code} and {} classes", classes.len())
-            }
-            None => Ok(()),
-        }
+        let unknown = codes.iter().find(|&&code| code != UNLABELED && code as usize >= classes.len());
+        unknown.map_or(Ok(()), |code| bail!("{name:?} has the code {code} and {} classes", classes.len()))
     }
 }

@@ -40,10 +40,9 @@ impl Target {
     pub(crate) fn check(&self, samples: usize) -> Result<()> {
         let (name, rows) = (&self.name, self.values.rows());
         ensure!(rows == samples, "{name:?} has {rows} labels for {samples} samples")?;
-        if self.values.cols() == 0 || self.values.values().iter().any(|value| value.is_infinite()) {
-            bail!("{name:?} must hold a class or finite numbers for each sample");
-        }
-        Ok(())
+        let is_usable =
+            self.values.cols() > 0 && !self.values.values().iter().any(|value| value.is_infinite());
+        ensure!(is_usable, "{name:?} must hold a class or finite numbers for each sample")
     }
 
     /// Whether the values look like classes: a single column of whole numbers.

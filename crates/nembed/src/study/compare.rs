@@ -137,9 +137,8 @@ impl Compare {
 
     fn sees_counts(&self, data: &Data) -> Result<bool> {
         let possible = self.counts != Some(false) && self.metric != Metric::Precomputed && is_counts(data);
-        if self.counts == Some(true) && !possible {
-            bail!("counts must be whole numbers that are not negative; give the raw ones");
-        }
+        let is_fitting = possible || self.counts != Some(true);
+        ensure!(is_fitting, "counts must be whole numbers that are not negative; give the raw ones")?;
         Ok(possible)
     }
 

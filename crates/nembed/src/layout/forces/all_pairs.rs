@@ -77,8 +77,7 @@ impl AllPairs {
     }
 
     pub fn forget_order(&mut self) {
-        self.wide_tree.forget();
-        self.tree.forget();
+        (self.tree, self.wide_tree) = Default::default();
     }
 
     /// Sets `forces` to the repulsion, and returns Z.
@@ -106,7 +105,8 @@ impl AllPairs {
                     .filter(|grid| grid.cost() <= limit);
             }
             if let Some(grid) = grid {
-                self.tree.forget();
+                // The points move while the mesh is in use, so the tree has to sort them afresh.
+                self.tree = Tree::default();
                 return Ok(self.mesh.push(loss, &grid, positions, forces));
             }
         }

@@ -59,7 +59,7 @@ impl NegativeSampler {
                 vectorized!(simd => draw.repel_wide(simd, loss, &pool, points, forces))
             })
         } else {
-            let pool = by_axis(positions, dims, &drawn);
+            let pool = Dense::from_fn(dims, drawn.len(), |axis, place| positions.get(drawn[place])[axis]);
             // Arrays of a known length stay in registers.
             self.mean_over_tasks(seed, positions, forces, &|draw, points, forces| {
                 vectorized!(simd => match dims {
@@ -82,11 +82,6 @@ impl NegativeSampler {
         });
         sum / self.movable as f64
     }
-}
-
-/// The `drawn` points with one row per axis.
-fn by_axis(positions: &Vectors, dims: usize, drawn: &[usize]) -> Dense<'static> {
-    Dense::from_fn(dims, drawn.len(), |axis, place| positions.get(drawn[place])[axis])
 }
 
 /// The `drawn` points with one row per eight of them, and in it one vector per axis.

@@ -90,11 +90,6 @@ impl Tree {
         *forces = sorted.selected(&self.ranks);
         partition
     }
-
-    /// The points have been renumbered, or have moved while another method was in use.
-    pub fn forget(&mut self) {
-        self.age = 0;
-    }
 }
 
 struct Levels<const D: usize> {

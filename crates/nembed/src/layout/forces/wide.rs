@@ -85,11 +85,6 @@ impl WideTree {
         *forces = sorted.selected(&self.ranks);
         Ok(sums.iter().sum())
     }
-
-    /// The points have been renumbered.
-    pub fn forget(&mut self) {
-        self.age = 0;
-    }
 }
 
 /// Orders points so that each aligned run of 2ᵏ, from eight up, is compact. Clusters need not lie along an axis, so a
