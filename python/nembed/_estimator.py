@@ -87,7 +87,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         features: Names = None,
         labels: Names = None,
     ) -> Self:
-        """Maps X, and keeps what `transform` needs, a copy of the training data included.
+        """Maps X, and keeps what `transform` needs, a point for each sample included.
 
         Parameters
         ----------
@@ -265,7 +265,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         return _batches.attached(data, batch, X), Watcher(self._title, self.n_jobs, self.verbose, data)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes the model for `nembed.load` and `nembed transform`. The file contains the training data.
+        """Writes the model for `nembed.load` and `nembed transform`. It holds a point for each sample.
 
         Unlike a pickle, it holds no code and loads in later versions. A failed save leaves no partial file.
         """

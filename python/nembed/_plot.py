@@ -199,7 +199,7 @@ def _values(labels: Labels, index: Any, unnamed: str) -> Named:
 
 
 def _picks(given: Names) -> list[Pick]:
-    each = [] if given is None else np.atleast_1d(np.asarray(given, dtype=object))
+    each: Any = [] if given is None else np.atleast_1d(np.asarray(given, dtype=object))
     return [int(one) if isinstance(one, int | np.integer) and one >= 0 else str(one) for one in each]
 
 
@@ -208,7 +208,7 @@ def _set_look(scene: Scene, palette: Palette, **options: Any) -> None:
         parts = [value] if np.isscalar(value) else value
         return ("x" if name == "size" else ",").join("" if part is None else str(part) for part in parts)
 
-    if hasattr(palette, "items"):
+    if palette is not None and hasattr(palette, "items"):
         scene.class_colors = [(str(name), _color(color)) for name, color in palette.items()]
     elif palette is not None:
         options["palette"] = (

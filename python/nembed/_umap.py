@@ -43,7 +43,7 @@ class UMAP(UmapParameters, Estimator):
         features: Names = None,
         labels: Names = None,
     ) -> "UMAP":
-        """Maps X, and keeps what `transform` needs, a copy of the training data included.
+        """Maps X, and keeps what `transform` needs, a point for each sample included.
 
         Parameters
         ----------

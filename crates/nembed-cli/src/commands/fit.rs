@@ -35,7 +35,7 @@ pub struct Fit<M: Subject> {
     #[arg(long, value_name = "yes|no", help_heading = "Output", hide_possible_values = true)]
     #[arg(value_parser = BoolishValueParser::new())]
     with_features: Option<bool>,
-    /// Save a model for `nembed transform`. The model contains its training data
+    /// Save a model for `nembed transform`. It holds each sample's values, or for p-SNE of cells a sketch of them
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     save_model: Option<PathBuf>,
     #[command(flatten)]
