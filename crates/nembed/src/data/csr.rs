@@ -222,6 +222,10 @@ impl<'a> Csr<'a> {
     }
 
     /// A copy of the given rows, in the given order.
+    pub fn select_rows(&self, rows: &[u32]) -> Result<Csr<'static>> {
+        super::bounds::check_rows(rows, self.rows()).map(|()| self.gather(rows))
+    }
+
     pub(crate) fn gather(&self, rows: &[u32]) -> Csr<'static> {
         let mut offsets = vec![0];
         offsets.extend(rows.iter().scan(0, |end, &row| {

@@ -64,6 +64,10 @@ impl<'a> Matrix<'a> {
     }
 
     /// A copy of the given rows, in the given order.
+    pub fn select_rows(&self, rows: &[u32]) -> crate::Result<Matrix<'static>> {
+        check_rows(rows, self.rows()).map(|()| self.gather(rows))
+    }
+
     pub(crate) fn gather(&self, rows: &[u32]) -> Matrix<'static> {
         match self {
             Self::Dense(dense) => Matrix::Dense(dense.gather(rows)),

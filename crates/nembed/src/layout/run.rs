@@ -104,7 +104,12 @@ impl<'a> Run<'a> {
         self.state.map()
     }
 
-    /// Takes one step unless the run is finished, and says whether it did. After [`Error::Cancelled`] the run
+    /// The cost so far.
+    pub fn history(&self) -> &[Cost] {
+        &self.history
+    }
+
+    /// Takes one step unless the run is finished, and says whether it did. After [`crate::Error::Cancelled`] the run
     /// can go on as if nothing had happened.
     pub fn step(&mut self, observer: &dyn Observer) -> Result<bool> {
         if self.is_finished() {

@@ -68,6 +68,21 @@ impl<'a> Samples<'a> {
         self.annotations.target = Some(target);
         Ok(self)
     }
+
+    /// The values.
+    pub fn data(&self) -> &Data<'a> {
+        &self.data
+    }
+
+    /// The features' names, the batches and the labels.
+    pub fn annotations(&self) -> &Annotations {
+        &self.annotations
+    }
+
+    /// The same samples, with their values borrowed.
+    pub fn view(&self) -> Samples<'_> {
+        Samples { data: self.data.view(), annotations: self.annotations.clone() }
+    }
 }
 
 /// Fails unless there are as many `things` as `owners`.

@@ -53,6 +53,12 @@ impl Neighbors {
         &self.distances
     }
 
+    /// The same lists, with each distance multiplied by `unit`.
+    pub fn scaled(mut self, unit: f64) -> Self {
+        self.distances.iter_mut().for_each(|distance| *distance = (f64::from(*distance) * unit).abs() as f32);
+        self
+    }
+
     /// The row numbers and the dissimilarities.
     pub fn into_parts(self) -> (Vec<u32>, Vec<f32>) {
         (self.indices, self.distances)

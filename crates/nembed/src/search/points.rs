@@ -107,9 +107,8 @@ impl<'a> Points<'a> {
     }
 
     /// `neighbors` of the points, which were made from `data`, with distances in the units of the preprocessed input.
-    pub fn in_input_units(&self, mut neighbors: Neighbors, data: &Data) -> Neighbors {
-        let unit = self.space.distance_unit();
-        neighbors.distances.iter_mut().for_each(|length| *length = (f64::from(*length) * unit).abs() as f32);
+    pub fn in_input_units(&self, neighbors: Neighbors, data: &Data) -> Neighbors {
+        let mut neighbors = neighbors.scaled(self.space.distance_unit());
         let Some(distance) = self.space.unnarrowed_distance(data) else { return neighbors };
         let row_of = |point: usize| self.copies.first_row.get(point).map_or(usize::MAX, |&row| row as usize);
         neighbors.lists_mut().enumerate().par_for_each(|(point, (ids, distances))| {

@@ -9,7 +9,7 @@ mod principal;
 mod spectral;
 
 use self::components::Components;
-pub(crate) use self::finish::square_distance;
+pub(crate) use self::finish::{distance, square_distance};
 pub(crate) use self::given::Given;
 pub use self::kind::Start;
 use crate::linalg::laplacian::Budget;

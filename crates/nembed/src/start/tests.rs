@@ -16,10 +16,6 @@ fn cloud(rows: usize, cols: usize) -> Dense<'static> {
     Dense::from_fn(rows, cols, |_, col| rng.normal() as f32 / (1 + col) as f32)
 }
 
-fn distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
-}
-
 fn distances(points: &Dense) -> Dense<'static> {
     Dense::from_fn(points.rows(), points.rows(), |a, b| distance(points.row(a), points.row(b)))
 }

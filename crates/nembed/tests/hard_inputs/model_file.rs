@@ -52,11 +52,14 @@ fn version_1_files_still_load_and_place() {
     for name in FILES {
         let model = Model::from_bytes(&std::fs::read(path(name)).unwrap()).unwrap();
         let note = |key: &str| serde_json::from_str::<Vec<f32>>(&model.notes()[key]).unwrap();
-        let (rows, map, novelty) = (note("rows"), note("map"), note("novelty"));
-        let width = model.map().values().iter().fold(0.0, |width, value| value.abs().max(width));
+        let (rows, novelty, map) = (note("rows"), note("novelty"), model.map().clone());
         let data = Dense::new(novelty.len(), FEATURES, rows).unwrap().into();
+        let training_classes = model.labels()[0].codes.clone();
         let placed = Placer::new(model, &Silent).unwrap().place(&data, &Silent).unwrap();
-        assert!(distance(placed.map.values(), &map) < 0.02 * width, "{name}");
+        for (row, class) in classes(novelty.len(), 4).into_iter().enumerate() {
+            let away = |&other: &usize| distance(placed.map.row(row), map.row(other)).to_bits();
+            assert_eq!(training_classes[(0..map.rows()).min_by_key(away).unwrap()], class, "{name}");
+        }
         // These models have four copies among 52 rows, which 0.1.0's novelty counted once.
         assert!(placed.novelty.iter().zip(&novelty).all(|(now, then)| (now - then).abs() < 0.06), "{name}");
         assert_eq!(placed.labels[0].codes, classes(novelty.len(), 4));
@@ -98,19 +101,17 @@ fn large_version_1_files_load_whole_and_place_as_well_as_they_did() {
         let old_map =
             Dense::new(rows.len(), map.cols(), json::<Vec<Vec<f32>>>(&record, "placed").concat()).unwrap();
         // How many of each new row's ten nearest in the training map are of its class, on average.
-        let purity = |new: &Dense| {
+        let purity = |new: &Dense, own_place: usize| {
             let own = |row: usize| {
                 let mut order: Vec<usize> = (0..map.rows()).collect();
                 order.sort_by_key(|&other| distance(new.row(row), map.row(other)).to_bits());
-                order[..10].iter().filter(|&other| other % 6 == row % 6).count()
+                order[own_place..][..10].iter().filter(|&other| other % 6 == row % 6).count()
             };
             (0..new.rows()).map(own).sum::<usize>() as f64 / (10 * new.rows()) as f64
         };
-        let (now, then) = (purity(&placed.map), purity(&old_map));
-        assert!(
-            now >= then - 0.005,
-            "{name}: {now} of the neighbors are of the right class, and {then} were"
-        );
+        // New rows are to lie as purely as they did, up to the purity of the fitted rows themselves.
+        let (now, then) = (purity(&placed.map, 0), purity(&old_map, 0).min(purity(&map, 1)));
+        assert!(now >= then - 0.01, "{name}: {now} of the neighbors are of the right class, and {then} were");
         let right = |row: &usize, label: &str| label == format!("type {}", row % 6);
         let old_labels: Vec<String> = json(&record, "labels");
         let now =

@@ -5,7 +5,7 @@
 use crate::linalg::quantile;
 use crate::random::Rng;
 use crate::search::{Index, Search};
-use crate::start::square_distance;
+use crate::start::distance;
 use crate::{Graph, Map, Neighbors, Observer, Points, Result, Silent, Start};
 
 /// This many old points stand for the map, which is enough to show where it has room.
@@ -172,8 +172,4 @@ impl FreeSpace {
         self.islands.push((center.clone(), radius));
         (center, radius)
     }
-}
-
-fn distance(a: &[f32], b: &[f32]) -> f32 {
-    square_distance(a, b).sqrt()
 }

@@ -55,8 +55,8 @@ fn the_data_choose_the_rank_and_whether_the_profiles_are_needed() {
     assert_eq!(choice(4, 600.0), (RANK, false));
     assert_eq!(choice(4, 100.0), (RANK, false));
     assert_eq!(choice(4, 5.0), (RANK, true));
-    assert_eq!(choice(75, 2000.0), (85, false));
-    assert_eq!(choice(300, 2000.0), (RANK, true));
+    assert_eq!(choice(300, 2000.0), (85, false));
+    assert_eq!(choice(1500, 20_000.0), (RANK, true));
 }
 
 #[test]
