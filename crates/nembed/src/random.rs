@@ -49,6 +49,13 @@ impl Rng {
         (-2.0 * (1.0 - self.uniform()).ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
     }
 
+    /// A Poisson count: the arrivals of a unit-rate process before `mean`.
+    #[cfg(test)]
+    pub(crate) fn poisson(&mut self, mean: f64) -> f32 {
+        let waits = std::iter::repeat_with(|| -(1.0 - self.uniform()).ln());
+        waits.scan(mean, |left, wait| (*left > wait).then(|| *left -= wait)).count() as f32
+    }
+
     /// The numbers `0..len` in random order.
     pub fn permutation(&mut self, len: usize) -> Vec<u32> {
         let mut order: Vec<u32> = (0..len as u32).collect();

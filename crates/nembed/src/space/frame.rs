@@ -5,6 +5,7 @@
 
 use super::far_groups::FarGroups;
 use super::transform::Transform;
+use crate::linalg::quantile;
 use crate::{Data, Error, Observer, Result};
 
 /// 2⁵⁰: below this, a sum of a million squares is still finite in single precision.
@@ -72,9 +73,10 @@ impl Frame {
             peak
         };
 
-        let sizes = rows.iter().map(|&row| peak(&frame, row).0).filter(|&size| size > 0.0).collect();
+        let sizes: Vec<f64> =
+            rows.iter().map(|&row| peak(&frame, row).0).filter(|&size| size > 0.0).collect();
         let bound = shift + transform.bound(largest);
-        let typical = quantile(sizes, 0.75).unwrap_or(bound);
+        let typical = if sizes.is_empty() { bound } else { quantile(sizes, 0.75) };
         let free = freedom != Freedom::Fixed && typical > 0.0;
         let mut scale = if free { scale_for(typical) } else { 1.0 };
 
@@ -129,18 +131,12 @@ pub(super) fn scale_for_distances(data: &Data) -> f64 {
         Some(*distances.select_nth_unstable_by(rank, f64::total_cmp).1)
     };
     let typical = quantile(sample(data).into_iter().filter_map(short).collect(), 0.75);
-    typical.map_or(1.0, scale_for)
+    if typical > 0.0 { scale_for(typical) } else { 1.0 }
 }
 
 pub(super) fn sample(data: &Data) -> Vec<usize> {
     let count = SAMPLE.min(data.rows());
     (0..count).map(|index| index * data.rows() / count).collect()
-}
-
-/// The value with `share` of the others below it, rounded down.
-pub(super) fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
-    let place = (values.len().checked_sub(1)? as f64 * share) as usize;
-    Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)
 }
 
 fn scale_for(typical: f64) -> f64 {

@@ -1,6 +1,7 @@
 //! What a square matrix that is not plain distances means: one triangle of them, or similarities.
 
 use super::frame;
+use crate::linalg::quantile;
 use crate::parallel::Parallel;
 use crate::{Csr, Data, Dense, Matrix, Observer, Result, memory};
 
@@ -117,7 +118,7 @@ pub(super) fn distances(data: Data, ceiling: Option<f64>) -> Result<Data> {
 /// The value of the whole diagonal, if no entry is above it and some are below.
 fn common_peak(data: &Data) -> Option<f64> {
     let own: Vec<f64> = (0..data.rows()).map(|row| own_value(data, row)).collect::<Option<_>>()?;
-    let peak = frame::quantile(own.clone(), 0.5).filter(|peak| peak.is_finite())?;
+    let peak = Some(quantile(own.clone(), 0.5)).filter(|peak| peak.is_finite())?;
     let slack = slack(data, peak);
     let is_under = |row| stored(data, row).iter().all(|&(_, value)| value <= peak + slack);
     (slack > 0.0 && own.iter().all(|own| (own - peak).abs() <= slack) && (0..data.rows()).all(is_under))
@@ -128,7 +129,7 @@ fn common_peak(data: &Data) -> Option<f64> {
 fn slack(data: &Data, bound: f64) -> f64 {
     let entries = frame::sample(data).into_iter().flat_map(|row| stored(data, row));
     let gaps = entries.map(|(_, value)| (value - bound).abs()).filter(|gap| gap.is_normal());
-    ROUNDING * frame::quantile(gaps.collect(), 0.5).unwrap_or(0.0)
+    ROUNDING * quantile(Vec::from_iter(gaps), 0.5)
 }
 
 /// How many rows are more like the rows at their largest values than at their least, and how many can tell.

@@ -27,9 +27,8 @@ pub fn finish(map: &mut Map, seed: u64) {
 pub fn pull_in(map: &mut Map) -> Vec<bool> {
     let (dims, middle) = (map.cols(), middle(map));
     let radii = radii(map, &middle);
-    let limit = FAR * quantile(radii.clone(), BULK);
-    let has_bulk = limit > 0.0 && radii.len() > 2;
-    let near: Vec<bool> = radii.iter().map(|&radius| radius <= limit || !has_bulk).collect();
+    let limit = if radii.len() > 2 { FAR * quantile(radii.clone(), BULK) } else { f32::INFINITY };
+    let near: Vec<bool> = radii.iter().map(|&radius| radius <= limit || limit == 0.0).collect();
     for (row, point) in map.values_mut().chunks_mut(dims).enumerate() {
         // The new radius rises with the old one, and with the same slope at the limit.
         let ratio = if near[row] { 1.0 } else { limit / radii[row] };

@@ -104,16 +104,7 @@ fn draws(
     let mut rng = Rng::new(5, 0);
     Dense::from_fn(rows, cols, |row, col| {
         let mean = scales[row] * rate(row, col);
-        if mean > 50.0 {
-            return (mean + mean.sqrt() * rng.normal()).round() as f32;
-        }
-        let mut left = mean;
-        (0..)
-            .take_while(|_| {
-                left += (1.0 - rng.uniform()).ln();
-                left > 0.0
-            })
-            .count() as f32
+        if mean > 50.0 { (mean + mean.sqrt() * rng.normal()).round() as f32 } else { rng.poisson(mean) }
     })
 }
 

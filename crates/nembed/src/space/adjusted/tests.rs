@@ -13,14 +13,7 @@ fn cells(kinds: usize, rows: usize, cols: usize, depth: f64) -> (Csr<'static>, D
     let totals = Vec::from_iter((0..kinds).map(|kind| (0..cols).map(|col| rate(kind, col)).sum::<f64>()));
     let (rates, mut rng) =
         (Dense::from_fn(kinds, cols, |kind, col| depth * rate(kind, col) / totals[kind]), Rng::new(3, 0));
-    let counts = Dense::from_fn(rows, cols, |row, col| {
-        let mut left = rates.row(row % kinds)[col];
-        let mut arrives = || {
-            left += (1.0 - rng.uniform()).ln();
-            left > 0.0
-        };
-        (0..).take_while(|_| arrives()).count() as f32
-    });
+    let counts = Dense::from_fn(rows, cols, |row, col| rng.poisson(rates.row(row % kinds)[col]));
     (Csr::from_dense(&counts), rates)
 }
 
