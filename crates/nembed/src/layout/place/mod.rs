@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub(crate) use self::tree::Tree;
 use super::forces::{Side, WeightedPoints};
 use super::objective::{AnyLoss, Objective};
+use crate::linalg::dot;
 use crate::objective::Sums;
 use crate::start::square_distance;
 use crate::{Map, Result};
@@ -199,8 +200,4 @@ impl<'a> FreePoint<'a> {
             }
         }
     }
-}
-
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

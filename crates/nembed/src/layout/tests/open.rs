@@ -14,15 +14,12 @@ use crate::{Dense, Metric, Silent};
 const CLASSES: usize = 4;
 const NEIGHBORS: usize = 30;
 
-/// Sample i is of class i mod 4.
-fn clusters(rows: usize) -> Dense<'static> {
-    let mut rng = Rng::new(0, 0);
-    Dense::from_fn(rows, 6, |row, col| rng.normal() as f32 + if col == row % CLASSES { 7.0 } else { 0.0 })
-}
-
 /// Fits all but the last 40 of so many samples from a start that mixes the classes, places those, and checks both.
 fn fit_and_place(rows: usize, dims: usize, objective: &Objective, optimizer: Optimizer) {
-    let (all, mut rng) = (clusters(rows + 40), Rng::new(1, 0));
+    let (mut noise, mut rng) = (Rng::new(0, 0), Rng::new(1, 0));
+    let all = Dense::from_fn(rows + 40, 6, |row, col| {
+        noise.normal() as f32 + 7.0 * f32::from(col == row % CLASSES)
+    });
     let affinity = Affinity::Perplexity { perplexities: vec![10.0], squared: true };
     let fitted = all.gather(&Vec::from_iter(0..rows as u32)).into();
     let lists = nearest(&fitted, NEIGHBORS, Metric::Euclidean, Search::Exact, 0, &Silent).unwrap();

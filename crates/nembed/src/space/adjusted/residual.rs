@@ -6,7 +6,7 @@
 
 use super::divergence::add_rows;
 use super::scale::sum_of;
-use crate::linalg::Pca;
+use crate::linalg::{Pca, dot};
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::simd::vectorized;
@@ -99,14 +99,4 @@ fn grams(axes: &Dense, half: impl Fn(u32) -> usize + Sync) -> [Vec<f32>; 2] {
         sums.iter_mut().flatten().zip(block.iter().flatten()).for_each(|(sum, part)| *sum += part);
         sums
     })
-}
-
-/// In eight running parts, which become one vector.
-#[inline(always)]
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_blocks, a), (b_blocks, b), mut parts) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        (0..8).for_each(|lane| parts[lane] += a[lane] * b[lane]);
-    }
-    parts.into_iter().chain(a.iter().zip(b).map(|(a, b)| a * b)).sum()
 }
