@@ -24,7 +24,7 @@ model = {
     "supervised TSNE": nembed.TSNE(perplexity=50, max_iter=3, target_weight=0.5, n_jobs=2),
 }[sys.argv[1]]
 y = np.arange(len(X)) % 3 if "supervised" in sys.argv[1] else None
-model.fit(X[:300])
+model.fit(X[:300], None if y is None else y[:300])
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 for megabytes in range(40, 1000, 10):
     resource.setrlimit(resource.RLIMIT_AS, (used + megabytes * 10**6, resource.RLIM_INFINITY))

@@ -51,10 +51,8 @@ pub(super) fn false_gaps(links: &[[u32; 2]], map: &Dense, seed: u64, observer: &
     let around = index.query(&places.beside(ends.view()), NEIGHBORS + 1, &quiet)?;
     let (mut radii, mut probes) = (Vec::new(), Vec::new());
     for (link, ends) in ends.values().chunks(2 * dims).enumerate() {
-        let (radius, (from, to)) = (
-            around.row(2 * link).1[NEIGHBORS].max(around.row(2 * link + 1).1[NEIGHBORS]),
-            ends.split_at(dims),
-        );
+        let radius = around.row(2 * link).1[NEIGHBORS].max(around.row(2 * link + 1).1[NEIGHBORS]);
+        let (from, to) = ends.split_at(dims);
         // No place on a shorter link is that far from both its ends.
         if crate::start::square_distance(from, to) > 4.0 * radius * radius {
             radii.push(radius);

@@ -7,12 +7,11 @@ use crate::{Csr, Dense, Progress};
 
 /// Counts of so many `kinds` with `depth` in all on average, and each type's rates.
 fn cells(kinds: usize, rows: usize, cols: usize, depth: f64) -> (Csr<'static>, Dense<'static, f64>) {
-    let raised =
-        |kind: usize, col: usize| if Rng::new(kind as u64, col as u64).below(8) == 0 { 6.0 } else { 1.0 };
-    let rate = |kind, col: usize| raised(kind, col) / (20 + col) as f64;
+    let raised = |kind: usize, col| if Rng::new(kind as u64, col as u64).below(8) == 0 { 6.0 } else { 1.0 };
+    let rate = |kind: usize, col: usize| raised(kind, col) / (20 + col) as f64;
     let totals = Vec::from_iter((0..kinds).map(|kind| (0..cols).map(|col| rate(kind, col)).sum::<f64>()));
-    let (rates, mut rng) =
-        (Dense::from_fn(kinds, cols, |kind, col| depth * rate(kind, col) / totals[kind]), Rng::new(3, 0));
+    let rates = Dense::from_fn(kinds, cols, |kind, col| depth * rate(kind, col) / totals[kind]);
+    let mut rng = Rng::new(3, 0);
     let counts = Dense::from_fn(rows, cols, |row, col| rng.poisson(rates.row(row % kinds)[col]));
     (Csr::from_dense(&counts), rates)
 }
