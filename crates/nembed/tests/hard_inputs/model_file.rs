@@ -61,7 +61,12 @@ fn version_1_files_still_load_and_place() {
             assert_eq!(training_classes[(0..map.rows()).min_by_key(away).unwrap()], class, "{name}");
         }
         // These models have four copies among 52 rows, which 0.1.0's novelty counted once.
-        assert!(placed.novelty.iter().zip(&novelty).all(|(now, then)| (now - then).abs() < 0.06), "{name}");
+        // Sketches learned from so few rows shrink new ones, which then seem nearer than the training rows.
+        let change = if name == "psne" { -0.4..0.06 } else { -0.06..0.06 };
+        assert!(
+            placed.novelty.iter().zip(&novelty).all(|(now, then)| change.contains(&(now - then))),
+            "{name}"
+        );
         assert_eq!(placed.labels[0].codes, classes(novelty.len(), 4));
     }
 }

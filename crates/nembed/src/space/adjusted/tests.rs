@@ -40,15 +40,15 @@ fn the_sketch_s_kernel_is_a_plain_product_at_any_rank() {
 
 #[test]
 fn the_data_choose_the_rank_and_whether_the_profiles_are_needed() {
-    let choice = |kinds, depth| {
-        let divergence = learned(&cells(kinds, 1500, 900, depth).0).0;
+    let choice = |kinds, cols, depth| {
+        let divergence = learned(&cells(kinds, 1500, cols, depth).0).0;
         (divergence.axes.cols(), divergence.compares_profiles)
     };
-    assert_eq!(choice(4, 600.0), (RANK, false));
-    assert_eq!(choice(4, 100.0), (RANK, false));
-    assert_eq!(choice(4, 5.0), (RANK, true));
-    assert_eq!(choice(300, 2000.0), (85, false));
-    assert_eq!(choice(1500, 20_000.0), (RANK, true));
+    assert_eq!(choice(4, 900, 600.0), (RANK, false));
+    assert_eq!(choice(4, 900, 100.0), (RANK, false));
+    assert_eq!(choice(4, 900, 5.0), (RANK, true));
+    assert_eq!(choice(300, 900, 2000.0), (85, false));
+    assert_eq!(choice(300, 4000, 300.0), (RANK, true));
 }
 
 #[test]
