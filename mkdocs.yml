@@ -52,7 +52,8 @@ nav:
       - methods/counts.md
       - methods/search.md
       - methods/starts.md
-      - methods/groups.md
+      - methods/batches.md
+      - methods/clusters.md
       - methods/new-samples.md
       - architecture.md
   - Reference:
@@ -71,5 +72,6 @@ nav:
       - benchmarks/wide.md
       - benchmarks/counts.md
       - benchmarks/starts.md
-      - benchmarks/groups.md
+      - benchmarks/batches.md
+      - benchmarks/clusters.md
       - benchmarks/variants.md

@@ -1,7 +1,6 @@
-"""Measures batch correction against harmonypy, and clusters against igraph."""
+"""Measures batch correction against harmonypy."""
 
 import argparse
-import random
 import time
 import warnings
 from collections.abc import Callable
@@ -10,20 +9,12 @@ from typing import Any
 
 import inputs
 import numpy as np
-import scipy.sparse as sp
 from counts import components, nearest, vote
 from scipy.spatial import KDTree
-from sklearn.metrics import adjusted_mutual_info_score
 
 import nembed
 
 BATCHED = ["pbmc_3tech", "mixology_cells", "mesc_smartseq", "worm_embryo"]
-LABELED = [
-    *BATCHED,
-    *("pbmc_facs", "worm_neuron", "mouse_bladder", "pancreas_trajectory", "atac_marrow", "visium_dlpfc"),
-    *("hmp_microbiome", "newsgroups20", "dblp_titles"),
-    *("spikes_head_direction", "spikes_reach_bins", "spikes_reach_trials"),
-]
 MOST_ROWS = 6000
 
 
@@ -44,20 +35,6 @@ def harmony(points: Any, batches: Any) -> Any:
 
     table = pd.DataFrame({"batch": batches.astype(str)})
     return np.asarray(harmonypy.run_harmony(points, table, "batch", verbose=False).Z_corr)
-
-
-def network(graph: Any) -> Any:
-    import igraph
-
-    edges = sp.triu(graph, 1).tocoo()
-    return igraph.Graph(
-        graph.shape[0], np.c_[edges.row, edges.col], edge_attrs={"weight": edges.data.tolist()}
-    )
-
-
-def leiden(graph: Any, resolution: float = 1.0) -> Any:
-    random.seed(0)
-    return graph.community_leiden("modularity", "weight", resolution, n_iterations=2).membership
 
 
 def cross_batch_accuracy(layout: Any, labels: Any, batches: Any) -> float:
@@ -168,20 +145,6 @@ def unseen(_: argparse.Namespace) -> None:
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
-def clusters(_: argparse.Namespace) -> None:
-    print("adjusted mutual information (clusters): the standard pipeline with igraph, and p-SNE's default")
-    gains = []
-    for name in LABELED:
-        counts, labels, _batches = load(name)
-        standard = leiden(network(nembed.UMAP(n_epochs=1, init="random").fit(components(counts, 0)).graph_))
-        both = [standard, nembed.PSNE(max_iter=1).fit(counts).cluster()]
-        scores = [adjusted_mutual_info_score(labels, found) for found in both]
-        gains.append(scores[1] - scores[0])
-        cells = (f"{score:.3f} ({max(found) + 1})" for score, found in zip(scores, both, strict=True))
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
-    print(f"mean gain {np.mean(gains):.3f}, least {min(gains):.3f}")
-
-
 def speed(options: argparse.Namespace) -> None:
     rng, rows = np.random.default_rng(0), options.rows
     kinds, batches = rng.integers(20, size=rows), rng.integers(4, size=rows)
@@ -194,14 +157,6 @@ def speed(options: argparse.Namespace) -> None:
         f"correcting {rows} × 50: harmonypy {seconds(timed(lambda: harmony(points, batches))[1])},", end=" "
     )
     print(f"nembed {model.timings_['prepare']:.2f} s with the rest of its preparation", flush=True)
-    graph = network(model.graph_)
-    jobs: dict[str, Callable[[float], Any]] = {"igraph": partial(leiden, graph), "nembed": model.cluster}
-    for resolution in (1.0, 3.0):
-        for name, job in jobs.items():
-            found, times = timed(partial(job, resolution))
-            modularity = graph.modularity(found, "weight", resolution)
-            print(f"Leiden at {resolution}: {name} {seconds(times)}, modularity {modularity:.4f}", flush=True)
-    print("the default clusters:", seconds(timed(model.cluster)[1]))
     for name in ["pbmc_3tech", "atac_marrow"]:
         counts, _, donors = load(name)
         # The median of seven, since a fit is over in an instant.
@@ -213,7 +168,7 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (correction, restraint, unseen, clusters, speed)}
+    parts = {part.__name__: part for part in (correction, restraint, unseen, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--rows", type=int, default=200_000, help="of the timed input")
