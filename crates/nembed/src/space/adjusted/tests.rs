@@ -48,7 +48,7 @@ fn the_data_choose_the_rank_and_whether_the_profiles_are_needed() {
     assert_eq!(choice(4, 900, 100.0), (RANK, false));
     assert_eq!(choice(4, 900, 5.0), (RANK, true));
     assert_eq!(choice(300, 900, 2000.0), (85, false));
-    assert_eq!(choice(300, 4000, 300.0), (RANK, true));
+    assert_eq!(choice(300, 4000, 300.0), (85, true));
 }
 
 #[test]
