@@ -57,9 +57,13 @@ impl Model {
         isolation: Isolation,
         record: Record,
     ) -> Self {
-        let Annotations { features, batches, labels, target } = &*points.annotations;
-        let of_points =
-            Annotations { batches: batches.clone(), target: target.clone(), ..Annotations::default() };
+        let Annotations { features, batches, preserved, labels, target } = &*points.annotations;
+        let of_points = Annotations {
+            batches: batches.clone(),
+            preserved: preserved.clone(),
+            target: target.clone(),
+            ..Annotations::default()
+        };
         let annotations =
             Annotations { features: features.clone(), labels: labels.clone(), ..of_points.clone() }.into();
         points.annotations = of_points.into();

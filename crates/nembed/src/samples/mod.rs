@@ -29,6 +29,8 @@ pub struct Annotations {
     pub features: Option<Features>,
     /// Each sample's batch. Equal rows of different batches are different points.
     pub batches: Option<Labels>,
+    /// Each sample's condition, whose differences the batch correction leaves.
+    pub preserved: Option<Labels>,
     /// Columns of labels, which new samples take from their neighbors.
     pub labels: Vec<Labels>,
     /// What guides a supervised map. Equal rows with different targets are different points.
@@ -52,6 +54,13 @@ impl<'a> Samples<'a> {
     pub fn with_batches(mut self, batches: Labels) -> Result<Self> {
         batches.check(self.data.rows())?;
         self.annotations.batches = Some(batches);
+        Ok(self)
+    }
+
+    /// Says which condition each sample has. Batches are then compared only within a condition.
+    pub fn with_preserved(mut self, conditions: Labels) -> Result<Self> {
+        conditions.check(self.data.rows())?;
+        self.annotations.preserved = Some(conditions);
         Ok(self)
     }
 

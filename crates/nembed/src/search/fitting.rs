@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use super::hubness;
-use super::mixing::sampled_mixing;
 use super::points::Points;
 use crate::samples::{Annotations, Copies, Labels};
-use crate::space::batches::members_by_batch;
-use crate::space::{Preparation, Space};
-use crate::{Data, Dense, Matrix, Metric, Observer, Progress, Result, Samples, Stage};
+use crate::space::{Mixing, Preparation, Space};
+use crate::{Data, Dense, Matrix, Metric, Observer, Progress, Result, Samples, Silent, Stage, with_threads};
 
 impl<'a> Points<'a> {
     /// Checks and preprocesses `samples`, merges copies of a row, and learns what `metric` needs.
@@ -77,24 +75,43 @@ impl<'a> Points<'a> {
 
     /// Learns the effects of the batches, if there are several, and takes them out.
     fn correct(&mut self, seed: u64, observer: &dyn Observer) -> Result<()> {
-        let Some(batches) = &self.annotations.batches else { return Ok(()) };
-        let members = members_by_batch(batches, self.copies.first_row.iter().map(|&row| row as usize))?;
-        if members.iter().filter(|members| !members.is_empty()).count() < 2 {
+        let annotations = Arc::clone(&self.annotations);
+        let Some(batches) = &annotations.batches else { return Ok(()) };
+        let by_point = |labels: &Labels| {
+            Vec::from_iter(self.copies.first_row.iter().map(|&row| labels.codes[row as usize]))
+        };
+        let (codes, conditions) = (by_point(batches), annotations.preserved.as_ref().map(by_point));
+        if codes.iter().all(|&code| code == codes[0]) {
             observer.notice("all the samples are of one batch, so there is nothing to correct");
             return Ok(());
         }
-        let (before, progress) = (sampled_mixing(self, batches, seed)?, Progress::polling(observer));
-        let mut correction = self.space.fit_correction(&self.matrix, &members, seed, &progress)?;
-        self.matrix = correction.apply(&self.matrix, &members, &correction.effects, &progress)?;
-        (correction.mixing.before, correction.mixing.after) = (before, sampled_mixing(self, batches, seed)?);
-        Arc::make_mut(&mut self.space).adopt(correction);
+        if let Some((preserved, conditions)) = annotations.preserved.as_ref().zip(conditions.as_ref()) {
+            let mut only = vec![None; preserved.classes.len()];
+            if codes
+                .iter()
+                .zip(conditions)
+                .all(|(code, &condition)| *only[condition as usize].get_or_insert(code) == code)
+            {
+                let name = &preserved.name;
+                observer.notice(&format!(
+                    "each class of {name} has only one batch, so nothing is left to correct"
+                ));
+            }
+        }
+        let (before, progress) = (self.sampled_mixing(batches, seed)?, Progress::polling(observer));
+        let design = ((&codes[..], batches.classes.len()), conditions.as_deref());
+        self.matrix = Arc::make_mut(&mut self.space).fit_correction(&self.matrix, design, seed, &progress)?;
+        let mixing = Mixing { before, after: self.sampled_mixing(batches, seed)? };
+        Arc::make_mut(&mut self.space).set_mixing(mixing);
         Ok(())
     }
 
-    /// The rows of `data` as points of this space, less the effects of any `batches`. Unless `any_values` is set, they must
+    /// The rows of `data` as points of this space, less the effects of their batches. Unless `any_values` is set, they must
     /// be the same kind of values as these points were made of.
     ///
-    /// A row's point does not depend on the other rows, except in a batch that these points do not have.
+    /// A row's point does not depend on the other rows, except in a batch that these points do not have. The result's space
+    /// has learned any such batch, and its batches have the classes of these points, followed by the new ones. Without
+    /// `batches`, a corrected space takes each row for one of the known batch that it is most like.
     pub(crate) fn locate<'d>(
         &self,
         data: &'d Data,
@@ -107,18 +124,40 @@ impl<'a> Points<'a> {
         if !any_values {
             self.space.values.admit(data, self.space.relies_on_counts())?;
         }
-        let (mut matrix, counts) = self.space.sketched(rows, &progress)?;
-        if let Some(batches) = batches {
-            let known = self.annotations.batches.as_ref().map_or(&[][..], |batches| &batches.classes);
-            matrix = self.space.corrected(&matrix, batches, (&self.matrix, known), seed, &progress)?;
-        }
-        Ok(Points { counts, ..self.beside(matrix) })
+        let (matrix, counts) = self.space.sketched(rows, &progress)?;
+        let known = (&self.matrix, self.annotations.batches.as_ref());
+        let Some(corrected) = self.space.corrected(&matrix, batches, known, seed, &progress)? else {
+            return Ok(Points { counts, ..self.beside(matrix) });
+        };
+        let annotations = Annotations { batches: Some(corrected.batches), ..Annotations::default() }.into();
+        let space = corrected.space.map_or_else(|| Arc::clone(&self.space), Arc::new);
+        Ok(Points { counts, space, annotations, ..self.beside(corrected.points) })
+    }
+
+    /// The points at which a placement finds the rows of `data`, whose features are those of this space in its order.
+    pub fn of_new<'d>(
+        &self,
+        data: &'d Data,
+        batches: Option<&Labels>,
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<Points<'d>> {
+        with_threads(None, || self.locate(data, batches, true, seed, observer))
+    }
+
+    /// For each class of the `batches` of the rows of `data`, the batch of these points that a placement takes it for.
+    pub fn known_batches(&self, data: &Data, batches: &Labels) -> Result<Vec<Option<u32>>> {
+        let Some(known) = &self.annotations.batches else { return Ok(vec![None; batches.classes.len()]) };
+        with_threads(None, || {
+            let rows = self.space.apply(data, &self.copies, &Silent)?;
+            self.space.identify(&self.space.sketched(rows, &Progress::polling(&Silent))?.0, batches, known)
+        })
     }
 }
 
 #[cfg(test)]
 impl<'a> Points<'a> {
     pub(crate) fn of(matrix: impl Into<Matrix<'a>>, metric: Metric) -> Self {
-        Self::as_given(matrix.into(), metric, 1, &crate::Silent).unwrap()
+        Self::as_given(matrix.into(), metric, 1, &Silent).unwrap()
     }
 }

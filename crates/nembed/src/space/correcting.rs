@@ -1,86 +1,158 @@
 //! Taking the effects of batches out of a space's points.
 
-use super::batches::{Correction, Effect, WIDEST, check_metric, members_by_batch};
+use std::collections::HashSet;
+
+use super::batches::{Correction, Mixing, WIDEST, check_metric, identity, members_by_batch};
 use super::fitted::Space;
 use crate::samples::Labels;
 use crate::{Csr, Dense, Matrix, Progress, Result};
 
+/// What the one batch of a fit without batches is called, once there are others.
+const FITTED: &str = "the fitted samples";
+
+/// New points without the effects of their batches.
+pub(crate) struct Corrected {
+    pub points: Matrix<'static>,
+    /// Each point's batch. The classes are the known ones, followed by any new ones.
+    pub batches: Labels,
+    /// The space that knows the new batches too, if there are any.
+    pub space: Option<Space>,
+}
+
 impl Space {
-    /// The correction of `points`, of which each batch has its `members`.
+    /// Learns the correction of `points` from their `batches` and any `conditions` to preserve, and returns the corrected
+    /// points.
     pub(crate) fn fit_correction(
-        &self,
+        &mut self,
         points: &Matrix,
-        members: &[Vec<u32>],
+        (batches, conditions): ((&[u32], usize), Option<&[u32]>),
         seed: u64,
         progress: &Progress,
-    ) -> Result<Correction> {
+    ) -> Result<Matrix<'static>> {
         check_metric(self.metric())?;
-        Correction::fit(&narrow(points)?, members, self.divergence.is_some(), seed, progress)
+        let rows = narrow(points)?;
+        let correction =
+            Correction::fit(&rows, batches, conditions, self.divergence.is_some(), seed, progress)?;
+        Ok(stored_as(points, self.correction.insert(correction).apply(&rows, batches.0, progress)?))
     }
 
-    /// Keeps `correction`, whose mixing has been measured, for new samples.
-    pub(crate) fn adopt(&mut self, correction: Correction) {
+    /// Records how the batches of the correction mixed.
+    pub(crate) fn set_mixing(&mut self, mixing: Mixing) {
         // A profile cannot be shifted and stay sparse, so it keeps its weight only as far as the batches mixed anyway.
-        let mixed_anyway =
-            (correction.mixing.before / correction.mixing.after.max(f32::MIN_POSITIVE)).min(1.0);
+        let mixed_anyway = (mixing.before / mixing.after.max(f32::MIN_POSITIVE)).min(1.0);
         if let Some(divergence) = self.divergence.as_mut().filter(|divergence| divergence.compares_profiles) {
             divergence.profile_weight *= f64::from(mixed_anyway);
         }
-        self.correction = Some(correction);
+        self.correction.iter_mut().for_each(|correction| correction.mixing = Some(mixing));
     }
 
-    /// New `points` less the effects of their `batches`. The effect of one that is not among the `known` batches of the
-    /// `training` points is measured on its points here.
-    pub(crate) fn corrected(
+    /// How well the batches of the fit mixed before and after they were corrected, if they were.
+    pub fn mixing(&self) -> Option<Mixing> {
+        self.correction.as_ref()?.mixing
+    }
+
+    /// Whether the effects of batches are taken out of the points.
+    pub fn is_corrected(&self) -> bool {
+        self.correction.is_some()
+    }
+
+    /// For each class of the `batches` of new `points`, the `known` batch that it is.
+    pub(crate) fn identify(
         &self,
         points: &Matrix,
         batches: &Labels,
-        (training, known): (&Matrix, &[String]),
+        known: &Labels,
+    ) -> Result<Vec<Option<u32>>> {
+        batches.check(points.rows())?;
+        let prints =
+            self.correction.as_ref().map(|own| &own.fingerprints).filter(|prints| !prints.0.is_empty());
+        let mut found = identity::by_name(known, batches, prints.is_some());
+        if let Some(prints) = prints.filter(|_| found.contains(&None)) {
+            let (rows, sizes) = (narrow(points)?, prints.sizes(known.classes.len()).unwrap_or_default());
+            for (found, members) in found.iter_mut().zip(members_by_batch(batches)?) {
+                *found = found.or_else(|| prints.recognize(&rows, &members, &sizes));
+            }
+        }
+        Ok(found)
+    }
+
+    /// New `points` less the effects of their `batches`; `None` if there is nothing to correct.
+    ///
+    /// The effect of a batch that is not among the `known` ones of the `training` points is measured on its points here.
+    /// Without `batches`, each point is taken to be of the likeliest known one.
+    pub(crate) fn corrected(
+        &self,
+        points: &Matrix,
+        batches: Option<&Labels>,
+        (training, known): (&Matrix, Option<&Labels>),
         seed: u64,
         progress: &Progress,
-    ) -> Result<Matrix<'static>> {
-        batches.check(points.rows())?;
-        let (members, of_one_batch) = (members_by_batch(batches, 0..points.rows())?, &mut None);
-        let correction = match &self.correction {
-            Some(correction) => correction,
-            None => {
-                let all = [(0..training.rows() as u32).collect()];
-                of_one_batch.insert(self.fit_correction(training, &all, seed, progress)?)
+    ) -> Result<Option<Corrected>> {
+        let Some(first) = known.filter(|_| self.is_corrected() || batches.is_some()).or(batches) else {
+            return Ok(None);
+        };
+        let (name, classes) =
+            (first.name.clone(), known.map_or(vec![FITTED.into()], |known| known.classes.clone()));
+        let (mut all, rows, mut space) = (Labels { name, classes, codes: Vec::new() }, narrow(points)?, None);
+        match (batches, &self.correction) {
+            (Some(batches), _) => {
+                let found = self.identify(points, batches, &all)?;
+                let (members, before) = (members_by_batch(batches)?, all.classes.len());
+                let codes = named(&found, &identity::respelled(&all, batches).classes, &mut all.classes);
+                all.codes = batches.codes.iter().map(|&code| codes[code as usize]).collect();
+                let new = Vec::from_iter(
+                    members.iter().zip(found).filter(|pair| pair.1.is_none()).map(|pair| &pair.0[..]),
+                );
+                if !new.is_empty() {
+                    check_metric(self.metric())?;
+                    let training = (&narrow(training)?, before, self.divergence.is_some());
+                    let mut correction = Correction::extended(
+                        self.correction.as_ref(),
+                        training,
+                        (&rows, &new),
+                        seed,
+                        progress,
+                    )?;
+                    if self.correction.is_none() {
+                        correction.fingerprints.add(training.0, &vec![0; training.0.rows()]);
+                    }
+                    // Without those of the older batches, their files could no longer be known by name.
+                    if !correction.fingerprints.0.is_empty() {
+                        correction.fingerprints.add(&rows, &all.codes);
+                    }
+                    space = Some(Self { correction: Some(correction), ..self.clone() });
+                }
             }
+            (None, Some(correction)) => all.codes = correction.likeliest(&rows, progress)?,
+            (None, None) => {}
+        }
+        let corrected = match &space.as_ref().unwrap_or(self).correction {
+            Some(correction) => correction.apply(&rows, &all.codes, progress)?,
+            None => rows.into_owned(),
         };
-        let rows = narrow(points)?;
-        let effect = |(name, members): (&String, &Vec<u32>)| match known
-            .iter()
-            .zip(&correction.effects)
-            .find(|(known, _)| *known == name)
-        {
-            Some((_, effect)) => Ok(effect.clone()),
-            None => correction.adapt(&rows, members, seed, progress),
-        };
-        let effects = batches.classes.iter().zip(&members).map(effect).collect::<Result<Vec<_>>>()?;
-        correction.apply(points, &members, &effects, progress)
+        Ok(Some(Corrected { points: stored_as(points, corrected), batches: all, space }))
     }
 }
 
-impl Correction {
-    /// `points` in the same storage, with each of the `effects` taken out of its batch's `members`.
-    pub fn apply(
-        &self,
-        points: &Matrix,
-        members: &[Vec<u32>],
-        effects: &[Effect],
-        progress: &Progress,
-    ) -> Result<Matrix<'static>> {
-        let (rows, mut batch_of) = (narrow(points)?, vec![0; points.rows()]);
-        for (batch, members) in members.iter().enumerate() {
-            members.iter().for_each(|&member| batch_of[member as usize] = batch);
-        }
-        let mut shifted = self.shifts(&rows, &|row| &effects[batch_of[row]], progress)?;
-        shifted.values_mut().iter_mut().zip(rows.values()).for_each(|(shift, value)| *shift = value - *shift);
-        Ok(match points {
-            Matrix::Dense(_) => shifted.into(),
-            Matrix::Sparse(_) => Csr::from_dense(&shifted).into(),
+/// The code of each batch that was `found` among `classes`. The others join them, under their `names` unless those are taken.
+fn named(found: &[Option<u32>], names: &[String], classes: &mut Vec<String>) -> Vec<u32> {
+    let mut taken = HashSet::<String>::from_iter(classes.iter().cloned());
+    let code = |(found, name): (&Option<u32>, &String)| {
+        found.unwrap_or_else(|| {
+            let mut spellings =
+                std::iter::once(name.clone()).chain((2..).map(|count| format!("{name} ({count})")));
+            classes.extend(spellings.find(|name| taken.insert(name.clone())));
+            classes.len() as u32 - 1
         })
+    };
+    found.iter().zip(names).map(code).collect()
+}
+
+/// `rows` in the storage of `points`.
+fn stored_as(points: &Matrix, rows: Dense<'static>) -> Matrix<'static> {
+    match points {
+        Matrix::Dense(_) => rows.into(),
+        Matrix::Sparse(_) => Csr::from_dense(&rows).into(),
     }
 }
 

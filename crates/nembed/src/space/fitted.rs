@@ -2,7 +2,6 @@
 
 use super::adjusted::Divergence;
 use super::batches::Correction;
-use super::batches::Mixing;
 use super::distances::Distances;
 use super::metric::Metric;
 use super::pipeline::Pipeline;
@@ -151,11 +150,6 @@ impl Space {
         let Some(divergence) = &self.divergence else { return Ok((rows, None)) };
         let counts = rows.into_sparse();
         Ok((divergence.sketches(&counts, progress)?.into(), divergence.compares_profiles.then_some(counts)))
-    }
-
-    /// How well the batches mixed before and after they were corrected, if they were.
-    pub fn mixing(&self) -> Option<Mixing> {
-        Some(self.correction.as_ref()?.mixing)
     }
 
     /// How many times more noisy than the shallow training samples a row of `data` is, if it is far shallower.

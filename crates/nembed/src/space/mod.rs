@@ -22,7 +22,7 @@ mod tests;
 pub(crate) mod transform;
 mod undo;
 
-pub use self::batches::Mixing;
+pub use self::batches::{BETWEEN_COLUMNS, FILE_COLUMN, Mixing};
 pub(crate) use self::fitted::Input;
 pub use self::fitted::Space;
 pub use self::metric::Metric;

@@ -11,7 +11,7 @@ use crate::{Csr, Dense, Matrix, Points, Result};
 
 pub(super) fn write(model: &Model, writer: &mut Writer) {
     let Model { points, annotations, positions, isolation, record, notes } = model;
-    let Annotations { features, batches, labels, target } = &**annotations;
+    let Annotations { features, batches, preserved, labels, target } = &**annotations;
     let classes = |labels: &Labels| Classes { name: labels.name.clone(), classes: labels.classes.clone() };
     let header = Header {
         dims: model.dims(),
@@ -27,6 +27,7 @@ pub(super) fn write(model: &Model, writer: &mut Writer) {
         feature_names: model.feature_names().map(<[_]>::to_vec),
         feature_aliases: features.as_ref().and_then(Features::aliases).map(<[_]>::to_vec),
         batches: batches.as_ref().map(classes),
+        preserved: preserved.as_ref().map(classes),
         labels: labels.iter().map(classes).collect(),
         target: target.as_ref().map(|Target { name, values, are_codes }| schema::Target {
             name: name.clone(),
@@ -42,6 +43,7 @@ pub(super) fn write(model: &Model, writer: &mut Writer) {
     writer.named("isolation", &isolation.means);
     writer.named("hubness", &points.hubness);
     batches.iter().for_each(|batches| writer.named("batches", &batches.codes));
+    preserved.iter().for_each(|preserved| writer.named("preserved", &preserved.codes));
     labels
         .iter()
         .enumerate()
@@ -93,7 +95,7 @@ pub(super) fn read(mut reader: Reader) -> Result<Model> {
 
 /// The model of a header and its arrays, from which `read_values` takes the points.
 pub(super) fn assemble(
-    Header { dims, space, fit, feature_names, feature_aliases, batches, labels, target, notes }: Header,
+    Header { dims, space, fit, feature_names, feature_aliases, batches, preserved, labels, target, notes }: Header,
     mut arrays: Named,
     read_values: impl FnOnce(&mut Space, &Copies, &mut Named) -> Result<Values>,
 ) -> Result<Model> {
@@ -109,6 +111,7 @@ pub(super) fn assemble(
     let annotations = Annotations {
         features: feature_names.map(|names| Features::new(names, feature_aliases)).transpose()?,
         batches: batches.map(|batches| column("batches", batches)),
+        preserved: preserved.map(|preserved| column("preserved", preserved)),
         labels: labels
             .into_iter()
             .enumerate()

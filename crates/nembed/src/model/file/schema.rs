@@ -17,6 +17,7 @@ pub(super) struct Header {
     pub feature_names: Option<Vec<String>>,
     pub feature_aliases: Option<Vec<String>>,
     pub batches: Option<Classes>,
+    pub preserved: Option<Classes>,
     pub labels: Vec<Classes>,
     pub target: Option<Target>,
     pub notes: BTreeMap<String, String>,

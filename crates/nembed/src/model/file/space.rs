@@ -5,7 +5,7 @@ use super::schema;
 use crate::data::Occupied;
 use crate::linalg::Pca;
 use crate::space::adjusted::{Divergence, Scale};
-use crate::space::batches::Correction;
+use crate::space::batches::{Correction, Stored};
 use crate::space::distances::Distances;
 use crate::space::far_groups::FarGroups;
 use crate::space::frame::Frame;
@@ -65,7 +65,14 @@ pub(super) fn write(space: &Space, writer: &mut Writer) {
     }
     writer.named("shares.features", &space.shares.features);
     writer.named("shares.values", &space.shares.values);
-    space.correction.iter().for_each(|correction| writer.named("batches.correction", &correction.values()));
+    if let Some(Stored { values, mapped, maps, fingerprints }) =
+        space.correction.as_ref().map(Correction::stored)
+    {
+        writer.named("batches.correction", &values);
+        writer.named("batches.mapped", &mapped);
+        writer.named("batches.maps", &maps);
+        writer.named("batches.fingerprints", &fingerprints);
+    }
     if let Some(divergence) = &space.divergence {
         writer.named("divergence.columns", divergence.scale.occupied.as_ref().map_or(&[], Occupied::columns));
         writer.named("divergence.weights", &divergence.scale.weights);
@@ -113,9 +120,11 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
     let shares = Shares { features: arrays.take("shares.features"), values: arrays.take("shares.values") };
     let mut space = Space { shallow_depth, shares, table, divergence, ..Space::new(space.values, input) };
     let values = arrays.take("batches.correction");
-    let correction =
-        (!values.is_empty()).then(|| Correction::from_values(&values, space.point_columns(0), batches));
-    space.correction = correction.transpose()?;
+    if !values.is_empty() {
+        let (mapped, maps) = (arrays.take("batches.mapped"), arrays.take("batches.maps"));
+        let stored = Stored { values, mapped, maps, fingerprints: arrays.take("batches.fingerprints") };
+        space.correction = Some(Correction::from_stored(stored, space.point_columns(0), batches)?);
+    }
     Ok(space)
 }
 

@@ -18,11 +18,15 @@ pub(crate) fn narrowed<'p>(
     (features, metric): (usize, Metric),
     observer: &dyn Observer,
 ) -> Result<Cow<'p, Preparation>> {
-    let Some(batches) = &annotations.batches else { return Ok(Cow::Borrowed(preparation)) };
-    let (count, samples) = (members_by_batch(batches, 0..batches.codes.len())?.len(), batches.codes.len());
-    if count > 2 && 2 * count > samples {
-        reject!("batch", "has {count} values for {samples} samples; give a column that many samples share");
-    }
+    let Some(batches) = &annotations.batches else {
+        if annotations.preserved.is_some() {
+            reject!("preserve", "has no effect without `batch`; set that, or leave it out");
+        }
+        return Ok(Cow::Borrowed(preparation));
+    };
+    check_classes("batch", batches)?;
+    annotations.preserved.iter().try_for_each(|conditions| check_classes("preserve", conditions))?;
+    let count = batches.classes.len();
     if count > 1 {
         check_metric(metric)?;
     }
@@ -36,18 +40,30 @@ pub(crate) fn narrowed<'p>(
     Ok(Cow::Owned(Preparation { pca: Some(COMPONENTS), ..preparation.clone() }))
 }
 
-/// For each class of `batches`, the places among `samples` of those that are in it.
-pub(crate) fn members_by_batch(
-    batches: &Labels,
-    samples: impl Iterator<Item = usize>,
-) -> Result<Vec<Vec<u32>>> {
-    let missing = batches.codes.iter().filter(|&&code| code == UNLABELED).count();
-    if missing > 0 {
-        reject!("batch", "has no value for {missing} of the samples; give them one, or leave them out");
-    }
+/// The samples of each class of `batches`.
+pub(crate) fn members_by_batch(batches: &Labels) -> Result<Vec<Vec<u32>>> {
+    require_complete("batch", batches)?;
     let mut members = vec![Vec::new(); batches.classes.len()];
-    (0..).zip(samples).for_each(|(place, sample)| members[batches.codes[sample] as usize].push(place));
+    (0..).zip(&batches.codes).for_each(|(sample, &code)| members[code as usize].push(sample));
     Ok(members)
+}
+
+/// Fails unless the `labels` of `option` give each sample a class, and many samples the same.
+fn check_classes(option: &'static str, labels: &Labels) -> Result<()> {
+    require_complete(option, labels)?;
+    let (count, samples) = (labels.classes.len(), labels.codes.len());
+    if count > 2 && 2 * count > samples {
+        reject!(option, "has {count} values for {samples} samples; give a column that many samples share");
+    }
+    Ok(())
+}
+
+fn require_complete(option: &'static str, labels: &Labels) -> Result<()> {
+    let missing = labels.codes.iter().filter(|&&code| code == UNLABELED).count();
+    if missing > 0 {
+        reject!(option, "has no value for {missing} of the samples; give them one, or leave them out");
+    }
+    Ok(())
 }
 
 /// Fails unless a shift of the points means something under `metric`.

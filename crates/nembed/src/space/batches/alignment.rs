@@ -3,8 +3,8 @@
 //! It may hold other types, or the same ones under a large effect. Only the same types spread in the same
 //! directions, and show there as groups and not as one bell. Only then is its mean moved onto the others'.
 
+use super::design::{Design, Group};
 use super::mixture::Mixture;
-use super::sums::Sums;
 use crate::linalg::small::{self, Small};
 use crate::{Dense, Result};
 
@@ -17,23 +17,43 @@ const GROUPED: f64 = 2.3;
 /// A batch is judged by at most so many rows, and needs at least so many.
 const ROWS: std::ops::RangeInclusive<usize> = 30..=500;
 
-/// Each batch's first shift, given its `sums` in clusters of the uncorrected rows; `None` if no batch gets one.
-pub(super) fn first_shifts(batches: &[Dense], sums: &[Sums]) -> Result<Option<Vec<Vec<f32>>>> {
-    let (count, width) = (sums[0].sizes.len(), batches[0].cols());
-    let sizes =
-        Vec::from_iter((0..count).map(|cluster| sums.iter().map(|sums| sums.sizes[cluster]).sum::<f64>()));
+/// Each batch's first shift, given its `sizes` in clusters of the uncorrected rows; `None` if no batch gets one.
+pub(super) fn first_shifts(
+    groups: &[Group],
+    design: &Design,
+    sizes: &[Vec<f64>],
+) -> Result<Option<Vec<Vec<f32>>>> {
+    let mut shifts = None;
+    for (condition, clusters) in design.clusters.iter().enumerate() {
+        let groups = Vec::from_iter(groups.iter().filter(|group| group.condition == condition));
+        let batches =
+            Vec::from_iter(groups.iter().map(|group| (&group.rows, &sizes[group.batch][clusters.clone()])));
+        for (group, shift) in groups.iter().zip(among(&batches)?) {
+            shifts.get_or_insert_with(|| vec![vec![0.0; shift.len()]; sizes.len()])[group.batch] =
+                shift.clone();
+        }
+    }
+    Ok(shifts)
+}
+
+/// The first shifts of the `batches` of one condition, each with its rows and its sizes; none if no batch gets one.
+fn among(batches: &[(&Dense, &[f64])]) -> Result<Vec<Vec<f32>>> {
+    let Some(&(first, clusters)) = batches.first() else { return Ok(Vec::new()) };
+    let (width, mut sizes) = (first.cols(), vec![0.0; clusters.len()]);
+    batches.iter().for_each(|batch| crate::simd::add(&mut sizes, 1.0, batch.1));
     let all: f64 = sizes.iter().sum();
-    let is_apart = |(rows, sums): (&Dense, &Sums)| {
+    let is_apart = |&(rows, own): &(&Dense, &[f64])| {
         let company: f64 =
-            sums.sizes.iter().zip(&sizes).map(|(own, size)| own * (1.0 - own / size.max(1e-12))).sum();
+            own.iter().zip(&sizes).map(|(own, size)| own * (1.0 - own / size.max(1e-12))).sum();
         rows.rows() >= *ROWS.start()
             && company < APART * rows.rows() as f64 * (1.0 - rows.rows() as f64 / all)
     };
-    let mut moves = Vec::from_iter(batches.iter().zip(sums).map(is_apart));
+    let mut moves = Vec::from_iter(batches.iter().map(is_apart));
     if !moves.contains(&true) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    let (means, offsets): (Vec<_>, Vec<_>) = batches.iter().map(centered).unzip();
+    let batches = Vec::from_iter(batches.iter().map(|batch| batch.0));
+    let (means, offsets): (Vec<_>, Vec<_>) = batches.iter().copied().map(centered).unzip();
     let pooled =
         offsets.iter().fold(Small::zeros(width, width), |sum, offsets| sum + offsets.tr_mul(offsets));
     for (moves, offsets) in moves.iter_mut().zip(&offsets).filter(|pair| *pair.0) {
@@ -48,7 +68,7 @@ pub(super) fn first_shifts(batches: &[Dense], sums: &[Sums]) -> Result<Option<Ve
     let shift = |(mean, &moves): (&Small, &bool)| {
         (mean - &target).iter().map(|&value| if moves { value as f32 } else { 0.0 }).collect()
     };
-    Ok(moves.contains(&true).then(|| means.iter().zip(&moves).map(shift).collect()))
+    Ok(if moves.contains(&true) { means.iter().zip(&moves).map(shift).collect() } else { Vec::new() })
 }
 
 /// The first shift of a further batch. It is apart if its mean is farther from the clusters' than from its own rows.

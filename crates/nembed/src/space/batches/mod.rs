@@ -2,25 +2,36 @@
 //!
 //! Rows are softly assigned to many small clusters by their direction, with a preference for clusters that lack
 //! their batch. A batch's effect is measured within each cluster, so a batch's own mix of types does not count as
-//! one. Our effect is a shift common to all clusters plus a local one, which is kept only as far as it exceeds its
-//! sampling noise, and as far as the batches are really apart. What is learned is a function of a row and its batch, so
-//! it can be saved and applied row by row.
+//! one. Our effect is a shift common to all clusters, a local one, and a linear map of the rows' spread. Each is kept only
+//! as far as the batches are really apart. What is learned is a function of a row and its batch, so it can be saved and
+//! applied row by row.
 
+mod adapting;
 mod admission;
 mod alignment;
+mod blocks;
+mod design;
 mod evidence;
+pub(crate) mod identity;
 mod learning;
 mod mixture;
 mod regression;
+mod spread;
+mod storage;
 mod sums;
 
+use self::adapting::Known;
 pub(crate) use self::admission::{WIDEST, check_metric, members_by_batch, narrowed};
+use self::design::Group;
+use self::identity::Fingerprints;
+pub use self::identity::{BETWEEN_COLUMNS, FILE_COLUMN};
 pub(crate) use self::mixture::Effect;
-use self::mixture::Mixture;
+use self::mixture::{Mixture, SOFTNESS};
+pub(crate) use self::storage::Stored;
 use crate::linalg::quantile;
 use crate::parallel::Parallel;
 use crate::random::Rng;
-use crate::simd::vectorized;
+use crate::simd::{add, vectorized};
 use crate::{Dense, Progress, Result, memory};
 
 /// The effects are learned from about this many rows in all, but from at least so many of each batch that has them.
@@ -50,123 +61,171 @@ pub(crate) struct Correction {
     pub mixture: Mixture,
     /// One for each batch.
     pub effects: Vec<Effect>,
-    pub mixing: Mixing,
+    pub fingerprints: Fingerprints,
+    /// That of the fit, unless it had only one batch.
+    pub mixing: Option<Mixing>,
 }
 
 impl Correction {
-    /// Learns from `rows`, of which each batch has its `members`. With `has_origin`, their direction from 0 is
-    /// what tells them apart, and a row at 0 has none.
+    /// Learns from `rows`, each of which has its code among so many `batches`, and perhaps one of the `conditions` that are
+    /// preserved. With `has_origin`, their direction from 0 is what tells them apart, and a row at 0 has none.
     pub fn fit(
         rows: &Dense,
-        members: &[Vec<u32>],
+        (codes, batches): (&[u32], usize),
+        conditions: Option<&[u32]>,
         has_origin: bool,
         seed: u64,
         progress: &Progress,
     ) -> Result<Self> {
-        let quota = (LEARNED_ROWS / members.len()).max(LEARNED_ROWS_OF_BATCH);
-        let chosen = choose(rows, members, quota, seed);
+        let key = |row: &u32| {
+            (codes[*row as usize] as usize, conditions.map_or(0, |codes| codes[*row as usize] as usize))
+        };
+        let mut order = Vec::from_iter(0..rows.rows() as u32);
+        order.sort_by_key(key);
+        let members = Vec::from_iter(order.chunk_by(|a, b| key(a) == key(b)));
+        let chosen = choose(rows, &members, (LEARNED_ROWS / members.len()).max(LEARNED_ROWS_OF_BATCH), seed);
         let (all, width) = (chosen.concat(), rows.cols() + 1);
-        let need = 4.0 * (mixture::MOST_CLUSTERS + 2 * width) as f64 * all.len() as f64
-            + 32.0 * (mixture::MOST_CLUSTERS * width) as f64 * members.len() as f64;
-        memory::require(
-            need,
-            format!("correcting {} batches", members.len()),
-            "use fewer batches or features",
-        )?;
-        let mut origin = vec![0.0; width];
-        if !has_origin {
-            let each = 1.0 / all.len() as f64;
-            let mean = |col: usize| {
-                all.iter().map(|&row| each * f64::from(rows.row(row as usize)[col])).sum::<f64>()
-            };
-            (0..rows.cols()).for_each(|col| origin[col] = mean(col) as f32);
-            // Seen from a little to the side, rows in few dimensions differ in direction if they differ at all.
-            let square: f64 =
-                all.iter().map(|&row| each * square_between(rows.row(row as usize), &origin)).sum();
-            origin[rows.cols()] = -(square / rows.cols() as f64).sqrt() as f32;
-        }
-        let batches = Vec::from_iter(chosen.iter().map(|chosen| lifted(rows, chosen, &origin)));
-        let (mixture, effects) = learning::learn(&batches, seed, progress)?;
-        Ok(Self { origin, mixture, effects, mixing: Mixing::default() })
+        let count = mixture::MOST_CLUSTERS
+            + conditions.and_then(|codes| codes.iter().max()).map_or(0, |&last| last as usize);
+        let need = 4.0 * (count + 3 * width) as f64 * all.len() as f64
+            + 16.0 * (count * width) as f64 * members.len() as f64;
+        memory::require(need, format!("correcting {batches} batches"), "use fewer batches or features")?;
+        let origin = origin(rows, &all, has_origin);
+        let group = |(members, chosen): (&&[u32], &Vec<u32>)| {
+            let (batch, condition) = key(&members[0]);
+            Group { batch, condition, rows: lifted(rows, chosen, &origin) }
+        };
+        let groups = Vec::from_iter(members.iter().zip(&chosen).map(group));
+        let (mixture, effects) = learning::learn(&groups, batches, seed, progress)?;
+        let mut fingerprints = Fingerprints::default();
+        fingerprints.add(rows, codes);
+        Ok(Self { origin, mixture, effects, fingerprints, mixing: None })
     }
 
-    /// The effect of a batch that was not learned from, whose rows are these `members`.
-    pub fn adapt(&self, rows: &Dense, members: &[u32], seed: u64, progress: &Progress) -> Result<Effect> {
-        let chosen = choose(rows, &[members.to_vec()], LEARNED_ROWS, seed).concat();
-        learning::adapt(&self.mixture, lifted(rows, &chosen, &self.origin), progress)
-    }
-
-    /// What to subtract from each of `rows`, given its batch's effect. It does not depend on the other rows.
-    pub fn shifts<'e>(
-        &self,
-        rows: &Dense,
-        effect_of: &(dyn Fn(usize) -> &'e Effect + Sync),
+    /// `known`, with the effects of further batches, each of which has its `members` among `rows`. They are measured against
+    /// the corrected `training` rows. Without a correction so far, those have so many `batches` of no effect.
+    pub fn extended(
+        known: Option<&Self>,
+        (training, batches, has_origin): (&Dense, usize, bool),
+        (rows, members): (&Dense, &[&[u32]]),
+        seed: u64,
         progress: &Progress,
-    ) -> Result<Dense<'static>> {
-        let (mut shifts, cols) = (Dense::zeros(rows.rows(), rows.cols()), rows.cols());
-        shifts.values_mut().chunks_mut(BLOCK * cols).enumerate().par_try_for_each(|(block, shifts)| {
+    ) -> Result<Self> {
+        let sample = |rows, members| choose(rows, &[members], adapting::ROWS, seed).concat();
+        let everyone = Vec::from_iter(0..training.rows() as u32);
+        let chosen = sample(training, &everyone);
+        let origin =
+            known.map_or_else(|| origin(training, &chosen, has_origin), |known| known.origin.clone());
+        let reference = Known::new(&lifted(training, &chosen, &origin), seed, progress)?;
+        let mut correction = known.cloned().unwrap_or_else(|| {
+            let mixture = reference.mixture.clone();
+            let effects = vec![Effect::none(mixture.count(), mixture.width()); batches];
+            Self { origin, mixture, effects, fingerprints: Fingerprints::default(), mixing: None }
+        });
+        let effects = members.iter().par_try_map(|members| {
+            reference.effect(
+                &lifted(rows, &sample(rows, members), &correction.origin),
+                &correction.mixture,
+                progress,
+            )
+        })?;
+        correction.effects.extend(effects);
+        Ok(correction)
+    }
+
+    /// Each of `rows` without the effect of its batch in `codes`. A result does not depend on the other rows.
+    pub fn apply(&self, rows: &Dense, codes: &[u32], progress: &Progress) -> Result<Dense<'static>> {
+        let (mut results, cols) = (Dense::zeros(rows.rows(), rows.cols()), rows.cols());
+        results.values_mut().chunks_mut(BLOCK * cols).enumerate().par_try_for_each(|(block, results)| {
             let [mut row, mut shift, mut corrected] = [(); 3].map(|()| vec![0.0; cols + 1]);
             let mut weights = vec![0.0; self.mixture.count()];
-            vectorized!(simd => for (number, out) in (block * BLOCK..).zip(shifts.chunks_mut(cols)) {
-                lift(rows.row(number), &self.origin, &mut row);
+            vectorized!(simd => for (number, out) in (block * BLOCK..).zip(results.chunks_mut(cols)) {
+                out.copy_from_slice(rows.row(number));
+                lift(out, &self.origin, &mut row);
                 if row.iter().all(|&value| value == 0.0) {
                     continue;
                 }
-                let effect = effect_of(number);
+                let effect = &self.effects[codes[number] as usize];
                 shift.copy_from_slice(&effect.common);
                 // The clusters are those of the corrected row, so a second pass starts nearer to them.
                 for _ in 0..2 {
                     corrected.iter_mut().zip(&row).zip(&shift).for_each(|((out, value), shift)| *out = value - shift);
-                    self.mixture.kernel(simd, &corrected, &mut weights);
+                    self.mixture.kernel(simd, &corrected, (SOFTNESS, 0), &mut weights);
                     effect.assign(&mut weights);
                     effect.shift(&weights, &mut shift);
                 }
-                out.copy_from_slice(&shift[..cols]);
+                add(out, -1.0, &shift);
+                if !effect.linear.is_empty() {
+                    add(&mut row, -1.0, &shift);
+                    self.mixture.subtract_mean(&weights, &mut row);
+                    row.iter().zip(effect.linear.chunks(cols + 1)).for_each(|(&offset, line)| add(out, offset, line));
+                }
             });
             progress.check()
         })?;
-        Ok(shifts)
+        Ok(results)
     }
 
-    /// Every number, in the order that [`Correction::from_values`] reads.
-    pub fn values(&self) -> Vec<f32> {
-        let Mixture { directions, means, shares, spreads } = &self.mixture;
-        let first =
-            [&[self.mixing.before, self.mixing.after][..], &self.origin, directions, means, shares, spreads];
-        let effects =
-            self.effects.iter().flat_map(|effect| [&effect.common[..], &effect.local, &effect.preference]);
-        first.into_iter().chain(effects).flatten().copied().collect()
+    /// Corrected `rows` with the shifts of their batches in `codes` put back, which is about where they were.
+    pub fn undo(&self, rows: &Dense, codes: &[u32]) -> Dense<'static> {
+        Dense::from_rows(rows.rows(), rows.cols(), |number, out| {
+            let [mut row, mut shift] = [(); 2].map(|()| vec![0.0; out.len() + 1]);
+            let (mut weights, effect) =
+                (vec![0.0; self.mixture.count()], self.effects.get(codes[number] as usize));
+            out.copy_from_slice(rows.row(number));
+            lift(out, &self.origin, &mut row);
+            vectorized!(simd => self.mixture.kernel(simd, &row, (SOFTNESS, 0), &mut weights));
+            if let Some(effect) = effect {
+                effect.assign(&mut weights);
+                effect.shift(&weights, &mut shift);
+                add(out, 1.0, &shift);
+            }
+        })
     }
 
-    /// The correction of so many `batches` in rows of `cols` values. Fails unless it keeps every result finite.
-    pub fn from_values(values: &[f32], cols: usize, batches: usize) -> Result<Self> {
-        let width = cols.saturating_add(1);
-        let sizes = || {
-            let fixed = width.checked_mul(batches.checked_add(1)?)?.checked_add(2)?;
-            Some((values.len().checked_sub(fixed)?, (width + 1).checked_mul(batches + 2)?))
-        };
-        let count = sizes().filter(|(rest, each)| rest % each == 0).map_or(0, |(rest, each)| rest / each);
-        let is_sound = count > 0 && values.iter().all(|value| value.abs() <= 1e36);
-        ensure!(is_sound, "its batch correction is unusable")?;
-        let mut rest = values.iter().copied();
-        let mut take = |len: usize| Vec::from_iter(rest.by_ref().take(len));
-        let (mixing, origin) = (take(2), take(width));
-        let mixture = Mixture {
-            directions: take(count * width),
-            means: take(count * width),
-            shares: take(count),
-            spreads: take(count),
-        };
-        let effect = |_| Effect { common: take(width), local: take(count * width), preference: take(count) };
-        let effects = (0..batches).map(effect).collect();
-        Ok(Self { origin, mixture, effects, mixing: Mixing { before: mixing[0], after: mixing[1] } })
+    /// For each of `rows`, the batch that it was learned from, or else the one that has the nearest mean in any cluster.
+    pub fn likeliest(&self, rows: &Dense, progress: &Progress) -> Result<Vec<u32>> {
+        let width = self.origin.len();
+        (0..rows.rows()).par_try_map_init(
+            || vec![0.0; width],
+            |row, number| {
+                progress.check()?;
+                if let Some(batch) = self.fingerprints.batches_of(rows.row(number)).next() {
+                    return Ok(batch);
+                }
+                let mut nearest = (f32::INFINITY, 0);
+                vectorized!(_ => for (batch, effect) in (0..).zip(&self.effects) {
+                    lift(rows.row(number), &self.origin, row);
+                    add(row, -1.0, &effect.common);
+                    let square = effect.least_square(row, &self.mixture);
+                    nearest = if square < nearest.0 { (square, batch) } else { nearest };
+                });
+                Ok(nearest.1)
+            },
+        )
     }
 }
 
+/// The point from which the directions of the `chosen` rows are taken.
+fn origin(rows: &Dense, chosen: &[u32], has_origin: bool) -> Vec<f32> {
+    let mut origin = vec![0.0; rows.cols() + 1];
+    if !has_origin {
+        let each = 1.0 / chosen.len() as f64;
+        let mean =
+            |col: usize| chosen.iter().map(|&row| each * f64::from(rows.row(row as usize)[col])).sum::<f64>();
+        (0..rows.cols()).for_each(|col| origin[col] = mean(col) as f32);
+        // Seen from a little to the side, rows in few dimensions differ in direction if they differ at all.
+        let square: f64 =
+            chosen.iter().map(|&row| each * square_between(rows.row(row as usize), &origin)).sum();
+        origin[rows.cols()] = -(square / rows.cols() as f64).sqrt() as f32;
+    }
+    origin
+}
+
 /// At most `quota` members of each batch, without the outliers.
-fn choose(rows: &Dense, members: &[Vec<u32>], quota: usize, seed: u64) -> Vec<Vec<u32>> {
+fn choose(rows: &Dense, members: &[&[u32]], quota: usize, seed: u64) -> Vec<Vec<u32>> {
     let mut rng = Rng::new(seed, u64::from_le_bytes(*b"batches "));
-    let sample = |members: &Vec<u32>| {
+    let sample = |members: &&[u32]| {
         Vec::from_iter(rng.sample(members.len(), quota).into_iter().map(|place| members[place as usize]))
     };
     let mut chosen = Vec::from_iter(members.iter().map(sample));

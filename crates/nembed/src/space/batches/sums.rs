@@ -28,6 +28,13 @@ impl Sums {
         }
     }
 
+    /// The sums over all of `batches`, of which there is at least one.
+    pub fn total(batches: &[Self]) -> Self {
+        let mut all = batches[0].clone();
+        batches[1..].iter().for_each(|sums| all.add(sums));
+        all
+    }
+
     pub fn add(&mut self, other: &Self) {
         add(&mut self.sizes, 1.0, &other.sizes);
         add(&mut self.squared_shares, 1.0, &other.squared_shares);
