@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use nembed_front::join::{Listing, Roster};
+use nembed_front::join::{Listing, Roster, sheets};
 use nembed_front::missing;
 use nembed_io::{Access, Column, Dataset, Orientation, ReadOptions, Table};
 
@@ -15,26 +15,44 @@ pub fn read_table(file: &Path, dataset: &Dataset) -> Result<Table> {
     Ok(nembed_io::read_table(file, roster.count, &roster.recognizer())?)
 }
 
-/// The columns of `file`, with a value for each sample of `dataset`.
+/// The columns of `file`, with a value for each sample of `dataset`. It may be a sheet.
 pub fn join_file(file: &Path, dataset: &mut Dataset) -> Result<Vec<Column>> {
     let table = read_table(file, dataset)?;
-    let join = match Roster::of(dataset).join(&Listing::of(&table)) {
-        Ok(join) => join,
+    let (columns, note) = match joined(&table, file, dataset) {
+        Ok(joined) => joined,
         Err(error) => {
             refuse_other_side(file, dataset)?;
             return Err(error).context(file.display().to_string());
         }
     };
     dataset.access = dataset.access.and(Access::of(&[file]));
-    dataset
-        .notes
-        .extend(table.notes.iter().chain(&join.note).map(|note| format!("{}: {note}", file.display())));
+    dataset.notes.extend(table.notes.iter().chain(&note).map(|note| format!("{}: {note}", file.display())));
+    Ok(columns)
+}
+
+/// The columns of `table` by sample, and what was assumed.
+fn joined(table: &Table, file: &Path, dataset: &Dataset) -> Result<(Vec<Column>, Option<String>)> {
+    let join = Roster::of(dataset).join(&Listing::of(table));
+    // A sheet's keys may pass for the numbers of a few samples, so a short table is a sheet if it says so.
+    let may_be_sheet = join.is_err() || table.rows() < dataset.data.rows();
+    let sheet = if may_be_sheet { sheets::of_dataset(&table.columns, file, dataset) } else { Ok(None) };
+    let join = match (join, sheet) {
+        (join, Ok(Some(sheet))) if sheet.is_certain || join.is_err() => {
+            return Ok((sheet.columns, sheet.note));
+        }
+        // A table of the samples may have a column of the input too, and is then no faulty sheet.
+        (Err(_), Err(error)) if 2 * table.rows() < dataset.data.rows() => return Err(error.into()),
+        (join, _) => join?,
+    };
     let columns = table
         .columns
         .iter()
         .enumerate()
         .filter(|&(col, _)| ![join.key, table.row_numbers].contains(&Some(col)));
-    Ok(columns.map(|(_, column)| Column::new(&column.name, column.values.select(&join.rows))).collect())
+    Ok((
+        columns.map(|(_, column)| Column::new(&column.name, column.values.select(&join.rows))).collect(),
+        join.note,
+    ))
 }
 
 /// Labels that fit the features say that the input was read the wrong way round.

@@ -72,11 +72,12 @@ pub fn summary(neighborhood: &Neighborhood, parts: &[Part]) -> Result<Option<Str
 
 /// What `model` does about the `batches` of new samples, if there is something to say.
 pub fn treatment(model: &Model, batches: Option<&Labels>) -> Option<String> {
-    let known = model.annotations().batches.as_ref().filter(|_| model.space().mixing().is_some());
+    let known = model.annotations().batches.as_ref().filter(|_| model.space().is_corrected());
     let Some(batches) = batches else {
         let name = &known?.name;
         return Some(format!(
-            "the map was corrected for {name}, and the new samples are not, since they were given no batch"
+            "the map was corrected for {name}, and the new samples were given no batch, so each is corrected as one of the \
+             model's batch that it is most like"
         ));
     };
     let (old, new): (Vec<_>, Vec<_>) =

@@ -180,7 +180,7 @@ pub fn only_column(option: &'static str, file: &str, columns: Vec<Column>) -> Re
         let (count, names) = (columns.len(), listed(columns.iter().map(|column| &column.name)));
         let problem = format!(
             "takes a file with one column of labels, and {file} has {count} ({names}); save the one that you mean, \
-             with the samples' names, as a file of its own"
+             with the samples' names, as a file of its own, or give the file as labels and name the column here"
         );
         Error::setting(option, problem)
     })

@@ -17,7 +17,8 @@ use crate::report::Report;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Input")]
 pub struct Reading {
-    /// Labels for the samples: a file with one label per sample, or a column of the input (repeatable)
+    /// Labels for the samples: a column of the input, a file with one label per sample, or a sheet with a row
+    /// for each input or for each class of a column (repeatable)
     #[arg(long, value_name = "FILE|COLUMN")]
     labels: Vec<String>,
     /// Whether the samples are the file's rows or its columns [default: rows, unless the format or the names
@@ -75,7 +76,7 @@ impl Reading {
     /// Reads `inputs` with their labels, and says what they hold.
     pub fn read(&self, inputs: &[PathBuf], options: &ReadOptions, report: &Report) -> Result<Dataset> {
         report.busy("read");
-        let mut dataset = self.add_labels(nembed_io::read(inputs, options)?)?;
+        let mut dataset = self.labeled(inputs, options)?;
         if !self.features.is_empty() {
             // The user's own choice of features replaces the file's.
             dataset.feature_labels.retain(|column| column.name != HIGHLY_VARIABLE);
@@ -83,6 +84,22 @@ impl Reading {
         report.line("read", dataset.describe());
         report.notes(&std::mem::take(&mut dataset.notes));
         Ok(dataset)
+    }
+
+    /// Reads `inputs` with their labels. A column that `options` ask for may come from a file of labels.
+    pub fn labeled(&self, inputs: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
+        let mut options = options.clone();
+        // A pipe cannot be read twice.
+        for file in self.labels.iter().map(Path::new).filter(|file| file.is_file()) {
+            if options.labels.is_empty() {
+                break;
+            }
+            // The first column is the key, which the input has too. A faulty file is reported when it is joined.
+            let columns =
+                nembed_io::read_table(file, 0, &|_| false).map(|table| table.columns).unwrap_or_default();
+            options.labels.retain(|name| columns.iter().skip(1).all(|column| column.name != *name));
+        }
+        self.add_labels(nembed_io::read(inputs, &options)?)
     }
 
     /// `dataset` with the columns of each file of labels, ahead of its own.

@@ -4,6 +4,7 @@
 //! the join is refused. Only where a side has no names are rows taken in order.
 
 mod repeats;
+pub mod sheets;
 mod spelling;
 
 use std::collections::HashSet;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use nembed::Data;
 use nembed::samples::Features;
@@ -43,6 +44,8 @@ pub struct Dataset {
     pub orientation: Orientation,
     /// What was chosen, left out or done to the values, a line each, for the summary.
     pub notes: Vec<String>,
+    /// The paths that [`crate::read`] was given.
+    pub inputs: Vec<PathBuf>,
     /// The inputs that were joined, in order; none if there was only one.
     pub parts: Vec<Part>,
     /// Who may read the inputs, and so an output that holds their data.
@@ -87,6 +90,7 @@ impl Dataset {
             feature_labels: Vec::new(),
             indicators: Vec::new(),
             left_out: Vec::new(),
+            inputs: Vec::new(),
             parts: Vec::new(),
             access: Access::default(),
             wanted: Vec::new(),
@@ -128,6 +132,7 @@ impl Dataset {
             indicators: self.indicators.clone(),
             labels: self.labels.iter().map(|column| column.select(&chosen)).collect(),
             notes: self.notes.clone(),
+            inputs: self.inputs.clone(),
             parts: self.parts.iter().map(part).collect(),
             wanted: Vec::new(),
             origin: self.origin.select(rows, self.data.rows()),

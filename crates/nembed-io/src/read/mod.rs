@@ -134,5 +134,5 @@ fn read_for(purpose: Purpose, inputs: &[PathBuf], options: &ReadOptions) -> Resu
     });
     let mut dataset = join(parts.next().expect("there is an input")?, &mut parts)?;
     make_names_unique(&mut dataset);
-    Ok(Dataset { access: Access::of(inputs), ..finish(dataset, &options)? })
+    Ok(Dataset { access: Access::of(inputs), inputs: inputs.into(), ..finish(dataset, &options)? })
 }
