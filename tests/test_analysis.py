@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse as sp
 
 import nembed
 from nembed import TSNE, UMAP
@@ -74,26 +73,6 @@ def test_compare_is_a_table_with_maps(counts, labels):
     assert b"UMAP, PCA start" in nembed.plot(comparison, labels, X=counts).render("svg")
     assert b"<script" in nembed.plot(comparison, labels, X=counts).render("html")
     assert "deviance_explained" not in nembed.compare(counts - 0.5, sizes=[])[0]
-
-
-def test_explain_finds_each_groups_features(counts, labels):
-    ranking = nembed.explain(counts, labels)
-    assert {group: {marker.feature // 10 for marker in markers} for group, markers in ranking.items()} == {
-        group: {group} for group in range(4)
-    }
-    frame = pd.DataFrame(np.log1p(counts)).add_prefix("gene")
-    markers = nembed.explain(frame, labels == 2, top=None)[True]
-    column, inside = frame[markers[0].feature], labels == 2
-    assert len(markers) == 80
-    expected = (column[inside].mean() - column[~inside].mean()) / column.std(ddof=0)
-    assert markers[0].score == pytest.approx(expected, rel=1e-4)
-
-
-def test_explain_finds_the_markers_of_b_cells(real):
-    folder = real("pbmc_facs")
-    labels, genes = ((folder / name).read_text().splitlines() for name in ("labels.txt", "features.txt"))
-    markers = nembed.explain(sp.load_npz(folder / "counts.npz"), labels, feature_names=genes)["CD19+ B"]
-    assert {"CD79A", "MS4A1"} & {marker.feature for marker in markers}
 
 
 def test_a_figure_keeps_labels_as_text_and_in_their_order(counts, labels, tmp_path):

@@ -35,9 +35,10 @@ __all__ = [
 if TYPE_CHECKING:
     from . import dask as dask
     from . import reference, tl
-    from ._analysis import Marker, explain, neighbors, quality
+    from ._analysis import neighbors, quality
     from ._estimator import Placement
     from ._load import load
+    from ._markers import Marker, explain
     from ._picture import Picture
     from ._plot import dot_plot, plot
     from ._psne import PSNE
@@ -48,7 +49,8 @@ if TYPE_CHECKING:
 else:
     # Names load on first use, so that the `nembed` command does not wait for scikit-learn.
     _NAMES_BY_MODULE = {
-        "_analysis": ["Marker", "explain", "neighbors", "quality"],
+        "_analysis": ["neighbors", "quality"],
+        "_markers": ["Marker", "explain"],
         "_estimator": ["Placement"],
         "_load": ["load"],
         "_picture": ["Picture"],

@@ -1,8 +1,4 @@
-"""Neighbors, the scores of a map, and the features that set groups apart."""
-
-import json
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+"""Neighbors, and the scores of a map."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -103,56 +99,3 @@ def quality(
     with Watcher(n_jobs=n_jobs, data=data) as watcher:
         scores = _core.quality(data, embedding, column, settings, _settings.integer("k", k, 1), watcher)
     return named_scores(scores)
-
-
-class Marker(NamedTuple):
-    """A feature that sets a group apart."""
-
-    feature: str | int
-    """Its name, or its column if features have no names."""
-    score: float
-    """For counts, log2 of the rate ratio; otherwise the difference in standard deviations."""
-    inside: float
-    """Its level in the group: for counts, the mean count at the mean depth; otherwise the mean."""
-    outside: float
-    """Its level in all other samples."""
-
-
-def explain(
-    X: Matrix,
-    groups: Labels,
-    *,
-    top: int | None = 10,
-    feature_names: Sequence[str] | None = None,
-    n_jobs: int | None = None,
-) -> dict[Any, list[Marker]]:
-    """For each group, the features that set it apart from all other samples, strongest first.
-
-    Counts are ranked by Poisson rate ratio and other values by standardized difference, as by the lasso of
-    `plot`'s page. The ranking describes the groups; it is no test of significance.
-
-    Parameters
-    ----------
-    X : array, sparse matrix, DataFrame or AnnData, samples × features
-    groups : list, array or Series, or a column of an AnnData's `obs`
-        Each sample's group; None, NaN and -1 mean none. For a Boolean mask, read the result at `True`.
-    top : int or None, default=10
-        How many features to list for each group; None for all.
-    feature_names : list of str, optional
-        By default X's own.
-    n_jobs : int or None, default=None
-        How many threads to use; None for every core.
-    """
-    data = _input.table(X)
-    classes, codes = _labels.encode(_input.labels(groups, X, data.index))
-    given = data.feature_names if feature_names is None else list(feature_names)
-    names: Sequence[str | int] = range(data.columns) if given is None else given
-    if len(names) != data.columns:
-        raise ValueError(f"there are {len(names)} feature names for {data.columns} features")
-    count = data.columns if top is None else _settings.integer("top", top, 1)
-    with Watcher(n_jobs=n_jobs, data=data) as watcher:
-        explanation = json.loads(_core.explain(data, list(map(str, classes)), codes, count, watcher))
-    return {
-        classes[group["label"]]: [Marker(names[own.pop("feature")], **own) for own in group["markers"]]
-        for group in explanation["groups"]
-    }

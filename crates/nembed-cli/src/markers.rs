@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use nembed::explain::{Contrast, Group, Marker, explain};
 use nembed::samples::Labels;
-use nembed::space::{Preparation, Preprocess};
-use nembed_front::page;
+use nembed::space::Preparation;
+use nembed::{Method, Tsne};
+use nembed_front::Input;
+use nembed_front::markers::{By, Comparison, Marking};
 use nembed_io::{Column, Dataset};
 
 use crate::outputs::Paths;
@@ -33,42 +34,23 @@ pub fn table(
     top: NonZeroUsize,
     report: &Report,
 ) -> Result<Vec<Column>> {
-    let values = page::feature_values(&dataset.data, preparation);
-    let found = explain(&values, &labels.codes, top.get(), report)
-        .map_err(|error| Names::of(dataset).locate(error))?;
-    let score = match (found.contrast, preparation.preprocess) {
-        (Contrast::RateRatio, _) => "the log2 of their Poisson rate ratio".into(),
-        (_, Preprocess::Log) => "the standardized difference of log2(x)".into(),
-        (_, Preprocess::Arcsinh { .. }) if preparation.cofactors.is_some() => {
-            "the standardized difference of the arcsinh".into()
-        }
-        (_, Preprocess::Arcsinh { cofactor }) => {
-            format!("the standardized difference of arcsinh(x / {cofactor})")
-        }
-        _ => "the standardized difference".into(),
-    };
-    report.line(
-        "explain",
-        format!("ranked the features of {} groups ({}) by {score}", found.groups.len(), labels.name),
-    );
+    let mut method = Method::from(Tsne::default());
+    method.common_mut().preparation = preparation.clone();
+    of_map(dataset, &method, labels, top, report)
+}
 
-    let rows: Vec<(&Group, usize, &Marker)> = (found.groups.iter())
-        .flat_map(|group| (1..).zip(&group.markers).map(move |(rank, marker)| (group, rank, marker)))
-        .collect();
-    let feature = |marker: &Marker| match &dataset.feature_names {
-        Some(names) => names[marker.feature as usize].clone(),
-        None => marker.feature.to_string(),
-    };
-    // Single precision prints as many digits as the scores deserve.
-    let numbers = |name, value: fn(&Marker) -> f64| {
-        Column::numbers(name, rows.iter().map(|row| f64::from(value(row.2) as f32)).collect())
-    };
-    Ok(vec![
-        Column::text("group", rows.iter().map(|row| labels.classes[row.0.label as usize].clone()).collect()),
-        Column::numbers("rank", rows.iter().map(|row| row.1 as f64).collect()),
-        Column::text("feature", rows.iter().map(|row| feature(row.2)).collect()),
-        numbers("score", |marker| marker.score),
-        numbers("inside", |marker| marker.inside),
-        numbers("outside", |marker| marker.outside),
-    ])
+/// The `top` markers of each class of `labels`, on the scale of the map that `method` has made of `dataset`.
+pub fn of_map(
+    dataset: &Dataset,
+    method: &Method,
+    labels: &Labels,
+    top: NonZeroUsize,
+    report: &Report,
+) -> Result<Vec<Column>> {
+    let input = Input::of(dataset);
+    let marking = Marking::of(&input, method, By::Auto, report)?;
+    let found = Comparison::default().run(&marking, labels, top.get(), report);
+    let found = found.map_err(|error| Names::of(dataset).locate(error))?;
+    report.line("explain", found.describe());
+    Ok(found.table())
 }

@@ -129,7 +129,7 @@ fn are_codes(numbers: &[f64]) -> bool {
 
 /// Documents, titles and ids are nearly all different, and either many or whole sentences. A long list of them may
 /// repeat more.
-fn are_texts(values: &Values) -> bool {
+pub(crate) fn are_texts(values: &Values) -> bool {
     const MOST_CLASSES: usize = 1000;
     const SENTENCE: usize = 8;
     let texts: Vec<&String> = match values {

@@ -1,15 +1,14 @@
 //! What an interactive page shows beside its maps.
 
 use nembed::quality::{self, QuickScores};
-use nembed::space::{Preparation, Preprocess};
-use nembed::{Data, Dense, Matrix, Method, Metric, Neighborhood, Observer, Points, Result, Silent, Tsne};
+use nembed::space::Preparation;
+use nembed::{Dense, Method, Metric, Neighborhood, Observer, Points, Result, Silent};
 use nembed_plot::{Page, View};
 
 use crate::agreement::{self, Agreement};
 use crate::input::Input;
 use crate::labels::Scored;
-use crate::preparation::Kind;
-use crate::request::Request;
+use crate::markers::{contrast, feature_values};
 use crate::{supervision, words};
 
 /// An input as a method sees it: the space in which its maps are judged.
@@ -66,7 +65,7 @@ impl<'a> Truth<'a> {
             names: page.names.or(self.input.sample_names),
             data: has_features.then(|| feature_values(&self.input.data, &common.preparation)),
             feature_names: page.feature_names.or(self.input.feature_names),
-            raw_features: !are_normalized(self.input, self.method),
+            contrast: Some(contrast(self.input, self.method)),
             neighbors: Some(&by_row),
             ..page
         };
@@ -115,54 +114,4 @@ impl Scores {
 /// The scores that have a value, as a [`View`] takes them.
 pub fn defined(scores: impl IntoIterator<Item = (impl Into<String>, Option<f64>)>) -> Vec<(String, f64)> {
     scores.into_iter().filter_map(|(name, score)| Some((name.into(), score?))).collect()
-}
-
-/// What sets the scale on which the features of `input` are ranked, where no fit has chosen it: t-SNE's default.
-pub fn usual_scale(input: &Input) -> Result<Preparation> {
-    Ok(Request::new(Tsne::default().into()).plan(input, &Silent)?.method.common().preparation.clone())
-}
-
-/// Whether features are shown as counts are: with each sample scaled to one depth, and then logged.
-pub(crate) fn are_normalized(input: &Input, method: &Method) -> bool {
-    match method.common().preparation.preprocess {
-        Preprocess::LogNorm => true,
-        Preprocess::None => {
-            method.metric().is_divergence()
-                || matches!(Kind::of(&input.data), Kind::Counts | Kind::Abundances)
-        }
-        _ => false,
-    }
-}
-
-/// The values by which features are shown and ranked. Intensities are only comparable after their log or arcsinh.
-pub fn feature_values<'a>(data: &'a Data, preparation: &Preparation) -> Data<'a> {
-    if preparation.preprocess == Preprocess::Log {
-        return logged(data);
-    }
-    let Preprocess::Arcsinh { cofactor } = preparation.preprocess else { return data.view() };
-    let own = preparation.cofactors.as_deref().unwrap_or_default();
-    let scaled = |col: usize, value: f64| (value / own.get(col).unwrap_or(&cofactor)).asinh();
-    match data {
-        Data::Single(Matrix::Sparse(sparse)) if own.is_empty() => {
-            sparse.map(|value| scaled(0, value.into()) as f32).into()
-        }
-        _ => Dense::from_rows(data.rows(), data.cols(), |row, values| {
-            data.for_each_nonzero(row, |col, value| values[col] = scaled(col, value) as f32);
-        })
-        .into(),
-    }
-}
-
-/// log₂ of each value. As in a fit, a zero counts as half the smallest positive value.
-fn logged(data: &Data) -> Data<'static> {
-    let mut least = f64::MAX;
-    for row in 0..data.rows() {
-        data.for_each_nonzero(row, |_, value| least = if value > 0.0 { least.min(value) } else { least });
-    }
-    let floor = least / 2.0;
-    let logs = Dense::from_rows(data.rows(), data.cols(), |row, values| {
-        values.fill(floor.log2() as f32);
-        data.for_each_nonzero(row, |col, value| values[col] = value.max(floor).log2() as f32);
-    });
-    logs.into()
 }

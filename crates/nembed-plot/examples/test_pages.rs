@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::path::PathBuf;
 
-use nembed::explain::explain;
+use nembed::explain::{Contrast, Ranking, Words};
 use nembed::layout::Cost;
 use nembed::random::Rng;
 use nembed::{Data, Dense, Neighbors, Silent};
@@ -73,6 +73,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             1e9 * (col % 2) as f64 + rng.normal() + (col as f64 - 6.5) * f64::from(corner(row)[col % 3]) / 4.0
         }
     }));
+    let logs = Data::from(counts.to_matrix().to_sparse().map(f32::ln_1p).into_owned());
     let features: Vec<String> = (0..300).map(|col| format!("<b>gene{col}</b>")).collect();
     let names: Vec<String> = (0..SAMPLES).map(|row| format!("<i>cell</i>-{row}")).collect();
     let columns = [
@@ -123,6 +124,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let of_values = Page { data: Some(values.view()), feature_names: Some(&features[..12]), ..base.clone() };
     let pages = [
         ("tight", Page { size_limit: Some(base.html()?.len() - 8000), ..base.clone() }),
+        ("measured", of_values.clone()),
+        (
+            "logged",
+            Page { data: Some(logs.view()), contrast: Some(Contrast::StandardizedExcess), ..base.clone() },
+        ),
         ("solid", Page { views: vec![view("solid", &solid)], ..of_values }),
         ("pair", Page { views: vec![view("flat", &flat), view("mirrored", &mirrored)], ..base.clone() }),
         ("bare", Page { views: vec![View::new("", &line)], ..Page::default() }),
@@ -146,8 +152,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::fs::write(folder.join(format!("{name}.html")), page.html()?)?;
     }
     let groups: Vec<u32> = (0..SAMPLES as u32).map(|row| row / 100).collect();
-    let top_left =
-        |data| explain(data, &groups, usize::MAX, &Silent).map(|mut found| found.groups.remove(0).markers);
-    let expected = serde_json::json!({ "classes": CLASSES, "twins": TWINS, "middle": document(MIDDLE, &flat), "counts": top_left(&counts)?, "values": top_left(&values)? });
+    let top_left = |data, contrast| {
+        let found = Ranking::new(contrast, usize::MAX).of(data, &[&groups], &Silent);
+        found.map(|mut found| found.remove(0).groups.remove(0).markers)
+    };
+    let words = Words::of(&Vec::from_iter((0..SAMPLES).map(|row| document(row, &flat))), &Silent)?;
+    let expected = serde_json::json!({
+        "classes": CLASSES,
+        "twins": TWINS,
+        "middle": document(MIDDLE, &flat),
+        "counts": top_left(&counts, Contrast::RateRatio)?,
+        "values": top_left(&values, Contrast::StandardizedDifference)?,
+        "logs": top_left(&logs, Contrast::StandardizedExcess)?,
+        "words": top_left(&words.data, Contrast::WordRatio)?,
+    });
     Ok(std::fs::write(folder.join("expected.json"), expected.to_string())?)
 }

@@ -28,7 +28,7 @@ pub use column::{Column, Values};
 pub use figure::{BoxPlot, Dot, DotPlot, Figure, LineChart, Panel, Quartiles, Series};
 pub use format::Format;
 pub use look::{Axes, Limit, Look};
-pub use page::{Page, View, neighbors_by_row};
+pub use page::{Page, View, are_named, neighbors_by_row, prose};
 pub use palette::Palette;
 
 /// The manual's Rust examples, which use both the engine and this crate.

@@ -1,186 +1,189 @@
-function g(e,t,...n){let s=document.createElement(e);return t&&(s.className=t),E(s,...n),s}function E(e,...t){e.replaceChildren(
-...t.flatMap(n=>n||[]))}function x(e){return document.getElementById(e)}function $(e,t,...n){let s=g("button",e,...n);return s.
-addEventListener("click",t),s}function T(e,t="span"){return g(t,"name",e)}function H(e){let t=g("span","swatch");return t.
-style.background=e,t}function Dt(e){let t=g("span","");return t.style.width=`${100*Math.max(0,Math.min(1,e))}%`,g("span",
-"meter",t)}function N(e){return e.toLocaleString("en-US")}function R(e,t=3){let n=Math.abs(e),s=n>=1e4;return(n>=1e12||n<
-.001&&n>0?e.toExponential(t-1):(e+0).toLocaleString("en-US",n>=10**t||Number.isInteger(e)?{useGrouping:s,maximumFractionDigits:0}:
-{useGrouping:s,maximumSignificantDigits:t})).replaceAll("-","\u2212")}function j(e){return`${Math.round(100*Number(e.toFixed(
-2)))}%`}function C(e,t){return`${N(e)} ${t}${e===1?"":"s"}`}function it(e){let[t,n]=[e.parentElement,x("maps")],s=getComputedStyle(
-n).position==="sticky",o=s?n.getBoundingClientRect().bottom:t.getBoundingClientRect().top,[r,a]=[e.getBoundingClientRect().
-top-o,innerHeight-o];e.hidden||r>=-1&&r<.6*a||(s?e.scrollIntoView():t.scrollBy(0,r-.3*a))}function at(){return new Promise(
-e=>setTimeout(e))}function ct(e,t){let n=Object.assign(g("a",""),{href:URL.createObjectURL(e),download:t});n.click(),setTimeout(
-()=>URL.revokeObjectURL(n.href),6e4)}var Se=[...document.querySelectorAll(".blob")];function tt(e,t){let n=atob((Se[e].textContent??"").split(" ")[t]),s=new Uint8Array(
-n.length);for(let o=0;o<n.length;o++)s[o]=n.charCodeAt(o);return new Response(new Blob([s]).stream().pipeThrough(new DecompressionStream(
-"deflate")))}async function et(e,t=0){let n=new Uint8Array(await tt(e,t).arrayBuffer()),s=n.length/4,o=new Uint32Array(s);
-for(let r=0;r<s;r++)o[r]=n[r]|n[s+r]<<8|n[2*s+r]<<16|n[3*s+r]<<24;return o}async function At(e){return new Float32Array(
-(await et(e)).buffer)}async function Ae({name:e,kind:t,blobs:[n,s]},o){if(e||=o?`label ${o+1}`:"label",t==="texts")return{
-kind:t,name:e,texts:await tt(n,0).json()};let r=await et(n);if(t==="classes")return{kind:t,name:e,codes:r,...await tt(s,
-0).json()};let a=r.map((c,i)=>r[(i>>1)+(i&1)*(r.length/2)]);return{kind:t,name:e,values:[new Float64Array(a.buffer)]}}async function Le(e){
-let t=await tt(e,0).json(),n=async()=>{let o=await et(e,1),r=new Float32Array(o.buffer,2*o.length),a=0;return t.map(([,,
-c])=>{let i=o.subarray(a,a+c);for(let l=1;l<c;l++)i[l]+=i[l-1];return{samples:i,values:r.subarray(a,a+=c)}})},s;return t.
-map(([o,r,,a],c)=>({name:o,column:r,offset:a,load:async()=>(await(s??=n()))[c]}))}async function Oe({views:e,count:t},n){
-let s=[],o=async(a,c)=>{let i=e.map(h=>h[a]);if(i.every(h=>h===void 0))return;let l=i.map(h=>h===void 0?new Float32Array(
-t).fill(NaN):At(h));s.push({kind:"numbers",values:await Promise.all(l),...c})};return await o("recall",{name:"neighbor r\
-ecall",range:[0,1],about:"The share of a sample's true neighbors that the map keeps next to it. Trust detail less where \
-it is low."}),await o("novelty",{name:"novelty",about:"Near 1, a sample is like those the map was fitted on. Well above \
-1 it is not, and its place means little."}),n&&s.push({kind:"numbers",name:"depth",values:[n],log:!0,about:"A sample's t\
-otal count, on a log scale."}),s}async function Bt(){let e=JSON.parse(x("manifest").textContent??""),{count:t,features:n}=e,
-s=e.names===void 0?null:await tt(e.names,0).json(),o=e.rows===void 0?null:await et(e.rows),r=typeof n?.depths=="number"?
-await At(n.depths):null,a=e.views.map(async h=>{let m=await At(h.positions),f=Array.from({length:h.dims},(u,p)=>m.subarray(
-p*t,(p+1)*t));return{...h,axes:f}}),c=await Promise.all(e.columns.map(Ae)),i=c.filter(h=>h.kind==="texts"),l=s&&s.filter(
-h=>/(\S+\s+){3}/y.test(h)).length>t/2;return{manifest:e,texts:i,prose:[...i.map(h=>h.texts),...l?[s]:[]],count:t,depths:r,
-nameOf:h=>s?.[h]??String(o?.[h]??h),layouts:await Promise.all(a),labels:c.filter(h=>h.kind!=="texts"),measures:await Oe(
-e,r),features:(await Promise.all((n?.blocks??[]).map(Le))).flat().sort((h,m)=>h.column-m.column),neighbors:await Promise.
-all(e.neighbors.map(h=>et(h)))}}function Y(e,t){return e.manifest.names===void 0?`Sample ${e.nameOf(t)}`:e.nameOf(t)}async function jt({
-count:e,depths:t,manifest:n},{name:s,offset:o,load:r}){let{samples:a,values:c}=await r(),i=new Float64Array(e);if(a.forEach(
-(u,p)=>i[u]=c[p]+o),!t||!n.normalize)return{kind:"numbers",name:s,values:[i]};let l=t.filter(u=>u>0).sort(),h=(l[l.length-
-1>>1]+l[l.length>>1])/2,m=i.map((u,p)=>u&&Math.log1p(u*h/t[p]));return{kind:"numbers",name:s,values:[m],counts:Float32Array.
-from(i),about:"log(1 + count), with each sample scaled to the median depth."}}function U(e,t,n=0){if(e.kind==="classes")
-return e.classes[e.codes[t]]??null;let s=(e.values[n]??e.values[0])[t];return Number.isFinite(s)?s:null}var Lt=matchMedia("(prefers-color-scheme: dark)");function Ot(){let e=getComputedStyle(document.documentElement),[t,n,s,
-o,r]=["ground","ink","muted","faint","accent"].map(a=>e.getPropertyValue(`--${a}`).trim());return{dark:Lt.matches,ground:t,
-ink:n,muted:s,faint:o,accent:r,font:e.fontFamily}}var d={variable:null,classes:null,given:null,naming:"classes",regions:[],
-levels:1,past:[],isolated:new Set,selection:[],fade:!0,focus:-1,hover:-1,active:0,lasso:!1,theme:Ot()},Ut=[];function A(e,t){
-Ut.push([e,t]),t()}function v(e){let t={...d};Object.assign(d,e);for(let[n,s]of Ut)n.some(o=>t[o]!==d[o])&&s()}function W(e){
-v({variable:e,isolated:new Set})}function lt(e){let{selection:t,given:n,past:s}=d;v({...e,past:[...s.slice(-29),{selection:t,
-given:n}]})}function F(e){e.length>0?lt({selection:e,fade:!0,focus:-1}):d.selection.length>0&&lt({selection:e})}function Tt(){
-v({...d.past.at(-1),past:d.past.slice(0,-1)})}function B({labels:e}){return d.given?[...e,d.given]:e}function D(e){let{variable:t,
-isolated:n}=d;return n.size===0||t?.kind!=="classes"||n.has(t.codes[e])}var Te=5e4;function Ie({values:e,counts:t,log:n}){let[s,o,r,a]=[1/0,-1/0,0,!0],c=Math.ceil(e.length*e[0].length/Te),i=[];
-for(let p of e)for(let w of p)!Number.isFinite(w)||(t||n)&&w===0||(a&&=Number.isInteger(w),s=Math.min(s,w),o=Math.max(o,
-w),r++%c===0&&i.push(w));if(r===0)return{low:1,high:2,cut:[!1,!1],whole:a};let l=Float64Array.from(i).sort(),h=Math.floor(
-l.length/100),[m,f]=[l[h],l[l.length-1-h]],u=[m-s,o-f].map(p=>h>0&&f>m&&p>(f-m)/2);return t&&([s,u[0]]=[0,!1]),{low:u[0]?
-m:s,high:u[1]?f:o,cut:u,whole:a}}function _e(e){let t=s=>parseInt(s.slice(3,5),16),n=e.filter(s=>t(s)>60);return n.length>=
-e.length/2?n:e}function ft({classes:e,unassigned:t},n){return n<e.length&&n!==t}function Ne({palette:e,ramp:t,ring:n},s){
-if(!s)return{colors:[d.theme.accent],ticks:[],indexOf:()=>0};if(s.kind==="classes"){let{codes:_}=s,P=s.colors??e;return{
-colors:P,ticks:[],indexOf:K=>ft(s,_[K])?_[K]%P.length:-1}}let{values:o,range:r,counts:a,log:c}=s,{low:i,high:l,cut:h,whole:m}=r?
-{low:r[0],high:r[1],cut:[],whole:!1}:Ie(s),f=(_,P,z)=>({colors:_,ticks:P,ordered:s.kind==="numbers",indexOf(K,St){let Q=(o[St]??
-o[0])[K];return!Number.isFinite(Q)||(a||c)&&Q===0?-1:Math.round(Math.max(0,Math.min(1,z(Q)))*(_.length-1))}});if(s.kind===
-"angles"){let[_,P]=i<-1?[-.5,["\u2212\u03C0","0","\u03C0"]]:[0,["0","\u03C0","2\u03C0"]];return f(n,P,z=>((z/(2*Math.PI)-
-_)%1+1)%1)}let[u,p]=c?[Math.log,Math.exp]:[Number,Number],[w,b]=[u(i),u(l)-u(i)||u(2)],y=Math.min(15,3+Math.max(0,Math.round(
-Math.log10(Math.abs(w/b))))),[M,S,O]=[i,p(w+b/2),l>i?l:p(w+b)].map(_=>R(m&&l-i>20?Math.round(_):_,y)),k=[(h[0]?"\u2264 ":
-"")+M,S,(h[1]?"\u2265 ":"")+O],I=d.theme.dark?_e(t):t;return f(I,k,_=>(u(_)-w)/b)}var ht;function G(e){let{variable:t,theme:n}=d;
-return(ht?.variable!==t||ht.theme!==n)&&(ht={variable:t,theme:n,coloring:Ne(e.manifest,t)}),ht.coloring}function q(e,t,n=d.
-active){let{colors:s,indexOf:o}=G(e);return s[o(t,n)]??d.theme.faint}function X(e,t,n){let{classes:s,codes:o,short:r}=t,
-a=new Uint32Array(s.length+1);for(let m of o)a[m]++;let c=[...a.keys()].filter(m=>a[m]>0),i=c.sort((m,f)=>a[f]-a[m]).slice(
-0,n).sort((m,f)=>m-f),l=t.colors??e.manifest.palette;return{entries:i.map(m=>({code:m,size:a[m],name:s[m]??"no label",short:r[m]??
-"no label",color:ft(t,m)?l[m%l.length]:d.theme.faint})),unlisted:c.length-i.length}}function mt({values:e,counts:t,log:n}){
-let s=r=>Math.max(...e.map(a=>a.filter(r).length));return[{name:"0",size:t||n?s(r=>r===0):0},{name:"no value",size:s(r=>!Number.
-isFinite(r))}].filter(({size:r})=>r>0).map(r=>({...r,color:d.theme.faint}))}var $e=6;function Ce(e,t,n){let s=U(e,t,n)??"\u2013";return e.kind==="classes"||typeof s=="string"?String(s):e.counts&&s?
-`${R(s)} (${C(e.counts[t],"count")})`:R(s,Math.abs(s)<100?4:6)}function Ht(e,t,n){let s=[...new Set([...e,d.variable??[]].
-flat())].flatMap(o=>[T(o.name,"dt"),T(Ce(o,t,n),"dd")]);return g("dl","facts",...s)}function Wt({texts:e},t){return e.filter(
-n=>n.texts[t]).map(({name:n,texts:s})=>g("p","text",g("span","muted",`${n} `),s[t]))}function Re({texts:e},t){return e.map(
-n=>n.texts[t]).reduce((n,s)=>s.length>n.length?s:n)}function Gt(e,t,{clientX:n,clientY:s}){let[o,r]=[x("tooltip"),d.hover];
-if(o.hidden=r<0,o.hidden)return;let a=g("div","row",H(q(e,r,t)),T(Y(e,r),"b")),c=[e.labels.slice(0,$e),d.given??[]].flat(),
-i=g("div","texts",...Wt(e,r));E(o,a,Ht(c,r,t),i),o.style.left="0",i.scrollHeight>i.clientHeight&&o.append(g("p","muted",
-"Click for the rest."));let l=(h,m,f)=>`${Math.max(0,h+14+m<f?h+14:h-14-m)}px`;o.style.top=l(s,o.offsetHeight,innerHeight),
-o.style.left=l(n,o.offsetWidth,innerWidth)}function ut(e,t){v({focus:t}),e.forEach(n=>n.reveal(t))}function Fe(e,t){let{
-neighborhood:n,layout:s}=t[d.active];if(!n?.truth.length)return[];let{truth:o,ranks:r}=n,a=e.manifest.neighborhood,c=r.filter(
-f=>f<=a).length,i=e.neighbors.length===a&&" Crosses mark false neighbors.",{classes:l}=d,h=o.map((f,u)=>$("row",()=>{ut(
-t,f),x("sample").querySelector("button")?.focus()},H(q(e,f)),g("span","lines",T(Y(e,f)),l&&g("span","name muted",String(
-U(l,f)??"")),e.texts.length>0&&g("span","excerpt muted",Re(e,f))),g("span","number",N(r[u])))),m=t.length>1?`\u201C${s.title}\
-\u201D`:"the map";return[g("p","",g("b","",`${c} of its ${o.length} true neighbors`),` ${c===1?"is":"are"} among its ${a}\
- nearest in ${m}.`),g("p","muted","Lines lead to the true neighbors, so long ones show a tear.",i),g("div","list",g("div",
-"row head",g("span","name","True neighbor"),g("span","number","Rank in the map")),...h)]}function Vt(e,t){let n=x("sampl\
-e");A(["focus","active","variable","given","theme"],()=>{let s=d.focus;n.hidden=s<0,!n.hidden&&E(n,g("div","row",H(q(e,s)),
-T(Y(e,s),"h2"),$("",()=>v({focus:-1}),"Close")),Ht([...B(e),...e.measures],s,d.active),...Wt(e,s),...Fe(e,t))}),A(["focu\
-s"],()=>it(n))}function V(e){let t=Math.imul(e+1,2654435761);return t=Math.imul(t^t>>>15,2246822507),(Math.imul(t^t>>>13,3266489909)>>>
-0)/2**32}var dt=class{width=1;height=1;zoom=1;center=[0,0];yaw=0;pitch=0;leastZoom=.25;constructor(t,n){let s=t[0].length,
-o=n.map(([i,l])=>(i+l)/2);this.fitted=new Uint8Array(s).fill(1);let r=Math.max(...n.map(([i,l])=>l-i));t.forEach((i,l)=>i.
-forEach((h,m)=>{Math.abs(h-o[l])>(n[l][1]-n[l][0])/2+r/100&&(this.fitted[m]=0)}));let a=0;for(let i=0;i<s;i++){let l=0;for(let h=0;h<
-t.length;h++)l+=(t[h][i]-o[h])**2;a=Math.max(a,l)}let c=Math.sqrt(a)||1;this.extent=r/c||1,this.leastZoom*=Math.min(1,this.
-extent),this.solid=t.length===3,this.points=new Float32Array(3*s),t.forEach((i,l)=>i.forEach((h,m)=>this.points[3*m+l]=(h-
-o[l])/c)),t.length===1&&t[0].forEach((i,l)=>this.points[3*l+1]=.2*this.extent*V(l)),this.span=[1,1],this.reset()}reset(){
+function g(e,t,...n){let o=document.createElement(e);return t&&(o.className=t),v(o,...n),o}function v(e,...t){e.replaceChildren(
+...t.flatMap(n=>n||[]))}function b(e){return document.getElementById(e)}function C(e,t,...n){let o=g("button",e,...n);return o.
+addEventListener("click",t),o}function I(e,t="span"){return g(t,"name",e)}function G(e){let t=g("span","swatch");return t.
+style.background=e,t}function ee(e){let t=g("span","");return t.style.width=`${100*Math.max(0,Math.min(1,e))}%`,g("span",
+"meter",t)}function N(e){return e.toLocaleString("en-US")}function z(e,t=3){let n=Math.abs(e),o=n>=1e4;return(n>=1e12||n<
+.001&&n>0?e.toExponential(t-1):(e+0).toLocaleString("en-US",n>=10**t||Number.isInteger(e)?{useGrouping:o,maximumFractionDigits:0}:
+{useGrouping:o,maximumSignificantDigits:t})).replaceAll("-","\u2212")}function j(e){return`${Math.round(100*Number(e.toFixed(
+2)))}%`}function F(e,t){return`${N(e)} ${t}${e===1?"":"s"}`}function ht(e){let[t,n]=[e.parentElement,b("maps")],o=getComputedStyle(
+n).position==="sticky",s=o?n.getBoundingClientRect().bottom:t.getBoundingClientRect().top,[r,a]=[e.getBoundingClientRect().
+top-s,innerHeight-s];e.hidden||r>=-1&&r<.6*a||(o?e.scrollIntoView():t.scrollBy(0,r-.3*a))}function ne(){return new Promise(
+e=>setTimeout(e))}function ft(e,t){let n=Object.assign(g("a",""),{href:URL.createObjectURL(e),download:t});n.click(),setTimeout(
+()=>URL.revokeObjectURL(n.href),6e4)}var Ge=[...document.querySelectorAll(".blob")];function nt(e,t){let n=atob((Ge[e].textContent??"").split(" ")[t]),o=new Uint8Array(
+n.length);for(let s=0;s<n.length;s++)o[s]=n.charCodeAt(s);return new Response(new Blob([o]).stream().pipeThrough(new DecompressionStream(
+"deflate")))}async function ot(e,t=0){let n=new Uint8Array(await nt(e,t).arrayBuffer()),o=n.length/4,s=new Uint32Array(o);
+for(let r=0;r<o;r++)s[r]=n[r]|n[o+r]<<8|n[2*o+r]<<16|n[3*o+r]<<24;return s}async function _t(e){return new Float32Array(
+(await ot(e)).buffer)}async function Ve({name:e,kind:t,blobs:[n,o]},s){if(e||=s?`label ${s+1}`:"label",t==="texts")return{
+kind:t,name:e,texts:await nt(n,0).json()};let r=await ot(n);if(t==="classes")return{kind:t,name:e,codes:r,...await nt(o,
+0).json()};let a=r.map((l,i)=>r[(i>>1)+(i&1)*(r.length/2)]);return{kind:t,name:e,values:[new Float64Array(a.buffer)]}}async function Ke(e){
+let t=await nt(e,0).json(),n=async()=>{let s=await ot(e,1),r=new Float32Array(s.buffer,2*s.length),a=0;return t.map(([,,
+l])=>{let i=s.subarray(a,a+l);for(let c=1;c<l;c++)i[c]+=i[c-1];return{samples:i,values:r.subarray(a,a+=l)}})},o;return t.
+map(([s,r,,a],l)=>({name:s,column:r,offset:a,load:async()=>(await(o??=n()))[l]}))}async function It(e){let[t,n]=await Promise.
+all([e?.depths,e?.lengths].map(s=>typeof s=="number"?_t(s):null));return{features:(await Promise.all((e?.blocks??[]).map(
+Ke))).flat().sort((s,r)=>s.column-r.column),total:e?.total??0,contrast:e?.contrast??"standardized_difference",depths:t,exposures:n??
+t,commonplace:e?.commonplace??1/0}}async function Ye({views:e,count:t},n){let o=[],s=async(a,l)=>{let i=e.map(h=>h[a]);if(i.
+every(h=>h===void 0))return;let c=i.map(h=>h===void 0?new Float32Array(t).fill(NaN):_t(h));o.push({kind:"numbers",values:await Promise.
+all(c),...l})};return await s("recall",{name:"neighbor recall",range:[0,1],about:"The share of a sample's true neighbors\
+ that the map keeps next to it. Trust detail less where it is low."}),await s("novelty",{name:"novelty",about:"Near 1, a\
+ sample is like those the map was fitted on. Well above 1 it is not, and its place means little."}),n&&o.push({kind:"num\
+bers",name:"depth",values:[n],log:!0,about:"A sample's total count, on a log scale."}),o}async function oe(){let e=JSON.
+parse(b("manifest").textContent??""),{count:t,features:n}=e,o=e.names===void 0?null:await nt(e.names,0).json(),s=e.rows===
+void 0?null:await ot(e.rows),r=await It(n),a=e.views.map(async c=>{let h=await _t(c.positions),u=Array.from({length:c.dims},
+(f,m)=>h.subarray(m*t,(m+1)*t));return{...c,axes:u}}),l=await Promise.all(e.columns.map(Ve)),i=l.filter(c=>c.kind==="tex\
+ts");return{...r,manifest:e,texts:i,count:t,nameOf:c=>o?.[c]??String(s?.[c]??c),layouts:await Promise.all(a),labels:l.filter(
+c=>c.kind!=="texts"),measures:await Ye(e,r.depths),neighbors:await Promise.all(e.neighbors.map(c=>ot(c)))}}function X(e,t){
+return e.manifest.names===void 0?`Sample ${e.nameOf(t)}`:e.nameOf(t)}async function se({count:e,depths:t,manifest:n},{name:o,
+offset:s,load:r}){let{samples:a,values:l}=await r(),i=new Float64Array(e);if(a.forEach((m,p)=>i[m]=l[p]+s),!t||!n.normalize)
+return{kind:"numbers",name:o,values:[i]};let c=t.filter(m=>m>0).sort(),h=(c[c.length-1>>1]+c[c.length>>1])/2,u=i.map((m,p)=>m&&
+Math.log1p(m*h/t[p]));return{kind:"numbers",name:o,values:[u],counts:Float32Array.from(i),about:"log(1 + count), with ea\
+ch sample scaled to the median depth."}}function H(e,t,n=0){if(e.kind==="classes")return e.classes[e.codes[t]]??null;let o=(e.
+values[n]??e.values[0])[t];return Number.isFinite(o)?o:null}var Nt=matchMedia("(prefers-color-scheme: dark)");function $t(){let e=getComputedStyle(document.documentElement),[t,n,o,
+s,r]=["ground","ink","muted","faint","accent"].map(a=>e.getPropertyValue(`--${a}`).trim());return{dark:Nt.matches,ground:t,
+ink:n,muted:o,faint:s,accent:r,font:e.fontFamily}}var d={variable:null,classes:null,given:null,naming:"classes",regions:[],
+levels:1,past:[],isolated:new Set,selection:[],fade:!0,focus:-1,hover:-1,active:0,lasso:!1,theme:$t()},re=[];function A(e,t){
+re.push([e,t]),t()}function k(e){let t={...d};Object.assign(d,e);for(let[n,o]of re)n.some(s=>t[s]!==d[s])&&o()}function V(e){
+k({variable:e,isolated:new Set})}function ut(e){let{selection:t,given:n,past:o}=d;k({...e,past:[...o.slice(-29),{selection:t,
+given:n}]})}function P(e){e.length>0?ut({selection:e,fade:!0,focus:-1}):d.selection.length>0&&ut({selection:e})}function Ct(){
+k({...d.past.at(-1),past:d.past.slice(0,-1)})}function U({labels:e}){return d.given?[...e,d.given]:e}function D(e){let{variable:t,
+isolated:n}=d;return n.size===0||t?.kind!=="classes"||n.has(t.codes[e])}var qe=5e4;function Xe({values:e,counts:t,log:n}){let[o,s,r,a]=[1/0,-1/0,0,!0],l=Math.ceil(e.length*e[0].length/qe),i=[];
+for(let p of e)for(let w of p)!Number.isFinite(w)||(t||n)&&w===0||(a&&=Number.isInteger(w),o=Math.min(o,w),s=Math.max(s,
+w),r++%l===0&&i.push(w));if(r===0)return{low:1,high:2,cut:[!1,!1],whole:a};let c=Float64Array.from(i).sort(),h=Math.floor(
+c.length/100),[u,f]=[c[h],c[c.length-1-h]],m=[u-o,s-f].map(p=>h>0&&f>u&&p>(f-u)/2);return t&&([o,m[0]]=[0,!1]),{low:m[0]?
+u:o,high:m[1]?f:s,cut:m,whole:a}}function Ze(e){let t=o=>parseInt(o.slice(3,5),16),n=e.filter(o=>t(o)>60);return n.length>=
+e.length/2?n:e}function dt({classes:e,unassigned:t},n){return n<e.length&&n!==t}function Je({palette:e,ramp:t,ring:n},o){
+if(!o)return{colors:[d.theme.accent],ticks:[],indexOf:()=>0};if(o.kind==="classes"){let{codes:$}=o,B=o.colors??e;return{
+colors:B,ticks:[],indexOf:R=>dt(o,$[R])?$[R]%B.length:-1}}let{values:s,range:r,counts:a,log:l}=o,{low:i,high:c,cut:h,whole:u}=r?
+{low:r[0],high:r[1],cut:[],whole:!1}:Xe(o),f=($,B,O)=>({colors:$,ticks:B,ordered:o.kind==="numbers",indexOf(R,W){let q=(s[W]??
+s[0])[R];return!Number.isFinite(q)||(a||l)&&q===0?-1:Math.round(Math.max(0,Math.min(1,O(q)))*($.length-1))}});if(o.kind===
+"angles"){let[$,B]=i<-1?[-.5,["\u2212\u03C0","0","\u03C0"]]:[0,["0","\u03C0","2\u03C0"]];return f(n,B,O=>((O/(2*Math.PI)-
+$)%1+1)%1)}let[m,p]=l?[Math.log,Math.exp]:[Number,Number],[w,x]=[m(i),m(c)-m(i)||m(2)],M=Math.min(15,3+Math.max(0,Math.round(
+Math.log10(Math.abs(w/x))))),[y,S,E]=[i,p(w+x/2),c>i?c:p(w+x)].map($=>z(u&&c-i>20?Math.round($):$,M)),_=[(h[0]?"\u2264 ":
+"")+y,S,(h[1]?"\u2265 ":"")+E],T=d.theme.dark?Ze(t):t;return f(T,_,$=>(m($)-w)/x)}var mt;function K(e){let{variable:t,theme:n}=d;
+return(mt?.variable!==t||mt.theme!==n)&&(mt={variable:t,theme:n,coloring:Je(e.manifest,t)}),mt.coloring}function Z(e,t,n=d.
+active){let{colors:o,indexOf:s}=K(e);return o[s(t,n)]??d.theme.faint}function J(e,t,n){let{classes:o,codes:s,short:r}=t,
+a=new Uint32Array(o.length+1);for(let u of s)a[u]++;let l=[...a.keys()].filter(u=>a[u]>0),i=l.sort((u,f)=>a[f]-a[u]).slice(
+0,n).sort((u,f)=>u-f),c=t.colors??e.manifest.palette;return{entries:i.map(u=>({code:u,size:a[u],name:o[u]??"no label",short:r[u]??
+"no label",color:dt(t,u)?c[u%c.length]:d.theme.faint})),unlisted:l.length-i.length}}function pt({values:e,counts:t,log:n}){
+let o=r=>Math.max(...e.map(a=>a.filter(r).length));return[{name:"0",size:t||n?o(r=>r===0):0},{name:"no value",size:o(r=>!Number.
+isFinite(r))}].filter(({size:r})=>r>0).map(r=>({...r,color:d.theme.faint}))}var Qe=6;function tn(e,t,n){let o=H(e,t,n)??"\u2013";return e.kind==="classes"||typeof o=="string"?String(o):e.counts&&o?
+`${z(o)} (${F(e.counts[t],"count")})`:z(o,Math.abs(o)<100?4:6)}function ie(e,t,n){let o=[...new Set([...e,d.variable??[]].
+flat())].flatMap(s=>[I(s.name,"dt"),I(tn(s,t,n),"dd")]);return g("dl","facts",...o)}function ae({texts:e},t){return e.filter(
+n=>n.texts[t]).map(({name:n,texts:o})=>g("p","text",g("span","muted",`${n} `),o[t]))}function en({texts:e},t){return e.map(
+n=>n.texts[t]).reduce((n,o)=>o.length>n.length?o:n)}function ce(e,t,{clientX:n,clientY:o}){let[s,r]=[b("tooltip"),d.hover];
+if(s.hidden=r<0,s.hidden)return;let a=g("div","row",G(Z(e,r,t)),I(X(e,r),"b")),l=[e.labels.slice(0,Qe),d.given??[]].flat(),
+i=g("div","texts",...ae(e,r));v(s,a,ie(l,r,t),i),s.style.left="0",i.scrollHeight>i.clientHeight&&s.append(g("p","muted",
+"Click for the rest."));let c=(h,u,f)=>`${Math.max(0,h+14+u<f?h+14:h-14-u)}px`;s.style.top=c(o,s.offsetHeight,innerHeight),
+s.style.left=c(n,s.offsetWidth,innerWidth)}function gt(e,t){k({focus:t}),e.forEach(n=>n.reveal(t))}function nn(e,t){let{
+neighborhood:n,layout:o}=t[d.active];if(!n?.truth.length)return[];let{truth:s,ranks:r}=n,a=e.manifest.neighborhood,l=r.filter(
+f=>f<=a).length,i=e.neighbors.length===a&&" Crosses mark false neighbors.",{classes:c}=d,h=s.map((f,m)=>C("row",()=>{gt(
+t,f),b("sample").querySelector("button")?.focus()},G(Z(e,f)),g("span","lines",I(X(e,f)),c&&g("span","name muted",String(
+H(c,f)??"")),e.texts.length>0&&g("span","excerpt muted",en(e,f))),g("span","number",N(r[m])))),u=t.length>1?`\u201C${o.title}\
+\u201D`:"the map";return[g("p","",g("b","",`${l} of its ${s.length} true neighbors`),` ${l===1?"is":"are"} among its ${a}\
+ nearest in ${u}.`),g("p","muted","Lines lead to the true neighbors, so long ones show a tear.",i),g("div","list",g("div",
+"row head",g("span","name","True neighbor"),g("span","number","Rank in the map")),...h)]}function le(e,t){let n=b("sampl\
+e");A(["focus","active","variable","given","theme"],()=>{let o=d.focus;n.hidden=o<0,!n.hidden&&v(n,g("div","row",G(Z(e,o)),
+I(X(e,o),"h2"),C("",()=>k({focus:-1}),"Close")),ie([...U(e),...e.measures],o,d.active),...ae(e,o),...nn(e,t))}),A(["focu\
+s"],()=>ht(n))}function Y(e){let t=Math.imul(e+1,2654435761);return t=Math.imul(t^t>>>15,2246822507),(Math.imul(t^t>>>13,3266489909)>>>
+0)/2**32}var wt=class{width=1;height=1;zoom=1;center=[0,0];yaw=0;pitch=0;leastZoom=.25;constructor(t,n){let o=t[0].length,
+s=n.map(([i,c])=>(i+c)/2);this.fitted=new Uint8Array(o).fill(1);let r=Math.max(...n.map(([i,c])=>c-i));t.forEach((i,c)=>i.
+forEach((h,u)=>{Math.abs(h-s[c])>(n[c][1]-n[c][0])/2+r/100&&(this.fitted[u]=0)}));let a=0;for(let i=0;i<o;i++){let c=0;for(let h=0;h<
+t.length;h++)c+=(t[h][i]-s[h])**2;a=Math.max(a,c)}let l=Math.sqrt(a)||1;this.extent=r/l||1,this.leastZoom*=Math.min(1,this.
+extent),this.solid=t.length===3,this.points=new Float32Array(3*o),t.forEach((i,c)=>i.forEach((h,u)=>this.points[3*u+c]=(h-
+s[c])/l)),t.length===1&&t[0].forEach((i,c)=>this.points[3*c+1]=.2*this.extent*Y(c)),this.span=[1,1],this.reset()}reset(){
 [this.yaw,this.pitch]=this.solid?[.55,.45]:[0,Math.PI/2],this.zoom=this.solid?.9:1,this.basis().slice(0,2).forEach(([t,n,
-s],o)=>{let[r,a]=[1/0,-1/0];for(let c=0;c<this.points.length;c+=3){if(!this.fitted[c/3])continue;let i=t*this.points[c]+
-n*this.points[c+1]+s*this.points[c+2];r=Math.min(r,i),a=Math.max(a,i)}this.center[o]=(r+a)/2,this.span[o]=Math.max(a-r,.001*
-this.extent)})}basis(){let[t,n,s,o]=[Math.sin(this.yaw),Math.cos(this.yaw),Math.sin(this.pitch),Math.cos(this.pitch)];return[
-[n,-t,0],[t*s,n*s,o],[t*o,n*o,-s]]}scale(){return .9*this.zoom*Math.min(this.width/this.span[0],this.height/this.span[1])}matrix(){
-let[[t,n,s],o]=[this.basis(),this.scale()];return[[...t.map(r=>r*o),this.width/2-this.center[0]*o],[...n.map(r=>-r*o),this.
-height/2+this.center[1]*o],[...s,0]]}project(t,[n,s]=this.matrix()){let{points:o}=this,[r,a,c]=[o[3*t],o[3*t+1],o[3*t+2]];
-return[n[0]*r+n[1]*a+n[2]*c+n[3],s[0]*r+s[1]*a+s[2]*c+s[3]]}toPlane([t,n]){let s=this.scale();return[this.center[0]+(t-this.
-width/2)/s,this.center[1]-(n-this.height/2)/s]}fromPlane([t,n]){let s=this.scale();return[this.width/2+(t-this.center[0])*
-s,this.height/2-(n-this.center[1])*s]}pan(t,n){this.center=this.toPlane([this.width/2-t,this.height/2-n])}turn(t,n){this.
-yaw+=t/150,this.pitch=Math.max(-Math.PI/2,Math.min(Math.PI/2,this.pitch+n/150))}zoomAt(t,n){let s=this.toPlane(n);this.zoom=
-Math.max(this.leastZoom,Math.min(1e6,this.zoom*t));let o=this.fromPlane(s);this.pan(n[0]-o[0],n[1]-o[1])}forEachOnScreen(t){
-let[[n,s,o,r],[a,c,i,l],[h,m,f]]=this.matrix(),{points:u,width:p,height:w}=this;for(let b=0,y=0;b<u.length;b+=3,y++){let M=u[b],
-S=u[b+1],O=u[b+2],k=n*M+s*S+o*O+r,I=a*M+c*S+i*O+l;k>=0&&k<p&&I>=0&&I<w&&t(y,k,I,h*M+m*S+f*O)}}pick([t,n],s,o,r){let[a,c]=[
--1,s*s];return this.forEachOnScreen((i,l,h,m)=>{let f=(l-t)*(l-t)+(h-n)*(h-n),u=this.solid&&f<o*o?m-1:f;u<c&&r(i)&&([a,c]=
-[i,u])}),a}inside(t){let n=Array.from({length:Math.ceil(this.height)},()=>[]);t.forEach(([o,r],a)=>{let[c,i]=t[(a+1)%t.length],
-l=Math.min(n.length-1,Math.max(r,i));for(let h=Math.max(0,Math.floor(Math.min(r,i)));h<=l;h++)n[h].push([o,r,c,i])});let s=[];
-return this.forEachOnScreen((o,r,a)=>{let c=0;for(let i of n[Math.floor(a)]){let l=i[0],h=i[1],m=i[2],f=i[3];h>a!=f>a&&r<
-l+(a-h)/(f-h)*(m-l)&&(c+=f>h?1:-1)}c!==0&&s.push(o)}),s}};function Kt({count:e,layouts:t,neighbors:n,manifest:s},o,r){let a=n.
-map(p=>p[r]).filter(p=>p<e),c=new Float64Array(e);for(let p of t[o].axes)for(let w=0;w<e;w++)c[w]+=(p[w]-p[r])*(p[w]-p[r]);
-let i=a.map(p=>c[p]),l=Math.max(0,...i),h=c.filter(p=>p>0&&p<=l).sort().filter((p,w,b)=>p!==b[w-1]),m=i.map(p=>Math.max(
-0,h.indexOf(p))+1),u=[...h.subarray(0,n.length===s.neighborhood?a.length:0)].filter(p=>!i.includes(p)).map(p=>c.indexOf(
-p));return{truth:a,ranks:m,impostors:u}}var pt=class{constructor(t,n){this.context=t.getContext("2d"),this.context.reset(),this.context.scale(t.width/n,t.width/
-n),this.context.lineJoin="round"}stroke(t,n=[]){let{context:s}=this;s.setLineDash([]),Object.assign(s,{strokeStyle:`${d.
-theme.ground}b0`,lineWidth:3}).stroke(),s.setLineDash(n),Object.assign(s,{strokeStyle:t,lineWidth:1.25}).stroke(),s.beginPath()}line(t,n,s){
-t.forEach(o=>this.context.lineTo(...o)),this.stroke(n,s)}circle([t,n],s,o){this.context.arc(t,n,s,0,2*Math.PI),Object.assign(
-this.context,{fillStyle:o}).fill(),this.stroke(d.theme.ink)}cross([t,n],s){for(let o of[s,-s])this.context.moveTo(t-s,n-
-o),this.context.lineTo(t+s,n+o);this.stroke(d.theme.ink)}text(t,n){let{muted:s,font:o}=d.theme;Object.assign(this.context,
-{fillStyle:s,font:`11px ${o}`,textAlign:"center",textBaseline:"middle"}),this.context.fillText(t,...n)}};function nt(e,t,n){
-let s=r=>e.measureText(r.trimEnd()).width<=n,o=[""];for(let r of t.split(/(?<=\s)/).flatMap(a=>s(a)?a:[...a]))s(o.at(-1)+
-r)?o[o.length-1]+=r:o.push(r);return o.map(r=>r.trim())}async function It({depths:e,features:t},{codes:n,count:s,wholeCodes:o,wholes:r},a){let[c,i]=[new Float64Array(s),new Float64Array(
-1+Math.max(0,...r??[]))],l=(w,b)=>{let y=o?o[w]:0;n[w]<s&&(c[n[w]]+=b),y<i.length&&(i[y]+=b)},h=()=>{let w=[c.slice(),c.
-map((b,y)=>i[r?.[y]??0]-b)];return[c,i].forEach(b=>b.fill(0)),w};n.forEach((w,b)=>l(b,1));let[m,f]=h(),u=[m,f].map(w=>w.
-map(b=>1/b));if(e){e.forEach((b,y)=>l(y,b));let w=e.reduce((b,y)=>b+y,0)/e.length;u=h().map(b=>b.map(y=>w/Math.max(1,y)))}
-let p=performance.now();for(let w of t){let{samples:b,values:y}=await w.load();for(let k=0;k<y.length;k++)l(b[k],y[k]);let[
-M,S]=h(),O=e?1:Pe(y,n.length);for(let k=0;k<s;k++){if(m[k]===0||f[k]===0)continue;let[I,_]=[M[k]*u[0][k],S[k]*u[1][k]],P=.1+
-1/m[k],z=O>0?(I-_)/O:0,K=e?Math.log2((I+P)/(_+P)):z,St=(u[0][k]+u[1][k])*(e?Math.max(I,_):1),Q={feature:w,score:K,inside:I+
-w.offset,outside:_+w.offset};a(k,Q,z/Math.sqrt(St)||0)}performance.now()-p>50&&(p=await at().then(()=>performance.now()))}}
-function _t({depths:e}){return({score:t})=>e?t:Math.abs(t)}async function Yt(e,t,n){let s=new Uint8Array(n).fill(1);for(let a of t)
-s[a]=0;let o=[];await It(e,{codes:s,count:1},(a,c)=>o.push(c));let r=_t(e);return o.sort((a,c)=>r(c)-r(a)||a.feature.column-
-c.feature.column)}function Pe(e,t){let n=e.reduce((r,a)=>r+a,0)/t,s=(t-e.length)*n*n;for(let r=0;r<e.length;r++)s+=(e[r]-
-n)*(e[r]-n);let o=Math.sqrt(s/t);return o>Math.abs(n)*t*Number.EPSILON?o:0}var ze=3e7,De=3,Be=/\p{L}[\p{L}\p{M}\p{N}]+/gu,qt=/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u,
-je=new Intl.Segmenter(void 0,{granularity:"word"});function Ue(e){let t=qt.test(e)?Array.from(je.segment(e),({segment:n})=>n).
-join(" "):e;return new Set(t.toLowerCase().match(Be))}async function He({count:e,prose:t}){let n=new Map,[s,o]=[new Float32Array(
-e),Math.ceil(ze/e/t.length)];for(let c=0;c<e;c++){let i=Ue(t.map(l=>l[c].slice(0,o)).join(" "));s[c]=i.size;for(let l of i){
-let h=n.get(l);h?h.push(c):n.set(l,[c])}c%2e3===1999&&await at()}let r=new Float32Array(e).fill(1);return{features:[...n].
-filter(([,c])=>c.length>=De).map(([c,i],l)=>{let h={samples:Uint32Array.from(i),values:r.subarray(0,i.length)};return{name:c,
-column:l,offset:0,load:async()=>h}}),depths:s}}function gt({features:e,prose:t,depths:n,manifest:s}){let o=n&&s.features?.
-named?["features","words"]:["words","features"],r=t.some(a=>a.some(c=>/\S\s+\S/.test(c)||qt.test(c)));return o.filter(a=>a===
-"words"?r:e.length>0)}var We;async function st(e,t){return t==="words"?We??=He(e):e}async function Xt({count:e},t){let n=new Uint32Array(
-e).fill(1);for(let o of(await t.load()).samples)n[o]=0;let s=[`with \u201C${t.name}\u201D`,"without"];return{kind:"class\
-es",name:t.name,classes:s,short:s,codes:n,unassigned:1}}var Ge=2**32-1,te=1e3,Ve=100,wt={first:12,later:4,leastSize:25},Zt=120,Nt={score:.5,evidence:3.5,features:3};function bt({
-codes:e,count:t}){let n=Array.from({length:t},(s,o)=>({code:o,size:0,members:[],name:"",description:""}));return e.forEach(
-(s,o)=>{if(s>=t)return;let r=n[s].size++,a=r<Zt?r:Math.floor(V(o)*(r+1));a<Zt&&(n[s].members[a]=o)}),n.filter(({size:s})=>s>
-0).sort((s,o)=>o.size-s.size).slice(0,te)}function Ke(e,t,n){let s=(a,c)=>{let i=0;for(let l=0;l<e.length;l++)i+=(e[l][a]-
-c[l])**2;return i},o=[e.map(a=>a[t[0]])],r=a=>{let c=0;for(let i=0,l=1/0;i<o.length;i++){let h=s(a,o[i]);h>=l||(c=i,l=h)}
-return c};for(;o.length<n;){let a=t.map(c=>[s(c,o[r(c)]),c]).sort((c,i)=>i[0]-c[0]);o.push(e.map(c=>c[a[a.length>>5][1]]))}
-for(let a=0;a<10;a++){let c=t.map(r);o.forEach((i,l)=>{let h=t.filter((m,f)=>c[f]===l);h.length>0&&(o[l]=e.map(m=>h.reduce(
-(f,u)=>f+m[u],0)/h.length))})}return r}function Ye({layouts:e},{codes:t},n,s){let o=[],r=new Map;for(let{code:c,size:i,members:l}of n.
-slice(0,Ve)){let[h,m]=[o.length,Math.min(s,Math.floor(i/wt.leastSize))];if(m<2)continue;let f=Ke(e[0].axes,l,m);r.set(c,
-u=>h+f(u)),o.push(...Array(m).fill(c))}return{codes:t.map((c,i)=>r.get(c)?.(i)??Ge),count:o.length,wholeCodes:t,wholes:o}}
-async function Jt(e,t,n){let s=_t(e),o=Array.from({length:t.count},()=>[]);await It(e,t,(a,c,i)=>{s(c)<Nt.score||Math.abs(
-i)<Nt.evidence||(o[a]=[...o[a],c].sort((l,h)=>s(h)-s(l)).slice(0,Nt.features))});let r=a=>e.depths?"":a>0?"\u2191":"\u2193";
-for(let a of n)a.description=o[a.code].map(({feature:c,score:i})=>c.name+r(i)).join(", ")}async function*Qt(e,t,n){let s=n===
-"features"||n==="words"?n:null,o={codes:t?.codes??new Uint32Array(e.count),count:t?.classes.length??1},r=bt(o);t&&(r=r.filter(
-({code:a})=>ft(t,a)),r.forEach(a=>a.name=t.short[a.code]),s&&t.numbered&&o.count<=te&&await Jt(await st(e,s),o,r),yield r);
-for(let a=t?wt.later:wt.first;s;a=wt.later){if(o=Ye(e,o,r,a),o.count===0)return;r=bt(o),await Jt(await st(e,s),o,r),yield r}}
-function ee(e){let t=x("naming"),n=gt(e),s=n.map(c=>new Option(`${d.classes?"classes and ":""}top ${c}`,c));E(t,...s,new Option(
-d.classes?"classes only":"yours only","classes"),new Option("none","none")),t.value=n.find(c=>c==="words"||e.manifest.features?.
-named)??"classes";let o=()=>v({naming:t.value});t.addEventListener("change",o),o();let r={levels:Qt(e,null,"none"),asked:0},
-a=async()=>{let c=r;for(;c.asked<d.levels;){c.asked++,t.ariaBusy="true";let{value:i}=await c.levels.next();if(c!==r)return;
-i&&v({regions:[...d.regions,i]}),t.ariaBusy="false"}};A(["classes","naming"],()=>{r={levels:Qt(e,d.classes,d.naming),asked:0},
-v({regions:[]}),a()}),A(["levels"],a)}var qe=2.2,Xe=4,$t={width:150,gap:5},Ze=40;function xt(e){return Math.min(Xe,1+Math.max(0,Math.floor(Math.log(e)/Math.log(
-qe))))}function Je({points:e},{members:t,size:n}){let s=e.length/3,o=(m,f)=>Math.hypot(e[3*m]-e[3*f],e[3*m+1]-e[3*f+1],e[3*
-m+2]-e[3*f+2]),r=(m,f,u)=>Float64Array.from(f,p=>o(m,p)).sort()[Math.floor(u*f.length)],a=t.filter((m,f)=>f%Math.ceil(t.
-length/60)===0),c=a.map(m=>[r(m,a,.3),m]).sort((m,f)=>m[0]-f[0]).map(([,m])=>m),i=Array.from({length:400},(m,f)=>Math.floor(
-V(f)*s)),l=r(c[0],t,.5);return i.filter(m=>o(c[0],m)<l).length/i.length>(1+n/s)/4?[]:c}var ne=new WeakMap;function Qe(e,t){
-let n=ne.get(t)??new Map;return n.has(e)||ne.set(t,n.set(e,Je(e,t))),n.get(e)}function tn(e,t){let[[n,s],o]=[e[0],e.slice(
-0,Ze)];if(Math.max(...o.map(c=>Math.hypot(c[0]-n,c[1]-s)))>2*t)return o;let a=o.map(c=>c[1]);return[[n,Math.min(...a)-t-
-1],[n,Math.max(...a)+t+1]]}var se=new WeakMap;function en(){let{given:e}=d;if(!e)return[];let t=()=>bt({codes:e.codes,count:e.
-classes.length}),n=se.get(e)??t().map(s=>({...s,name:e.classes[s.code]}));return se.set(e,n),n}var oe=new Map;function nn(e,t,n){
-let s=oe.get(t+n);if(!s){let o=nt(e,n,$t.width);s={lines:o,halfWidth:Math.max(...o.map(r=>e.measureText(r).width))/2+$t.
-gap},oe.set(t+n,s)}return s}function re(e,t){if(d.naming==="none")return[];let{ground:n,ink:s,accent:o,font:r}=d.theme,a=Math.
-min(t.width,t.height)<320?10:12,c=t.matrix(),i=d.regions.slice(0,xt(t.zoom)),l=[{regions:en(),font:`700 ${a+1}px ${r}`,color:o},
-...i.map((f,u)=>({regions:f,font:u===0?`600 ${a}px ${r}`:`italic ${a}px ${r}`,color:s}))],h=[],m=t.width*t.height/5;Object.
-assign(e,{textAlign:"center",textBaseline:"middle",strokeStyle:`${n}ee`,lineWidth:4.5}),e.setLineDash([]);for(let f of l){
-Object.assign(e,{font:f.font,fillStyle:f.color});for(let u of f.regions){let p=[u.name,u.description].filter(Boolean).join(
-": ");if(!p)continue;let w=Qe(t,u).filter(D).map(O=>t.project(O,c)).filter(([O,k])=>O>0&&O<t.width&&k>0&&k<t.height);if(w.
-length===0)continue;let{lines:b,halfWidth:y}=nn(e,f.font,p),M=b.length*(a+2)/2+$t.gap/2;if(4*y*M>m/2)continue;let S=tn(w,
-M).map(([O,k])=>({text:p,x:Math.max(y,Math.min(t.width-y,O)),y:Math.max(M,Math.min(t.height-M,k)),halfWidth:y,halfHeight:M})).
-find(({x:O,y:k})=>h.every(I=>Math.abs(O-I.x)>y+I.halfWidth||Math.abs(k-I.y)>M+I.halfHeight));S&&(b.forEach((O,k)=>{let I=S.
-y+(k-(b.length-1)/2)*(a+2);e.strokeText(O,S.x,I),e.fillText(O,S.x,I)}),h.push(S),m-=4*y*M)}}return h.map(({text:f})=>f)}var sn=`#version 300 es
+o],s)=>{let[r,a]=[1/0,-1/0];for(let l=0;l<this.points.length;l+=3){if(!this.fitted[l/3])continue;let i=t*this.points[l]+
+n*this.points[l+1]+o*this.points[l+2];r=Math.min(r,i),a=Math.max(a,i)}this.center[s]=(r+a)/2,this.span[s]=Math.max(a-r,.001*
+this.extent)})}basis(){let[t,n,o,s]=[Math.sin(this.yaw),Math.cos(this.yaw),Math.sin(this.pitch),Math.cos(this.pitch)];return[
+[n,-t,0],[t*o,n*o,s],[t*s,n*s,-o]]}scale(){return .9*this.zoom*Math.min(this.width/this.span[0],this.height/this.span[1])}matrix(){
+let[[t,n,o],s]=[this.basis(),this.scale()];return[[...t.map(r=>r*s),this.width/2-this.center[0]*s],[...n.map(r=>-r*s),this.
+height/2+this.center[1]*s],[...o,0]]}project(t,[n,o]=this.matrix()){let{points:s}=this,[r,a,l]=[s[3*t],s[3*t+1],s[3*t+2]];
+return[n[0]*r+n[1]*a+n[2]*l+n[3],o[0]*r+o[1]*a+o[2]*l+o[3]]}toPlane([t,n]){let o=this.scale();return[this.center[0]+(t-this.
+width/2)/o,this.center[1]-(n-this.height/2)/o]}fromPlane([t,n]){let o=this.scale();return[this.width/2+(t-this.center[0])*
+o,this.height/2-(n-this.center[1])*o]}pan(t,n){this.center=this.toPlane([this.width/2-t,this.height/2-n])}turn(t,n){this.
+yaw+=t/150,this.pitch=Math.max(-Math.PI/2,Math.min(Math.PI/2,this.pitch+n/150))}zoomAt(t,n){let o=this.toPlane(n);this.zoom=
+Math.max(this.leastZoom,Math.min(1e6,this.zoom*t));let s=this.fromPlane(o);this.pan(n[0]-s[0],n[1]-s[1])}forEachOnScreen(t){
+let[[n,o,s,r],[a,l,i,c],[h,u,f]]=this.matrix(),{points:m,width:p,height:w}=this;for(let x=0,M=0;x<m.length;x+=3,M++){let y=m[x],
+S=m[x+1],E=m[x+2],_=n*y+o*S+s*E+r,T=a*y+l*S+i*E+c;_>=0&&_<p&&T>=0&&T<w&&t(M,_,T,h*y+u*S+f*E)}}pick([t,n],o,s,r){let[a,l]=[
+-1,o*o];return this.forEachOnScreen((i,c,h,u)=>{let f=(c-t)*(c-t)+(h-n)*(h-n),m=this.solid&&f<s*s?u-1:f;m<l&&r(i)&&([a,l]=
+[i,m])}),a}inside(t){let n=Array.from({length:Math.ceil(this.height)},()=>[]);t.forEach(([s,r],a)=>{let[l,i]=t[(a+1)%t.length],
+c=Math.min(n.length-1,Math.max(r,i));for(let h=Math.max(0,Math.floor(Math.min(r,i)));h<=c;h++)n[h].push([s,r,l,i])});let o=[];
+return this.forEachOnScreen((s,r,a)=>{let l=0;for(let i of n[Math.floor(a)]){let c=i[0],h=i[1],u=i[2],f=i[3];h>a!=f>a&&r<
+c+(a-h)/(f-h)*(u-c)&&(l+=f>h?1:-1)}l!==0&&o.push(s)}),o}};function he({count:e,layouts:t,neighbors:n,manifest:o},s,r){let a=n.
+map(p=>p[r]).filter(p=>p<e),l=new Float64Array(e);for(let p of t[s].axes)for(let w=0;w<e;w++)l[w]+=(p[w]-p[r])*(p[w]-p[r]);
+let i=a.map(p=>l[p]),c=Math.max(0,...i),h=l.filter(p=>p>0&&p<=c).sort().filter((p,w,x)=>p!==x[w-1]),u=i.map(p=>Math.max(
+0,h.indexOf(p))+1),m=[...h.subarray(0,n.length===o.neighborhood?a.length:0)].filter(p=>!i.includes(p)).map(p=>l.indexOf(
+p));return{truth:a,ranks:u,impostors:m}}var bt=class{constructor(t,n){this.context=t.getContext("2d"),this.context.reset(),this.context.scale(t.width/n,t.width/
+n),this.context.lineJoin="round"}stroke(t,n=[]){let{context:o}=this;o.setLineDash([]),Object.assign(o,{strokeStyle:`${d.
+theme.ground}b0`,lineWidth:3}).stroke(),o.setLineDash(n),Object.assign(o,{strokeStyle:t,lineWidth:1.25}).stroke(),o.beginPath()}line(t,n,o){
+t.forEach(s=>this.context.lineTo(...s)),this.stroke(n,o)}circle([t,n],o,s){this.context.arc(t,n,o,0,2*Math.PI),Object.assign(
+this.context,{fillStyle:s}).fill(),this.stroke(d.theme.ink)}cross([t,n],o){for(let s of[o,-o])this.context.moveTo(t-o,n-
+s),this.context.lineTo(t+o,n+s);this.stroke(d.theme.ink)}text(t,n){let{muted:o,font:s}=d.theme;Object.assign(this.context,
+{fillStyle:o,font:`11px ${s}`,textAlign:"center",textBaseline:"middle"}),this.context.fillText(t,...n)}};function st(e,t,n){
+let o=r=>e.measureText(r.trimEnd()).width<=n,s=[""];for(let r of t.split(/(?<=\s)/).flatMap(a=>o(a)?a:[...a]))o(s.at(-1)+
+r)?s[s.length-1]+=r:s.push(r);return s.map(r=>r.trim())}var xt=class{constructor(t,n){this.codes=n,this.counts=new Float64Array(t),this.values=new Float64Array(t),this.squares=
+new Float64Array(t),this.above=new Float64Array(t)}of(t,n){let{codes:o,counts:s,values:r,squares:a,above:l}=this;[s,r,a,
+l].forEach(i=>i.fill(0));for(let i=0;i<n.length;i++){let c=o?o[t?t[i]:i]:0;if(c>=s.length)continue;let h=n[i];s[c]++,r[c]+=
+h,a[c]+=h*h,h>0&&l[c]++}return this}};function on(e,t,n){if(n===1)return+(t>0);let o=t>0?e*e/t-1:0;return o>1e-9?o/(n-1):
+0}async function Rt(e,{codes:t,count:n,wholeCodes:o,wholes:s},r){let{features:a,contrast:l,exposures:i,commonplace:c}=e,
+[h,u]=[l==="word_ratio",l==="standardized_difference"],[f,m]=[new xt(n,t),new xt(1+Math.max(0,...s??[]),o)],p=new Float32Array(
+t.length).fill(1),[w,x]=[f,m].map(E=>E.of(null,p).values.slice()),[M,y]=[f,m].map(E=>E.of(null,i??p).values.slice()),S=performance.
+now();for(let E of a){let{samples:_,values:T}=await E.load(),$=h?p.subarray(0,T.length):T;[f,m].forEach(O=>O.of(_,$));let B=u?
+m.values.map((O,R)=>O/x[R]):null;B&&sn(_,T,B,[f,w,s??[]],[m,x,null]);for(let O=0;O<n;O++){let R=s?.[O]??0,[W,q]=[w[O],x[R]-
+w[O]];if(W===0||q===0||h&&f.counts[O]===0)continue;let je=y[R]/x[R],[Gt,Vt]=[M[O],y[R]-M[O]].map(te=>te>0?je/te:0),ct=f.
+values[O],[lt,et]=[ct*Gt,(m.values[R]-ct)*Vt],Kt=i?1:rn(m,R,x[R]),Yt=Kt>0?(lt-et)/Kt:0,qt=1/W+(h?0:.1),Tt=i?Math.log2((lt+
+qt)/(et+qt)):Yt,Xt=u?et:0,Zt=ct-W*Xt,Ue=Math.min(1,2*on(Zt,f.squares[O]-Xt*(ct+Zt),W)),Jt=(m.above[R]-f.above[O])/q,Qt=(!u&&
+Tt<0?1:Ue)*Math.max(0,1-Jt/c);if(h&&!(Qt*Tt>0))continue;let He={inside:lt+E.offset,outside:et+E.offset},We={feature:E,score:Tt,
+...He,shareInside:f.above[O]/W,shareOutside:Jt,weight:Qt};r(O,We,Yt/Math.sqrt((Gt+Vt)*(i?Math.max(lt,et):1))||0)}performance.
+now()-S>50&&(S=await ne().then(()=>performance.now()))}}function sn(e,t,n,...o){for(let[{codes:s,counts:r,above:a},l,i]of o){
+let c=l.map((h,u)=>n[i?i[u]??0:u]);c.forEach((h,u)=>a[u]=h<0?l[u]-r[u]:0);for(let h=0;h<t.length;h++){let u=s?s[e[h]]:0;
+u<a.length&&t[h]>c[u]&&a[u]++}}}function rn({values:e,squares:t},n,o){let s=e[n]/o,r=t[n]/o-s*s;return r>s*s*o*Number.EPSILON?
+Math.sqrt(r):0}function Ft({contrast:e}){return({score:t})=>e==="standardized_difference"?Math.abs(t):t}function zt(e){let t=Ft(
+e);return(n,o)=>o.weight*t(o)-n.weight*t(n)||t(o)-t(n)||n.feature.column-o.feature.column}async function fe(e,t,n){let o=new Uint8Array(
+n).fill(1);for(let r of t)o[r]=0;let s=[];return await Rt(e,{codes:o,count:1},(r,a)=>s.push(a)),s.sort(zt(e))}function yt({manifest:e}){return(e.features?.named?["features","words"]:["words","features"]).filter(n=>e[n]?.blocks.length)}
+var an;async function rt(e,t){return t==="words"?an??=It(e.manifest.words):e}async function ue({count:e},t){let n=new Uint32Array(
+e).fill(1);for(let s of(await t.load()).samples)n[s]=0;let o=[`with \u201C${t.name}\u201D`,"without"];return{kind:"class\
+es",name:t.name,classes:o,short:o,codes:n,unassigned:1}}var cn=2**32-1,ge=1e3,ln=100,Mt={first:12,later:4,leastSize:25},me=120,Pt={score:.5,evidence:3.5,features:3};function vt({
+codes:e,count:t}){let n=Array.from({length:t},(o,s)=>({code:s,size:0,members:[],name:"",description:""}));return e.forEach(
+(o,s)=>{if(o>=t)return;let r=n[o].size++,a=r<me?r:Math.floor(Y(s)*(r+1));a<me&&(n[o].members[a]=s)}),n.filter(({size:o})=>o>
+0).sort((o,s)=>s.size-o.size).slice(0,ge)}function hn(e,t,n){let o=(a,l)=>{let i=0;for(let c=0;c<e.length;c++)i+=(e[c][a]-
+l[c])**2;return i},s=[e.map(a=>a[t[0]])],r=a=>{let l=0;for(let i=0,c=1/0;i<s.length;i++){let h=o(a,s[i]);h>=c||(l=i,c=h)}
+return l};for(;s.length<n;){let a=t.map(l=>[o(l,s[r(l)]),l]).sort((l,i)=>i[0]-l[0]);s.push(e.map(l=>l[a[a.length>>5][1]]))}
+for(let a=0;a<10;a++){let l=t.map(r);s.forEach((i,c)=>{let h=t.filter((u,f)=>l[f]===c);h.length>0&&(s[c]=e.map(u=>h.reduce(
+(f,m)=>f+u[m],0)/h.length))})}return r}function fn({layouts:e},{codes:t},n,o){let s=[],r=new Map;for(let{code:l,size:i,members:c}of n.
+slice(0,ln)){let[h,u]=[s.length,Math.min(o,Math.floor(i/Mt.leastSize))];if(u<2)continue;let f=hn(e[0].axes,c,u);r.set(l,
+m=>h+f(m)),s.push(...Array(u).fill(l))}return{codes:t.map((l,i)=>r.get(l)?.(i)??cn),count:s.length,wholeCodes:t,wholes:s}}
+async function de(e,t,n){let[o,s]=[Ft(e),zt(e)],r=e.contrast!=="word_ratio"||t.wholes!==void 0,a=Array.from({length:t.count},
+()=>[]);await Rt(e,t,(i,c,h)=>{r&&(c.weight===0||o(c)<Pt.score||Math.abs(h)<Pt.evidence)||(a[i]=[...a[i],c].sort(s).slice(
+0,Pt.features))});let l=i=>e.contrast!=="standardized_difference"?"":i>0?"\u2191":"\u2193";for(let i of n)i.description=
+a[i.code].map(({feature:c,score:h})=>c.name+l(h)).join(", ")}async function*pe(e,t,n){let o=n==="features"||n==="words"?
+n:null,s={codes:t?.codes??new Uint32Array(e.count),count:t?.classes.length??1},r=vt(s);t&&(r=r.filter(({code:a})=>dt(t,a)),
+r.forEach(a=>a.name=t.short[a.code]),o&&t.numbered&&s.count<=ge&&await de(await rt(e,o),s,r),yield r);for(let a=t?Mt.later:
+Mt.first;o;a=Mt.later){if(s=fn(e,s,r,a),s.count===0)return;r=vt(s),await de(await rt(e,o),s,r),yield r}}function we(e){let t=b(
+"naming"),n=yt(e),o=n.map(l=>new Option(`${d.classes?"classes and ":""}top ${l}`,l));v(t,...o,new Option(d.classes?"clas\
+ses only":"yours only","classes"),new Option("none","none")),t.value=n.find(l=>l==="words"||e.manifest.features?.named)??
+"classes";let s=()=>k({naming:t.value});t.addEventListener("change",s),s();let r={levels:pe(e,null,"none"),asked:0},a=async()=>{
+let l=r;for(;l.asked<d.levels;){l.asked++,t.ariaBusy="true";let{value:i}=await l.levels.next();if(l!==r)return;i&&k({regions:[
+...d.regions,i]}),t.ariaBusy="false"}};A(["classes","naming"],()=>{r={levels:pe(e,d.classes,d.naming),asked:0},k({regions:[]}),
+a()}),A(["levels"],a)}var un=2.2,mn=4,Bt={width:150,gap:5},dn=40;function kt(e){return Math.min(mn,1+Math.max(0,Math.floor(Math.log(e)/Math.log(
+un))))}function pn({points:e},{members:t,size:n}){let o=e.length/3,s=(u,f)=>Math.hypot(e[3*u]-e[3*f],e[3*u+1]-e[3*f+1],e[3*
+u+2]-e[3*f+2]),r=(u,f,m)=>Float64Array.from(f,p=>s(u,p)).sort()[Math.floor(m*f.length)],a=t.filter((u,f)=>f%Math.ceil(t.
+length/60)===0),l=a.map(u=>[r(u,a,.3),u]).sort((u,f)=>u[0]-f[0]).map(([,u])=>u),i=Array.from({length:400},(u,f)=>Math.floor(
+Y(f)*o)),c=r(l[0],t,.5);return i.filter(u=>s(l[0],u)<c).length/i.length>(1+n/o)/4?[]:l}var be=new WeakMap;function gn(e,t){
+let n=be.get(t)??new Map;return n.has(e)||be.set(t,n.set(e,pn(e,t))),n.get(e)}function wn(e,t){let[[n,o],s]=[e[0],e.slice(
+0,dn)];if(Math.max(...s.map(l=>Math.hypot(l[0]-n,l[1]-o)))>2*t)return s;let a=s.map(l=>l[1]);return[[n,Math.min(...a)-t-
+1],[n,Math.max(...a)+t+1]]}var xe=new WeakMap;function bn(){let{given:e}=d;if(!e)return[];let t=()=>vt({codes:e.codes,count:e.
+classes.length}),n=xe.get(e)??t().map(o=>({...o,name:e.classes[o.code]}));return xe.set(e,n),n}var ye=new Map;function xn(e,t,n){
+let o=ye.get(t+n);if(!o){let s=st(e,n,Bt.width);o={lines:s,halfWidth:Math.max(...s.map(r=>e.measureText(r).width))/2+Bt.
+gap},ye.set(t+n,o)}return o}function Me(e,t){if(d.naming==="none")return[];let{ground:n,ink:o,accent:s,font:r}=d.theme,a=Math.
+min(t.width,t.height)<320?10:12,l=t.matrix(),i=d.regions.slice(0,kt(t.zoom)),c=[{regions:bn(),font:`700 ${a+1}px ${r}`,color:s},
+...i.map((f,m)=>({regions:f,font:m===0?`600 ${a}px ${r}`:`italic ${a}px ${r}`,color:o}))],h=[],u=t.width*t.height/5;Object.
+assign(e,{textAlign:"center",textBaseline:"middle",strokeStyle:`${n}ee`,lineWidth:4.5}),e.setLineDash([]);for(let f of c){
+Object.assign(e,{font:f.font,fillStyle:f.color});for(let m of f.regions){let p=[m.name,m.description].filter(Boolean).join(
+": ");if(!p)continue;let w=gn(t,m).filter(D).map(E=>t.project(E,l)).filter(([E,_])=>E>0&&E<t.width&&_>0&&_<t.height);if(w.
+length===0)continue;let{lines:x,halfWidth:M}=xn(e,f.font,p),y=x.length*(a+2)/2+Bt.gap/2;if(4*M*y>u/2)continue;let S=wn(w,
+y).map(([E,_])=>({text:p,x:Math.max(M,Math.min(t.width-M,E)),y:Math.max(y,Math.min(t.height-y,_)),halfWidth:M,halfHeight:y})).
+find(({x:E,y:_})=>h.every(T=>Math.abs(E-T.x)>M+T.halfWidth||Math.abs(_-T.y)>y+T.halfHeight));S&&(x.forEach((E,_)=>{let T=S.
+y+(_-(x.length-1)/2)*(a+2);e.strokeText(E,S.x,T),e.fillText(E,S.x,T)}),h.push(S),u-=4*M*y)}}return h.map(({text:f})=>f)}var yn=`#version 300 es
 uniform vec4 rows[3];
 uniform vec2 screen;
 uniform float diameter;
@@ -198,7 +201,7 @@ void main() {
   radius = 0.5 * diameter * (1.0 - 0.3 * depth);
   gl_PointSize = 2.0 * radius + 1.0;
   tint = mix(color.rgb, ink.rgb, ink.a);
-}`,on=`#version 300 es
+}`,Mn=`#version 300 es
 precision mediump float;
 uniform float opacity;
 in vec3 tint;
@@ -208,161 +211,162 @@ void main() {
   float cover = min(1.0, radius + 0.5 - length(gl_PointCoord - 0.5) * (2.0 * radius + 1.0));
   if (cover < 0.12) discard;
   pixel = vec4(tint, 1.0) * cover * opacity;
-}`,rn=2e4,yt=class{front=0;outline=null;constructor(t,n){this.gl=t,this.count=n.length/3,this.program=t.createProgram();
-for(let[s,o]of[[t.VERTEX_SHADER,sn],[t.FRAGMENT_SHADER,on]]){let r=t.createShader(s);t.shaderSource(r,o),t.compileShader(
+}`,vn=2e4,Et=class{front=0;outline=null;constructor(t,n){this.gl=t,this.count=n.length/3,this.program=t.createProgram();
+for(let[o,s]of[[t.VERTEX_SHADER,yn],[t.FRAGMENT_SHADER,Mn]]){let r=t.createShader(o);t.shaderSource(r,s),t.compileShader(
 r),t.attachShader(this.program,r)}t.linkProgram(this.program),t.useProgram(this.program),t.bindBuffer(t.ARRAY_BUFFER,t.createBuffer()),
 t.bufferData(t.ARRAY_BUFFER,n,t.STATIC_DRAW),t.vertexAttribPointer(0,3,t.FLOAT,!1,0,0),t.bindBuffer(t.ARRAY_BUFFER,t.createBuffer()),
-t.vertexAttribPointer(1,4,t.UNSIGNED_BYTE,!0,0,0),t.bindBuffer(t.ELEMENT_ARRAY_BUFFER,t.createBuffer()),[0,1].forEach(s=>t.
-enableVertexAttribArray(s)),t.enable(t.BLEND),this.shuffled=new Uint32Array(this.count);for(let s=0;s<this.count;s++){let o=Math.
-floor(V(~s)*(s+1));this.shuffled[s]=this.shuffled[o],this.shuffled[o]=s}}setColors(t,n){let{gl:s}=this,o=new Uint32Array(
-257);for(let a of t)o[256-(a>>>24)]++;for(let a=1;a<=256;a++)o[a]+=o[a-1];this.front=o[255],this.outline=this.front<=rn?
-n:null;let r=new Uint32Array(this.count);for(let a of this.shuffled)r[o[255-(t[a]>>>24)]++]=a;s.bufferData(s.ARRAY_BUFFER,
-t,s.DYNAMIC_DRAW),s.bufferData(s.ELEMENT_ARRAY_BUFFER,r,s.DYNAMIC_DRAW)}draw(t,n,s,o){let{gl:r,count:a,front:c,outline:i}=this,
-l=u=>r.getUniformLocation(this.program,u);r.viewport(0,0,r.drawingBufferWidth,r.drawingBufferHeight),s===0&&r.clear(r.COLOR_BUFFER_BIT|
-r.DEPTH_BUFFER_BIT),r.uniform4fv(l("rows"),t.matrix().flat()),r.uniform2f(l("screen"),t.width,t.height);let h=(u,p,w,b,y=[
-0,0,0,0])=>{r.uniform1f(l("diameter"),2*w*r.drawingBufferWidth/t.width),r.uniform1f(l("opacity"),b),r.uniform4fv(l("ink"),
-y);let[M,S]=[Math.round(u),Math.round(p)];S>M&&r.drawElements(r.POINTS,S-M,r.UNSIGNED_INT,4*M)},m=t.solid?1:Math.min(.9,
+t.vertexAttribPointer(1,4,t.UNSIGNED_BYTE,!0,0,0),t.bindBuffer(t.ELEMENT_ARRAY_BUFFER,t.createBuffer()),[0,1].forEach(o=>t.
+enableVertexAttribArray(o)),t.enable(t.BLEND),this.shuffled=new Uint32Array(this.count);for(let o=0;o<this.count;o++){let s=Math.
+floor(Y(~o)*(o+1));this.shuffled[o]=this.shuffled[s],this.shuffled[s]=o}}setColors(t,n){let{gl:o}=this,s=new Uint32Array(
+257);for(let a of t)s[256-(a>>>24)]++;for(let a=1;a<=256;a++)s[a]+=s[a-1];this.front=s[255],this.outline=this.front<=vn?
+n:null;let r=new Uint32Array(this.count);for(let a of this.shuffled)r[s[255-(t[a]>>>24)]++]=a;o.bufferData(o.ARRAY_BUFFER,
+t,o.DYNAMIC_DRAW),o.bufferData(o.ELEMENT_ARRAY_BUFFER,r,o.DYNAMIC_DRAW)}draw(t,n,o,s){let{gl:r,count:a,front:l,outline:i}=this,
+c=m=>r.getUniformLocation(this.program,m);r.viewport(0,0,r.drawingBufferWidth,r.drawingBufferHeight),o===0&&r.clear(r.COLOR_BUFFER_BIT|
+r.DEPTH_BUFFER_BIT),r.uniform4fv(c("rows"),t.matrix().flat()),r.uniform2f(c("screen"),t.width,t.height);let h=(m,p,w,x,M=[
+0,0,0,0])=>{r.uniform1f(c("diameter"),2*w*r.drawingBufferWidth/t.width),r.uniform1f(c("opacity"),x),r.uniform4fv(c("ink"),
+M);let[y,S]=[Math.round(m),Math.round(p)];S>y&&r.drawElements(r.POINTS,S-y,r.UNSIGNED_INT,4*y)},u=t.solid?1:Math.min(.9,
 .55+.2*n),f=()=>{r.disable(r.DEPTH_TEST),r.blendFunc(r.ONE_MINUS_DST_ALPHA,r.ONE)};if(f(),t.solid&&(r.enable(r.DEPTH_TEST),
-r.blendFunc(r.ONE,r.ONE_MINUS_SRC_ALPHA)),!i)h(s*c,o*c,n,m);else if(s===0){let u=Math.max(n,Math.min(3,30/Math.sqrt(c)));
-h(0,c,u,1),f(),h(0,c,u+.8,1,[...i,1])}f(),h(c+s*(a-c),c+o*(a-c),n,m)}};var Ct=.15;function ot(e,t=0){return[0,1,2].reduce((n,s)=>{let[o,r]=[e,d.theme.ground].map(a=>parseInt(a.slice(1+2*s).slice(
-0,2),16));return n|Math.round(o+t*(r-o))<<8*s},0)}function Rt({remark:e,dims:t,far:n}){let s=n>0?`zoom out for ${C(n,"fa\
-r sample")}`:[];return[e??[],t===1?"1-D, so heights are random":[],s].flat()}function an(e){let t=new Map([["neighbor_re\
-call","recall"],["distance_correlation","distance r"]]);return[...e.scores.flatMap(([s,o])=>t.has(s)?`${t.get(s)} ${o.toFixed(
-2)}`:[]),...Rt(e)].join(" \xB7 ")}var Mt=class{cloud=g("canvas","");marks=g("canvas","");layer=null;outline={corners:[],
-selection:null};neighborhood=null;drawn=0;step=1;frame=0;aiming=!1;constructor(t,n,s){this.data=t,this.index=n,this.layout=
-t.layouts[n],this.camera=new dt(this.layout.axes,this.layout.bounds),this.step=Math.min(1,1e5/t.count),this.stage=g("div",
+r.blendFunc(r.ONE,r.ONE_MINUS_SRC_ALPHA)),!i)h(o*l,s*l,n,u);else if(o===0){let m=Math.max(n,Math.min(3,30/Math.sqrt(l)));
+h(0,l,m,1),f(),h(0,l,m+.8,1,[...i,1])}f(),h(l+o*(a-l),l+s*(a-l),n,u)}};var Dt=.15;function it(e,t=0){return[0,1,2].reduce((n,o)=>{let[s,r]=[e,d.theme.ground].map(a=>parseInt(a.slice(1+2*o).slice(
+0,2),16));return n|Math.round(s+t*(r-s))<<8*o},0)}function jt({remark:e,dims:t,far:n}){let o=n>0?`zoom out for ${F(n,"fa\
+r sample")}`:[];return[e??[],t===1?"1-D, so heights are random":[],o].flat()}function kn(e){let t=new Map([["neighbor_re\
+call","recall"],["distance_correlation","distance r"]]);return[...e.scores.flatMap(([o,s])=>t.has(o)?`${t.get(o)} ${s.toFixed(
+2)}`:[]),...jt(e)].join(" \xB7 ")}var St=class{cloud=g("canvas","");marks=g("canvas","");layer=null;outline={corners:[],
+selection:null};neighborhood=null;drawn=0;step=1;frame=0;aiming=!1;constructor(t,n,o){this.data=t,this.index=n,this.layout=
+t.layouts[n],this.camera=new wt(this.layout.axes,this.layout.bounds),this.step=Math.min(1,1e5/t.count),this.stage=g("div",
 "stage",this.cloud,this.marks),Object.assign(this.stage,{tabIndex:0,role:"application"}),this.stage.ariaLabel=`Map ${this.
-layout.title}. Arrows move, plus and minus zoom, Enter inspects, S selects.`;let o=g("div","name muted",an(this.layout));
-s.append(g("figure","",g("figcaption","",T(this.layout.title,"h2"),o),this.stage)),this.resize(devicePixelRatio),this.startGraphics(),
+layout.title}. Arrows move, plus and minus zoom, Enter inspects, S selects.`;let s=g("div","name muted",kn(this.layout));
+o.append(g("figure","",g("figcaption","",I(this.layout.title,"h2"),s),this.stage)),this.resize(devicePixelRatio),this.startGraphics(),
 this.cloud.addEventListener("webglcontextlost",r=>r.preventDefault()),this.cloud.addEventListener("webglcontextrestored",
 ()=>{this.startGraphics(),this.recolor()}),new ResizeObserver(()=>this.resize(devicePixelRatio)).observe(this.stage),A([
 "variable","isolated","selection","fade","theme"],()=>this.recolor()),A(["focus"],()=>{this.neighborhood=d.focus<0?null:
-Kt(t,n,d.focus)}),A(["focus","hover","regions","given","naming"],()=>this.drawMarks())}startGraphics(){let t=this.cloud.
-getContext("webgl2",{antialias:!1,preserveDrawingBuffer:!0});t?this.layer=new yt(t,this.camera.points):this.stage.append(
-g("p","muted","The map needs WebGL 2, which this browser has turned off."))}resize(t){let{camera:n,stage:s}=this;[n.width,
-n.height]=[Math.max(1,s.clientWidth),Math.max(1,s.clientHeight)];for(let o of[this.cloud,this.marks])[o.width,o.height]=
-[Math.ceil(n.width*t),Math.ceil(n.height*t)];this.redraw()}recolor(){let{colors:t,indexOf:n,ordered:s}=G(this.data),o=t.
-map((f,u)=>ot(f)|(s?2+u:255)<<24),r=t.map(f=>ot(f,s?.65:.78)),a=ot(d.theme.faint),c=new Uint8Array(this.data.count).fill(
-d.fade&&d.selection.length>0?0:1);for(let f of d.selection)c[f]=1;let i=new Uint32Array(this.data.count),l=d.isolated.size>
-0||d.fade&&d.selection.length>0,h=l?ot(d.theme.muted,.4)|1<<24:a;for(let f=0;f<i.length;f++){let u=n(f,this.index);D(f)?
-u<0?i[f]=c[f]?h:a:i[f]=(c[f]?o:r)[u]:i[f]=a}let m=ot(d.theme.ink,.2);this.layer?.setColors(i,l?[0,8,16].map(f=>(m>>f&255)/
-255):null),this.redraw()}radius(){let{width:t,height:n,zoom:s}=this.camera,o=Math.min(5,.115*Math.min(t,n)/this.data.count**
-.42);return Math.max(.5,Math.min(6,o*s**.6))}redraw(){this.drawn=0,this.stage.ariaBusy="true",xt(this.camera.zoom)>d.levels&&
-v({levels:xt(this.camera.zoom)}),this.drawMarks(),this.frame||(this.frame=requestAnimationFrame(t=>this.drawMore(t)))}drawMore(t,n){
-if(n!==void 0){let o=t-n<25?1.5:t-n>80?.6:1;this.step=Math.min(1,Math.max(this.step*o,3e4/this.data.count))}if(this.drawn===
-1){this.frame=0,this.stage.ariaBusy="false";return}let s=this.drawn;this.drawn=Math.min(1,s+this.step),this.layer?.draw(
-this.camera,this.radius(),s,this.drawn),this.frame=requestAnimationFrame(o=>this.drawMore(o,t))}paint(t,[n,s]){this.resize(
-t.getTransform().a),this.layer?.draw(this.camera,this.radius(),0,1),this.drawMarks(!1);for(let o of[this.cloud,this.marks])
-t.drawImage(o,n,s,this.camera.width,this.camera.height);this.resize(devicePixelRatio)}reveal(t){let{camera:n}=this,[s,o]=n.
-project(t);s>0&&s<n.width&&o>0&&o<n.height||(n.center=n.toPlane([s,o]),this.redraw())}aim(t){this.aiming=this.stage.classList.
-toggle("aiming",t),this.drawMarks()}drawMarks(t=!0){let{camera:n,outline:s}=this,o=new pt(this.marks,n.width);if([null,d.
-selection].includes(s.selection)&&s.corners.length>0){let i=s.corners.map(l=>n.fromPlane(l));o.line([...i,i[0]],d.theme.
-ink,[5,4])}if(n.solid&&n.width>300){let[i,l]=n.basis(),[h,m]=[36,n.height-34];["x","y","z"].forEach((f,u)=>{o.line([[h,m],
-[h+19*i[u],m-19*l[u]]],d.theme.muted),o.text(f,[h+27*i[u],m-27*l[u]])})}let r=re(o.context,n).join("; ");this.marks.textContent!==
-r&&(this.marks.textContent=r);let a=Math.max(2.5,this.radius()+.7),c=(i,l)=>o.circle(n.project(i),l,q(this.data,i,this.index));
-if(this.neighborhood){let{truth:i,impostors:l}=this.neighborhood;i.forEach(h=>o.line([n.project(d.focus),n.project(h)],d.
-theme.ink)),l.forEach(h=>o.cross(n.project(h),a-.5)),i.forEach(h=>c(h,a)),c(d.focus,a+2.5)}t&&d.hover>=0&&c(d.hover,a+1.5),
-t&&this.aiming&&(o.cross([n.width/2,n.height/2],5),o.circle([n.width/2,n.height/2],Ct*Math.min(n.width,n.height),"transp\
-arent"))}};var cn=5;function ie(e,t){let n=e.camera.inside(t).filter(D);e.outline={corners:n.length?t.map(s=>e.camera.toPlane(s)):[],
-selection:n},v({active:e.index}),F(n),e.drawMarks()}function Z(e,t,n,s){e.camera.solid&&!s?(e.camera.turn(t,n),e.outline.
-corners=[]):e.camera.pan(t,n),e.redraw()}function ae(e){let{stage:t,camera:n}=e,s=new Map,o={lasso:!1,slide:!1,moved:!1,
-path:[]},r=i=>{let{left:l,top:h}=t.getBoundingClientRect();return[i.clientX-l,i.clientY-h]},a=i=>n.pick(r(i),i.pointerType===
-"touch"?20:10,e.radius(),D),c=(i,l)=>{v({hover:i}),t.classList.toggle("pointing",i>=0),Gt(e.data,e.index,l)};t.addEventListener(
-"pointerdown",i=>{t.setPointerCapture(i.pointerId),s.set(i.pointerId,r(i));let l=s.size===1,h=l&&i.button===0&&(d.lasso||
-i.shiftKey);o.lasso&&!l&&(e.outline.corners=[]),o={lasso:h,slide:i.button>0,moved:!l,path:[r(i)]}}),t.addEventListener("\
-pointermove",i=>{let[l,h]=[s.get(i.pointerId),r(i)];if(!l)return c(a(i),i);if(o.moved||=Math.hypot(h[0]-o.path[0][0],h[1]-
-o.path[0][1])>cn,!o.moved)return;s.set(i.pointerId,h);let m=[...s].find(([f])=>f!==i.pointerId)?.[1];if(m){let f=([u,p])=>Math.
-max(1,Math.hypot(u-m[0],p-m[1]));n.zoomAt(f(h)/f(l),[(l[0]+m[0])/2,(l[1]+m[1])/2]),Z(e,(h[0]-l[0])/2,(h[1]-l[1])/2,!0)}else
-o.lasso?(o.path.push(h),e.outline={corners:o.path.map(f=>n.toPlane(f)),selection:null},e.drawMarks()):Z(e,h[0]-l[0],h[1]-
-l[1],o.slide)}),t.addEventListener("pointerup",i=>{s.delete(i.pointerId)&&(o.moved&&o.lasso?ie(e,o.path):!o.moved&&!o.slide&&
-(v({focus:a(i),active:e.index}),i.pointerType==="touch"&&c(d.focus,i)),o.lasso=!1)}),t.addEventListener("pointercancel",
-i=>s.delete(i.pointerId)),addEventListener("scroll",()=>x("tooltip").hidden=!0),t.addEventListener("pointerleave",i=>i.pointerType===
-"touch"||c(-1,i)),addEventListener("pointerdown",i=>c(-1,i)),t.addEventListener("contextmenu",i=>n.solid&&i.preventDefault()),
-t.addEventListener("wheel",i=>{if(getComputedStyle(t).touchAction!=="none"&&!i.ctrlKey)return;i.preventDefault();let l=i.
-deltaY*(i.deltaMode?30:1)*(i.ctrlKey?4:1);n.zoomAt(Math.exp(-Math.max(-300,Math.min(300,l))/450),r(i)),c(-1,i),e.redraw()},
-{passive:!1})}function Ft(e){e.camera.reset(),e.camera.solid&&(e.outline.corners=[]),e.redraw()}function ce(e){let{stage:t,
-camera:n}=e;t.addEventListener("keyup",s=>s.key==="Tab"&&e.aim(!0)),t.addEventListener("pointerdown",()=>e.aim(!1)),t.addEventListener(
-"blur",()=>e.aim(!1)),t.addEventListener("keydown",s=>{let o=[n.width/2,n.height/2],r=Ct*Math.min(n.width,n.height),a=n.
-solid&&!s.shiftKey?-20:30,c=(h,m)=>[o[0]+r*Math.cos(m/10),o[1]+r*Math.sin(m/10)],l={arrowleft:()=>Z(e,a,0,s.shiftKey),arrowright:()=>Z(
-e,-a,0,s.shiftKey),arrowup:()=>Z(e,0,a,s.shiftKey),arrowdown:()=>Z(e,0,-a,s.shiftKey),"+":()=>n.zoomAt(1.3,o),"=":()=>n.
-zoomAt(1.3,o),"-":()=>n.zoomAt(1/1.3,o),0:()=>Ft(e),enter:()=>v({focus:n.pick(o,1/0,e.radius(),D),active:e.index}),s:()=>ie(
-e,Array.from({length:63},c))}[s.key.toLowerCase()];!l||s.ctrlKey||s.metaKey||s.altKey||(s.preventDefault(),l(),e.aim(!0),
-e.redraw())})}function ln(e){if(typeof e=="number")return String(e);let t=/^\s*[=+\-@].|^[\t\r]/s.test(e)&&!/^[+-]?\d*\.?\d+(e[+-]?\d+)?$/i.
-test(e)?`'${e}`:e;return/[",;\t\r\n]/.test(t)?`"${t.replaceAll('"','""')}"`:t}function hn(e){for(let t=6;;t++){let n=Number(
-e.toPrecision(t));if(Math.fround(n)===e)return n}}function Pt(e,t){let n=t.map(s=>`${s.map(ln).join()}
-`).join("");ct(new Blob([/\P{ASCII}/u.test(n)?"\uFEFF":"",n],{type:"text/csv"}),e)}function le(e){let[{layouts:t,texts:n,
-nameOf:s},o]=[e,B(e)],r=t.flatMap(({title:i,axes:l})=>l.map((h,m)=>(t.length>1?`${i} `:"")+"xyz"[m])),a=t.flatMap(i=>i.axes),
-c=d.selection.map(i=>[s(i),...a.map(l=>hn(l[i])),...o.map(l=>U(l,i)??""),...n.map(l=>l.texts[i])]);Pt("selection.csv",[[
-"sample",...r,...[...o,...n].map(({name:i})=>i)],...c])}function he(e){let t=e.map(({feature:n,score:s,inside:o,outside:r},a)=>[
-a+1,n.name,s,o,r]);Pt("markers.csv",[["rank","feature","score","inside","outside"],...t])}function fe({count:e,nameOf:t},n){
-let s=Array.from({length:e},(o,r)=>[t(r),U(n,r)??""]);Pt("names.csv",[["sample","region"],...s])}var fn=80;function mn({count:e},t){let n=d.given?.classes??[],s=n.includes(t)?n:[...n,t],r=(d.given?.codes??new Uint32Array(
-e)).map(c=>c<n.length?c:s.length),a=s.indexOf(t);for(let c of d.selection)r[c]=a;return{kind:"classes",name:"your names",
-classes:s,short:s,codes:r}}function me(e){let t=Object.assign(g("input",""),{type:"text",maxLength:fn});t.placeholder=t.
-ariaLabel="A name for these";let n=()=>{let s=t.value.trim();if(!s)return t.focus();t.value="",t.blur(),lt({given:mn(e,s),
-selection:[]})};return t.addEventListener("keydown",s=>s.key==="Enter"&&!s.isComposing&&n()),g("div","row",t,$("",n,"Nam\
-e"))}function ue(e){let t=null,n=d.given;addEventListener("beforeunload",s=>d.given&&d.given!==t&&s.preventDefault()),A(
-["given"],()=>{let{given:s}=d;if(n&&d.variable===n&&W(s),n=s,x("given").hidden=!s,!s)return;let{entries:o}=X(e,s,1/0),r=o.
-filter(({code:c})=>c<s.classes.length).map(({code:c,name:i,size:l})=>$("row",()=>F([...s.codes.keys()].filter(m=>s.codes[m]===
-c)),T(i),g("span","number muted",N(l)))),a=()=>fe(e,t=s);E(x("given"),g("div","row",g("h2","name","Your names"),$("",a,"\
-Save names")),g("div","list classes",...r))})}var un=500,dn=12,pn=200,kt;async function rt(e,t){let n=d.variable;kt=t;let s=await jt(e,t);kt===t&&d.variable===n&&W(s)}
-function gn(e){let t=x("color"),n=[],s=e.features.length<=pn?e.features:[],o=(i,l)=>l.length>0&&Object.assign(g("optgrou\
-p","",...l.map(({name:h})=>new Option(h))),{label:i}),[r,a]=[new Option,new Option("Find a feature\u2026")];A(["given"],
-()=>{n=[...B(e),...e.measures,null],E(t,o("Labels",B(e)),o("Measures",e.measures),new Option("one color"),o("Features",s),
-r,e.features.length>s.length&&a)});let c=()=>{let i=n.indexOf(d.variable),l=kt&&d.variable?.kind==="numbers"?s.indexOf(kt):
--1;r.text=d.variable?.name??"",r.hidden=r.disabled=i>=0||l>=0,t.selectedIndex=i>=0?i:l>=0?n.length+l:r.index};t.addEventListener(
-"change",()=>{let i=t.selectedIndex;if(i<n.length)return W(n[i]);if(i<r.index)return rt(e,s[i-n.length]);c(),x("search").
-focus()}),A(["variable","given"],c)}function wn(e){e.addEventListener("keydown",t=>{let n=[...e.children],s=n.indexOf(t.
-target),o=n[{ArrowUp:s-1,ArrowDown:s+1,Home:0,End:n.length-1}[t.key]??-1];o&&(t.preventDefault(),o.focus())}),e.addEventListener(
-"focusin",({target:t})=>e.querySelectorAll("button").forEach(n=>n.tabIndex=n===t?0:-1))}function bn(e,t){let{entries:n}=X(
-e,t,1/0),s=u=>{let p=new Set(d.isolated);p.delete(u)||p.add(u),v({isolated:p})},o=Object.assign(g("input",""),{type:"sea\
-rch",hidden:n.length<=dn});o.placeholder=o.ariaLabel=`Filter ${N(n.length)} classes`;let[r,a]=[g("div","list classes"),g(
-"p","muted")],i=g("div","row",$("",()=>F([...t.codes.keys()].filter(D)),"Select these"),$("",()=>v({isolated:new Set}),"\
-Show all")),l=[],h=()=>new Map(d.classes===t?d.regions[0]?.map(({code:u,description:p})=>[u,p]):[]),m=()=>{let u=h();for(let{
-code:p,row:w,description:b}of l)w.ariaPressed=String(d.isolated.has(p)),E(b,u.get(p)?` ${u.get(p)}`:null);i.hidden=!r.classList.
-toggle("isolating",d.isolated.size>0)},f=()=>{let[u,p]=[o.value.trim().toLowerCase(),h()],w=n.filter(({code:M,name:S})=>`${S}\
- ${p.get(M)??""}`.toLowerCase().includes(u));l=[...w].sort((M,S)=>S.size-M.size).slice(0,un).sort((M,S)=>M.code-S.code).
-map(({code:M,name:S,color:O,size:k},I)=>{let _=g("span","muted"),P=g("span","name",S,_),z=$("row",()=>s(M),H(O),P,g("spa\
-n","number muted",N(k)));return z.tabIndex=I===0?0:-1,{code:M,row:z,description:_}}),E(r,...l.map(({row:M})=>M));let y=w.
-length-l.length;a.hidden=y===0&&l.length>0,E(a,y>0?`And ${C(y,"smaller group")}.`:l.length===0&&"No class matches."),m()};
-return o.addEventListener("input",f),wn(r),f(),{nodes:[o,r,a,i],refresh:m}}function xn(e,t){let{about:n}=t,{colors:s,ticks:o}=G(
-e),r=g("div","ramp");r.style.background=`linear-gradient(to right, ${s.join()})`;let a=g("div","",r,g("div","spread",...o.
-map(i=>g("span","number",i)))),c=mt(t).map(({name:i,color:l,size:h})=>g("div","row",H(l),T(i),g("span","number muted",N(
-h))));return{nodes:[a,...c,n?g("p","muted",n):null],refresh(){}}}function de(e){gn(e);let t=null;A(["variable","theme"],
-()=>{let{variable:n}=d;t=n&&(n.kind==="classes"?bn(e,n):xn(e,n)),E(x("legend"),...t?.nodes??[])}),A(["variable","theme",
-"isolated","regions"],()=>t?.refresh())}function Et(e,t,...n){let s=document.createElementNS("http://www.w3.org/2000/svg",e);return Object.entries(t).forEach(([
-o,r])=>s.setAttribute(o,String(r))),s.append(...n),s}function yn(e){let[t,n,s,o]=[42,306,6,86],r=e.map(([,p])=>p),[a,c]=[
-Math.min(...r),Math.max(...r)],[[i],[l,h]]=[e[0],e[e.length-1]],m=e.map(([p,w])=>[t+(n-t)*(p-i)/(l-i||1),o-(o-s)*(w-a)/(c-
-a||1)]),f=(p,w,b,y="end")=>Et("text",{x:w,y:b,"text-anchor":y},p),u=`The cost went from ${R(r[0])} to ${R(h)}.`;return Et(
-"svg",{class:"curve",viewBox:"0 0 308 104",role:"img","aria-label":u},Et("path",{d:`M${t} ${s}V${o+2}H${n}`}),Et("polyli\
-ne",{points:m.join(" ")}),f(R(c),t-5,s+6),f(R(a),t-5,o+2),f(R(i),t,102,"start"),f(R(l),n,102),f("cost at each step",(t+n)/
-2,102,"middle"))}function Mn({layouts:e}){let t=g("select","",...e.map(({title:o})=>new Option(o)));t.ariaLabel="Map",t.
-addEventListener("change",()=>v({active:t.selectedIndex}));let[n,s]=[g("div",""),g("pre","")];x("recipe").hidden=!e.some(
-({history:o,settings:r})=>o.length>1||r),E(x("recipe"),g("div","row",g("h2","","How it was made"),e.length>1&&t),n,s),A(
-["active"],()=>{let{history:o,settings:r}=e[d.active];t.selectedIndex=d.active,[n.hidden,s.hidden]=[o.length<2,!r],E(n,o.
-length>1&&yn(o)),E(s,...r.split(/(\s+)/).map(a=>a.trim()?g("span","",a):a))})}function zt({features:e,manifest:t}){let n=t.
-features?.total??0;return`${e.length===n?"all":`${N(e.length)} of the`} ${C(n,"feature")}`}function kn(e){let{features:t,
-notes:n}=e.manifest,s=t&&e.features.length<t.total?": those that vary most across the map":"",o=[t?`It holds ${zt(e)}${s}\
-.`:[],n].flat();x("contents").hidden=o.length===0,E(x("contents"),g("h2","","This page"),g("p","muted",o.join(" ")))}function pe(e){
-Mn(e),kn(e)}var L={density:3,margin:16,caption:40,line:16,gap:4,widestName:260,bar:170,mostClasses:80};function J(e,t=!1,n=d.theme.ink){
-Object.assign(e,{font:`${t?"600 ":""}13px ${d.theme.font}`,fillStyle:n})}function En(e){let{variable:t,isolated:n,theme:s}=d;
-if(t?.kind!=="classes")return t?mt(t):[];let o=X(e,t,1/0).entries.filter(({code:i})=>!n.size||n.has(i)),a=[...o].sort((i,l)=>l.
-size-i.size).slice(0,L.mostClasses).sort((i,l)=>i.code-l.code).map(({short:i,color:l})=>({name:i,color:l})),c=o.length-a.
-length;return c?[...a,{name:`and ${N(c)} smaller`,color:s.ground}]:a}function ge(e,t,n,s){let{variable:o}=d;if(!o)return n;
-let r=n,a=(m,f,u)=>{e.fillText(m,f,u),r=Math.max(r,f+e.measureText(m).width+L.margin)};J(e,!0);let c=nt(e,o.name,L.widestName);
-c.forEach((m,f)=>a(m,n,18+f*L.line));let i=24+c.length*L.line,[l,h]=[n,i];if(o.kind!=="classes"){let{colors:m,ticks:f}=G(
-t),u=e.createLinearGradient(0,i+L.bar,0,i);m.forEach((p,w)=>u.addColorStop(w/(m.length-1),p)),Object.assign(e,{fillStyle:u}).
-fillRect(n,i,10,L.bar),J(e),f.forEach((p,w)=>a(p,n+17,i+L.bar*(1-w/2))),h+=L.bar+L.line+L.gap}for(let{name:m,color:f}of En(
-t)){J(e,!1,f);let u=nt(e,m,L.widestName);h+u.length*L.line>s&&([l,h]=[r,i]),e.beginPath(),e.arc(l+5,h,5,0,2*Math.PI),e.fill(),
-J(e),u.forEach((p,w)=>a(p,l+17,h+w*L.line)),h+=u.length*L.line+L.gap}return r}function vn({camera:e,outline:t}){let n=130,
-s=r=>n=Math.max(n,Math.abs(r-e.width/2)),o=d.naming==="none"?L.margin:80;return e.forEachOnScreen((r,a)=>s(a)),t.selection===
-d.selection&&t.corners.forEach(r=>s(e.fromPlane(r)[0])),e.solid?e.width:Math.min(e.width,Math.ceil(2*(n+o)))}function we(e){
-let{data:t}=e[0],{perRow:n}=t.manifest,s=Math.max(...e.map(vn)),o=Math.max(...e.map(({camera:m})=>m.height))+L.caption,r=Math.
-max(300,o*Math.ceil(e.length/n)),a=document.createElement("canvas"),c=a.getContext("2d"),i=s*n+L.margin,l=ge(c,t,i,r),h=Math.
-min(L.density,Math.sqrt(16e6/(l*r)));Object.assign(a,{width:l*h,height:r*h}),c.scale(h,h),Object.assign(c,{fillStyle:d.theme.
-ground,textBaseline:"middle"}).fillRect(0,0,l,r),e.forEach((m,f)=>{let[u,p]=[f%n*s,Math.floor(f/n)*o];c.save(),c.beginPath(),
-c.rect(u,p,s,o),c.clip(),J(c,!0),c.fillText(m.layout.title,u+L.margin,p+18,s-L.margin),J(c,!1,d.theme.muted),c.fillText(
-Rt({...m.layout,far:0}).join(" \xB7 "),u+L.margin,p+35,s-L.margin),m.paint(c,[u+(s-m.camera.width)/2,p+L.caption]),c.restore()}),
-ge(c,t,i,r),a.toBlob(m=>m&&ct(m,"map.png"))}var Sn=4,An={neighbor_recall:{title:"Neighbor recall",meaning:"The share of a sample's nearest neighbors that stay its n\
+he(t,n,d.focus)}),A(["focus","hover","regions","given","naming"],()=>this.drawMarks())}startGraphics(){let t=this.cloud.
+getContext("webgl2",{antialias:!1,preserveDrawingBuffer:!0});t?this.layer=new Et(t,this.camera.points):this.stage.append(
+g("p","muted","The map needs WebGL 2, which this browser has turned off."))}resize(t){let{camera:n,stage:o}=this;[n.width,
+n.height]=[Math.max(1,o.clientWidth),Math.max(1,o.clientHeight)];for(let s of[this.cloud,this.marks])[s.width,s.height]=
+[Math.ceil(n.width*t),Math.ceil(n.height*t)];this.redraw()}recolor(){let{colors:t,indexOf:n,ordered:o}=K(this.data),s=t.
+map((f,m)=>it(f)|(o?2+m:255)<<24),r=t.map(f=>it(f,o?.65:.78)),a=it(d.theme.faint),l=new Uint8Array(this.data.count).fill(
+d.fade&&d.selection.length>0?0:1);for(let f of d.selection)l[f]=1;let i=new Uint32Array(this.data.count),c=d.isolated.size>
+0||d.fade&&d.selection.length>0,h=c?it(d.theme.muted,.4)|1<<24:a;for(let f=0;f<i.length;f++){let m=n(f,this.index);D(f)?
+m<0?i[f]=l[f]?h:a:i[f]=(l[f]?s:r)[m]:i[f]=a}let u=it(d.theme.ink,.2);this.layer?.setColors(i,c?[0,8,16].map(f=>(u>>f&255)/
+255):null),this.redraw()}radius(){let{width:t,height:n,zoom:o}=this.camera,s=Math.min(5,.115*Math.min(t,n)/this.data.count**
+.42);return Math.max(.5,Math.min(6,s*o**.6))}redraw(){this.drawn=0,this.stage.ariaBusy="true",kt(this.camera.zoom)>d.levels&&
+k({levels:kt(this.camera.zoom)}),this.drawMarks(),this.frame||(this.frame=requestAnimationFrame(t=>this.drawMore(t)))}drawMore(t,n){
+if(n!==void 0){let s=t-n<25?1.5:t-n>80?.6:1;this.step=Math.min(1,Math.max(this.step*s,3e4/this.data.count))}if(this.drawn===
+1){this.frame=0,this.stage.ariaBusy="false";return}let o=this.drawn;this.drawn=Math.min(1,o+this.step),this.layer?.draw(
+this.camera,this.radius(),o,this.drawn),this.frame=requestAnimationFrame(s=>this.drawMore(s,t))}paint(t,[n,o]){this.resize(
+t.getTransform().a),this.layer?.draw(this.camera,this.radius(),0,1),this.drawMarks(!1);for(let s of[this.cloud,this.marks])
+t.drawImage(s,n,o,this.camera.width,this.camera.height);this.resize(devicePixelRatio)}reveal(t){let{camera:n}=this,[o,s]=n.
+project(t);o>0&&o<n.width&&s>0&&s<n.height||(n.center=n.toPlane([o,s]),this.redraw())}aim(t){this.aiming=this.stage.classList.
+toggle("aiming",t),this.drawMarks()}drawMarks(t=!0){let{camera:n,outline:o}=this,s=new bt(this.marks,n.width);if([null,d.
+selection].includes(o.selection)&&o.corners.length>0){let i=o.corners.map(c=>n.fromPlane(c));s.line([...i,i[0]],d.theme.
+ink,[5,4])}if(n.solid&&n.width>300){let[i,c]=n.basis(),[h,u]=[36,n.height-34];["x","y","z"].forEach((f,m)=>{s.line([[h,u],
+[h+19*i[m],u-19*c[m]]],d.theme.muted),s.text(f,[h+27*i[m],u-27*c[m]])})}let r=Me(s.context,n).join("; ");this.marks.textContent!==
+r&&(this.marks.textContent=r);let a=Math.max(2.5,this.radius()+.7),l=(i,c)=>s.circle(n.project(i),c,Z(this.data,i,this.index));
+if(this.neighborhood){let{truth:i,impostors:c}=this.neighborhood;i.forEach(h=>s.line([n.project(d.focus),n.project(h)],d.
+theme.ink)),c.forEach(h=>s.cross(n.project(h),a-.5)),i.forEach(h=>l(h,a)),l(d.focus,a+2.5)}t&&d.hover>=0&&l(d.hover,a+1.5),
+t&&this.aiming&&(s.cross([n.width/2,n.height/2],5),s.circle([n.width/2,n.height/2],Dt*Math.min(n.width,n.height),"transp\
+arent"))}};var En=5;function ve(e,t){let n=e.camera.inside(t).filter(D);e.outline={corners:n.length?t.map(o=>e.camera.toPlane(o)):[],
+selection:n},k({active:e.index}),P(n),e.drawMarks()}function Q(e,t,n,o){e.camera.solid&&!o?(e.camera.turn(t,n),e.outline.
+corners=[]):e.camera.pan(t,n),e.redraw()}function ke(e){let{stage:t,camera:n}=e,o=new Map,s={lasso:!1,slide:!1,moved:!1,
+path:[]},r=i=>{let{left:c,top:h}=t.getBoundingClientRect();return[i.clientX-c,i.clientY-h]},a=i=>n.pick(r(i),i.pointerType===
+"touch"?20:10,e.radius(),D),l=(i,c)=>{k({hover:i}),t.classList.toggle("pointing",i>=0),ce(e.data,e.index,c)};t.addEventListener(
+"pointerdown",i=>{t.setPointerCapture(i.pointerId),o.set(i.pointerId,r(i));let c=o.size===1,h=c&&i.button===0&&(d.lasso||
+i.shiftKey);s.lasso&&!c&&(e.outline.corners=[]),s={lasso:h,slide:i.button>0,moved:!c,path:[r(i)]}}),t.addEventListener("\
+pointermove",i=>{let[c,h]=[o.get(i.pointerId),r(i)];if(!c)return l(a(i),i);if(s.moved||=Math.hypot(h[0]-s.path[0][0],h[1]-
+s.path[0][1])>En,!s.moved)return;o.set(i.pointerId,h);let u=[...o].find(([f])=>f!==i.pointerId)?.[1];if(u){let f=([m,p])=>Math.
+max(1,Math.hypot(m-u[0],p-u[1]));n.zoomAt(f(h)/f(c),[(c[0]+u[0])/2,(c[1]+u[1])/2]),Q(e,(h[0]-c[0])/2,(h[1]-c[1])/2,!0)}else
+s.lasso?(s.path.push(h),e.outline={corners:s.path.map(f=>n.toPlane(f)),selection:null},e.drawMarks()):Q(e,h[0]-c[0],h[1]-
+c[1],s.slide)}),t.addEventListener("pointerup",i=>{o.delete(i.pointerId)&&(s.moved&&s.lasso?ve(e,s.path):!s.moved&&!s.slide&&
+(k({focus:a(i),active:e.index}),i.pointerType==="touch"&&l(d.focus,i)),s.lasso=!1)}),t.addEventListener("pointercancel",
+i=>o.delete(i.pointerId)),addEventListener("scroll",()=>b("tooltip").hidden=!0),t.addEventListener("pointerleave",i=>i.pointerType===
+"touch"||l(-1,i)),addEventListener("pointerdown",i=>l(-1,i)),t.addEventListener("contextmenu",i=>n.solid&&i.preventDefault()),
+t.addEventListener("wheel",i=>{if(getComputedStyle(t).touchAction!=="none"&&!i.ctrlKey)return;i.preventDefault();let c=i.
+deltaY*(i.deltaMode?30:1)*(i.ctrlKey?4:1);n.zoomAt(Math.exp(-Math.max(-300,Math.min(300,c))/450),r(i)),l(-1,i),e.redraw()},
+{passive:!1})}function Ut(e){e.camera.reset(),e.camera.solid&&(e.outline.corners=[]),e.redraw()}function Ee(e){let{stage:t,
+camera:n}=e;t.addEventListener("keyup",o=>o.key==="Tab"&&e.aim(!0)),t.addEventListener("pointerdown",()=>e.aim(!1)),t.addEventListener(
+"blur",()=>e.aim(!1)),t.addEventListener("keydown",o=>{let s=[n.width/2,n.height/2],r=Dt*Math.min(n.width,n.height),a=n.
+solid&&!o.shiftKey?-20:30,l=(h,u)=>[s[0]+r*Math.cos(u/10),s[1]+r*Math.sin(u/10)],c={arrowleft:()=>Q(e,a,0,o.shiftKey),arrowright:()=>Q(
+e,-a,0,o.shiftKey),arrowup:()=>Q(e,0,a,o.shiftKey),arrowdown:()=>Q(e,0,-a,o.shiftKey),"+":()=>n.zoomAt(1.3,s),"=":()=>n.
+zoomAt(1.3,s),"-":()=>n.zoomAt(1/1.3,s),0:()=>Ut(e),enter:()=>k({focus:n.pick(s,1/0,e.radius(),D),active:e.index}),s:()=>ve(
+e,Array.from({length:63},l))}[o.key.toLowerCase()];!c||o.ctrlKey||o.metaKey||o.altKey||(o.preventDefault(),c(),e.aim(!0),
+e.redraw())})}function Sn(e){if(typeof e=="number")return String(e);let t=/^\s*[=+\-@].|^[\t\r]/s.test(e)&&!/^[+-]?\d*\.?\d+(e[+-]?\d+)?$/i.
+test(e)?`'${e}`:e;return/[",;\t\r\n]/.test(t)?`"${t.replaceAll('"','""')}"`:t}function An(e){for(let t=6;;t++){let n=Number(
+e.toPrecision(t));if(Math.fround(n)===e)return n}}function Ht(e,t){let n=t.map(o=>`${o.map(Sn).join()}
+`).join("");ft(new Blob([/\P{ASCII}/u.test(n)?"\uFEFF":"",n],{type:"text/csv"}),e)}function Se(e){let[{layouts:t,texts:n,
+nameOf:o},s]=[e,U(e)],r=t.flatMap(({title:i,axes:c})=>c.map((h,u)=>(t.length>1?`${i} `:"")+"xyz"[u])),a=t.flatMap(i=>i.axes),
+l=d.selection.map(i=>[o(i),...a.map(c=>An(c[i])),...s.map(c=>H(c,i)??""),...n.map(c=>c.texts[i])]);Ht("selection.csv",[[
+"sample",...r,...[...s,...n].map(({name:i})=>i)],...l])}function Ae(e){let t=e.map(({feature:o,score:s,inside:r,outside:a,
+shareInside:l,shareOutside:i,weight:c},h)=>[h+1,o.name,s,r,a,l,i,c]);Ht("markers.csv",[["rank","feature","score","inside",
+"outside","share_inside","share_outside","weight"],...t])}function Oe({count:e,nameOf:t},n){let o=Array.from({length:e},
+(s,r)=>[t(r),H(n,r)??""]);Ht("names.csv",[["sample","region"],...o])}var On=80;function Ln({count:e},t){let n=d.given?.classes??[],o=n.includes(t)?n:[...n,t],r=(d.given?.codes??new Uint32Array(
+e)).map(l=>l<n.length?l:o.length),a=o.indexOf(t);for(let l of d.selection)r[l]=a;return{kind:"classes",name:"your names",
+classes:o,short:o,codes:r}}function Le(e){let t=Object.assign(g("input",""),{type:"text",maxLength:On});t.placeholder=t.
+ariaLabel="A name for these";let n=()=>{let o=t.value.trim();if(!o)return t.focus();t.value="",t.blur(),ut({given:Ln(e,o),
+selection:[]})};return t.addEventListener("keydown",o=>o.key==="Enter"&&!o.isComposing&&n()),g("div","row",t,C("",n,"Nam\
+e"))}function Te(e){let t=null,n=d.given;addEventListener("beforeunload",o=>d.given&&d.given!==t&&o.preventDefault()),A(
+["given"],()=>{let{given:o}=d;if(n&&d.variable===n&&V(o),n=o,b("given").hidden=!o,!o)return;let{entries:s}=J(e,o,1/0),r=s.
+filter(({code:l})=>l<o.classes.length).map(({code:l,name:i,size:c})=>C("row",()=>P([...o.codes.keys()].filter(u=>o.codes[u]===
+l)),I(i),g("span","number muted",N(c)))),a=()=>Oe(e,t=o);v(b("given"),g("div","row",g("h2","name","Your names"),C("",a,"\
+Save names")),g("div","list classes",...r))})}var Tn=500,_n=12,In=200,At;async function at(e,t){let n=d.variable;At=t;let o=await se(e,t);At===t&&d.variable===n&&V(o)}
+function Nn(e){let t=b("color"),n=[],o=e.features.length<=In?e.features:[],s=(i,c)=>c.length>0&&Object.assign(g("optgrou\
+p","",...c.map(({name:h})=>new Option(h))),{label:i}),[r,a]=[new Option,new Option("Find a feature\u2026")];A(["given"],
+()=>{n=[...U(e),...e.measures,null],v(t,s("Labels",U(e)),s("Measures",e.measures),new Option("one color"),s("Features",o),
+r,e.features.length>o.length&&a)});let l=()=>{let i=n.indexOf(d.variable),c=At&&d.variable?.kind==="numbers"?o.indexOf(At):
+-1;r.text=d.variable?.name??"",r.hidden=r.disabled=i>=0||c>=0,t.selectedIndex=i>=0?i:c>=0?n.length+c:r.index};t.addEventListener(
+"change",()=>{let i=t.selectedIndex;if(i<n.length)return V(n[i]);if(i<r.index)return at(e,o[i-n.length]);l(),b("search").
+focus()}),A(["variable","given"],l)}function $n(e){e.addEventListener("keydown",t=>{let n=[...e.children],o=n.indexOf(t.
+target),s=n[{ArrowUp:o-1,ArrowDown:o+1,Home:0,End:n.length-1}[t.key]??-1];s&&(t.preventDefault(),s.focus())}),e.addEventListener(
+"focusin",({target:t})=>e.querySelectorAll("button").forEach(n=>n.tabIndex=n===t?0:-1))}function Cn(e,t){let{entries:n}=J(
+e,t,1/0),o=m=>{let p=new Set(d.isolated);p.delete(m)||p.add(m),k({isolated:p})},s=Object.assign(g("input",""),{type:"sea\
+rch",hidden:n.length<=_n});s.placeholder=s.ariaLabel=`Filter ${N(n.length)} classes`;let[r,a]=[g("div","list classes"),g(
+"p","muted")],i=g("div","row",C("",()=>P([...t.codes.keys()].filter(D)),"Select these"),C("",()=>k({isolated:new Set}),"\
+Show all")),c=[],h=()=>new Map(d.classes===t?d.regions[0]?.map(({code:m,description:p})=>[m,p]):[]),u=()=>{let m=h();for(let{
+code:p,row:w,description:x}of c)w.ariaPressed=String(d.isolated.has(p)),v(x,m.get(p)?` ${m.get(p)}`:null);i.hidden=!r.classList.
+toggle("isolating",d.isolated.size>0)},f=()=>{let[m,p]=[s.value.trim().toLowerCase(),h()],w=n.filter(({code:y,name:S})=>`${S}\
+ ${p.get(y)??""}`.toLowerCase().includes(m));c=[...w].sort((y,S)=>S.size-y.size).slice(0,Tn).sort((y,S)=>y.code-S.code).
+map(({code:y,name:S,color:E,size:_},T)=>{let $=g("span","muted"),B=g("span","name",S,$),O=C("row",()=>o(y),G(E),B,g("spa\
+n","number muted",N(_)));return O.tabIndex=T===0?0:-1,{code:y,row:O,description:$}}),v(r,...c.map(({row:y})=>y));let M=w.
+length-c.length;a.hidden=M===0&&c.length>0,v(a,M>0?`And ${F(M,"smaller group")}.`:c.length===0&&"No class matches."),u()};
+return s.addEventListener("input",f),$n(r),f(),{nodes:[s,r,a,i],refresh:u}}function Rn(e,t){let{about:n}=t,{colors:o,ticks:s}=K(
+e),r=g("div","ramp");r.style.background=`linear-gradient(to right, ${o.join()})`;let a=g("div","",r,g("div","spread",...s.
+map(i=>g("span","number",i)))),l=pt(t).map(({name:i,color:c,size:h})=>g("div","row",G(c),I(i),g("span","number muted",N(
+h))));return{nodes:[a,...l,n?g("p","muted",n):null],refresh(){}}}function _e(e){Nn(e);let t=null;A(["variable","theme"],
+()=>{let{variable:n}=d;t=n&&(n.kind==="classes"?Cn(e,n):Rn(e,n)),v(b("legend"),...t?.nodes??[])}),A(["variable","theme",
+"isolated","regions"],()=>t?.refresh())}function Ot(e,t,...n){let o=document.createElementNS("http://www.w3.org/2000/svg",e);return Object.entries(t).forEach(([
+s,r])=>o.setAttribute(s,String(r))),o.append(...n),o}function Fn(e){let[t,n,o,s]=[42,306,6,86],r=e.map(([,p])=>p),[a,l]=[
+Math.min(...r),Math.max(...r)],[[i],[c,h]]=[e[0],e[e.length-1]],u=e.map(([p,w])=>[t+(n-t)*(p-i)/(c-i||1),s-(s-o)*(w-a)/(l-
+a||1)]),f=(p,w,x,M="end")=>Ot("text",{x:w,y:x,"text-anchor":M},p),m=`The cost went from ${z(r[0])} to ${z(h)}.`;return Ot(
+"svg",{class:"curve",viewBox:"0 0 308 104",role:"img","aria-label":m},Ot("path",{d:`M${t} ${o}V${s+2}H${n}`}),Ot("polyli\
+ne",{points:u.join(" ")}),f(z(l),t-5,o+6),f(z(a),t-5,s+2),f(z(i),t,102,"start"),f(z(c),n,102),f("cost at each step",(t+n)/
+2,102,"middle"))}function zn({layouts:e}){let t=g("select","",...e.map(({title:s})=>new Option(s)));t.ariaLabel="Map",t.
+addEventListener("change",()=>k({active:t.selectedIndex}));let[n,o]=[g("div",""),g("pre","")];b("recipe").hidden=!e.some(
+({history:s,settings:r})=>s.length>1||r),v(b("recipe"),g("div","row",g("h2","","How it was made"),e.length>1&&t),n,o),A(
+["active"],()=>{let{history:s,settings:r}=e[d.active];t.selectedIndex=d.active,[n.hidden,o.hidden]=[s.length<2,!r],v(n,s.
+length>1&&Fn(s)),v(o,...r.split(/(\s+)/).map(a=>a.trim()?g("span","",a):a))})}function Wt({features:e,manifest:t}){let n=t.
+features?.total??0;return`${e.length===n?"all":`${N(e.length)} of the`} ${F(n,"feature")}`}function Pn(e){let{features:t,
+notes:n}=e.manifest,o=t&&e.features.length<t.total?": those that vary most across the map":"",s=[t?`It holds ${Wt(e)}${o}\
+.`:[],n].flat();b("contents").hidden=s.length===0,v(b("contents"),g("h2","","This page"),g("p","muted",s.join(" ")))}function Ie(e){
+zn(e),Pn(e)}var L={density:3,margin:16,caption:40,line:16,gap:4,widestName:260,bar:170,mostClasses:80};function tt(e,t=!1,n=d.theme.
+ink){Object.assign(e,{font:`${t?"600 ":""}13px ${d.theme.font}`,fillStyle:n})}function Bn(e){let{variable:t,isolated:n,theme:o}=d;
+if(t?.kind!=="classes")return t?pt(t):[];let s=J(e,t,1/0).entries.filter(({code:i})=>!n.size||n.has(i)),a=[...s].sort((i,c)=>c.
+size-i.size).slice(0,L.mostClasses).sort((i,c)=>i.code-c.code).map(({short:i,color:c})=>({name:i,color:c})),l=s.length-a.
+length;return l?[...a,{name:`and ${N(l)} smaller`,color:o.ground}]:a}function Ne(e,t,n,o){let{variable:s}=d;if(!s)return n;
+let r=n,a=(u,f,m)=>{e.fillText(u,f,m),r=Math.max(r,f+e.measureText(u).width+L.margin)};tt(e,!0);let l=st(e,s.name,L.widestName);
+l.forEach((u,f)=>a(u,n,18+f*L.line));let i=24+l.length*L.line,[c,h]=[n,i];if(s.kind!=="classes"){let{colors:u,ticks:f}=K(
+t),m=e.createLinearGradient(0,i+L.bar,0,i);u.forEach((p,w)=>m.addColorStop(w/(u.length-1),p)),Object.assign(e,{fillStyle:m}).
+fillRect(n,i,10,L.bar),tt(e),f.forEach((p,w)=>a(p,n+17,i+L.bar*(1-w/2))),h+=L.bar+L.line+L.gap}for(let{name:u,color:f}of Bn(
+t)){tt(e,!1,f);let m=st(e,u,L.widestName);h+m.length*L.line>o&&([c,h]=[r,i]),e.beginPath(),e.arc(c+5,h,5,0,2*Math.PI),e.
+fill(),tt(e),m.forEach((p,w)=>a(p,c+17,h+w*L.line)),h+=m.length*L.line+L.gap}return r}function Dn({camera:e,outline:t}){
+let n=130,o=r=>n=Math.max(n,Math.abs(r-e.width/2)),s=d.naming==="none"?L.margin:80;return e.forEachOnScreen((r,a)=>o(a)),
+t.selection===d.selection&&t.corners.forEach(r=>o(e.fromPlane(r)[0])),e.solid?e.width:Math.min(e.width,Math.ceil(2*(n+s)))}
+function $e(e){let{data:t}=e[0],{perRow:n}=t.manifest,o=Math.max(...e.map(Dn)),s=Math.max(...e.map(({camera:u})=>u.height))+
+L.caption,r=Math.max(300,s*Math.ceil(e.length/n)),a=document.createElement("canvas"),l=a.getContext("2d"),i=o*n+L.margin,
+c=Ne(l,t,i,r),h=Math.min(L.density,Math.sqrt(16e6/(c*r)));Object.assign(a,{width:c*h,height:r*h}),l.scale(h,h),Object.assign(
+l,{fillStyle:d.theme.ground,textBaseline:"middle"}).fillRect(0,0,c,r),e.forEach((u,f)=>{let[m,p]=[f%n*o,Math.floor(f/n)*
+s];l.save(),l.beginPath(),l.rect(m,p,o,s),l.clip(),tt(l,!0),l.fillText(u.layout.title,m+L.margin,p+18,o-L.margin),tt(l,!1,
+d.theme.muted),l.fillText(jt({...u.layout,far:0}).join(" \xB7 "),m+L.margin,p+35,o-L.margin),u.paint(l,[m+(o-u.camera.width)/
+2,p+L.caption]),l.restore()}),Ne(l,t,i,r),a.toBlob(u=>u&&ft(u,"map.png"))}var jn=4,Un={neighbor_recall:{title:"Neighbor recall",meaning:"The share of a sample's nearest neighbors that stay its n\
 earest in the map.",reading:e=>`On average, ${j(e)} of a sample's nearest neighbors stay its nearest in the map.`},false_gaps:{
 title:"False gaps",meaning:"The share of links between neighbors in the data that cross empty space in the map. Lower is\
  better.",reading:e=>`${j(e)} of the links between neighbors in the data cross empty space in the map. Lower is better: \
@@ -378,74 +382,76 @@ have the commonest label around them in the map.",reading:e=>`${j(e)} of samples
 e in the map predict. 1 is best."},deviance_explained:{title:"Deviance explained",meaning:"How well a map of half of the\
  counts predicts the other half. A random map scores 0. Most of the deviance is counting noise, so good maps also score \
 far below 1, and small differences matter.",digits:4},reproducibility:{title:"Reproducibility",meaning:"Near 1 when a ma\
-p of a subsample has the same layout."}};function be(e){let[t]=e.split(" "),n=An[t];return n&&{...n,title:n.title+e.slice(
-t.length)}}function xe(e,t,n,s=!1){let o=s&&g("span","best","best");return g("div","row",e,o,Dt(t),g("b","number",t.toFixed(
-n)))}function Ln(e,t){let n=t.flatMap(({title:l,scores:h})=>h.filter(m=>m[0]===e).map(([,m])=>({title:l,value:m}))),s=l=>n.
-map(({value:h})=>Number(h.toFixed(l))),o=be(e),r=o?.digits??2;for(;new Set(s(r)).size<new Set(s(Sn)).size;)r++;let a=s(r),
-c=o!==void 0&&new Set(a).size>1,i=o?.lowIsGood?Math.min(...a):Math.max(...a);return n.map(({title:l,value:h},m)=>xe(T(l),
-h,r,c&&a[m]===i))}function ye({layouts:e}){let t=[...new Map(e.flatMap(({scores:s})=>s))].map(([s,o])=>{let{title:r=s.replaceAll(
-"_"," "),meaning:a="",reading:c,digits:i=2}=be(s)??{};if(e.length===1){let l=xe(T(r),o,i);return g("div","",l,g("p","mut\
-ed",c?.(o)??a))}return g("div","",g("h3","",T(r)),g("p","muted",a),...Ln(s,e))}),n=[...new Set(e.map(({space:s})=>s))].filter(
-Boolean);x("scores").hidden=t.length===0,E(x("scores"),g("h2","",`How far to trust ${e.length>1?"these maps":"this map"}`),
-...t,n.length>0&&g("p","muted",`Measured in: ${n.join("; ")}.`))}var Me=6,On=5,ke=50;function vt(e,t,n){let s=[[],[],[],[]],o=n.toLowerCase();for(let r=0;r<e;r++){let a=t(r),c=a.toLowerCase().
-indexOf(o);c>=0&&s[a===n?0:a.length===n.length?1:c===0?2:3].push(r)}return s}function Tn(e,t){let n=e.toLowerCase().indexOf(
-t.toLowerCase()),[s,o]=[Math.max(0,n-ke),n+t.length+ke];return(s>0?"\u2026":"")+e.slice(s,o)+(o<e.length?"\u2026":"")}function In(e,t,n,s){
-let o=[],[r,a]=[0,0],c=(u,p,w=0)=>{let b=u.flatMap((y,M)=>y.slice(0,s).map(S=>({index:S,tier:M}))).slice(0,s);o.push(...b.
-map(({index:y,tier:M})=>({...p(y),tier:w+M}))),r+=b.length,a+=u.reduce((y,{length:M})=>y+M,0)},i=(u,p)=>{let w=u.reduce(
-(y,{length:M})=>y+M,0),b=()=>F(u.flat().sort((y,M)=>y-M));w>1&&o.push({name:`Select all ${C(w,p)} with \u201C${n}\u201D`,
-kind:"",tier:4,choose:b})},{features:l}=e;c(vt(l.length,u=>l[u].name,n),u=>({name:l[u].name,kind:"feature",choose:()=>rt(
-e,l[u])}));for(let u of B(e).filter(p=>p.kind==="classes")){let p=w=>(u.numbered?`${u.name} `:"")+u.classes[w];c(vt(u.classes.
-length,p,n),w=>({name:p(w),kind:u.numbered?"class":u.name,choose:()=>v({variable:u,isolated:new Set([w])})}))}let h=e.manifest.
-names===void 0&&n.replace(/^sample\s*#?/i,"").replaceAll(",",""),m=vt(e.count,e.nameOf,h||n);c(m,u=>({name:Y(e,u),kind:"\
-sample",choose:()=>ut(t,u)})),h===!1&&i(m,"sample");for(let{name:u,texts:p}of e.texts){let w=vt(e.count,b=>p[b],n);i(w,"\
-text"),c(w,b=>({name:Tn(p[b],n),kind:u,choose:()=>ut(t,b)}),4)}o.sort((u,p)=>u.tier-p.tier);let f=`These are ${N(r)} of ${N(
-a)} matches. Show more`;return a>r?[...o,{name:f,kind:"",tier:1/0}]:o}function Ee(e,t){let[n,s]=[x("search"),x("matches")],
-o=[e.texts.length>0&&"text",e.features.length>0&&"feature",e.labels.some(({kind:f})=>f==="classes")&&"class","sample"].filter(
-Boolean);n.placeholder=n.ariaLabel=`Find a ${o.slice(0,3).join(", ").replace(/, (\w+)$/," or $1")}`;let r=[],[a,c]=[0,Me],
-i=f=>{s.hidden=!f,n.ariaExpanded=String(f)},l=()=>{let f=r.map(({name:u,kind:p},w)=>{let b=g("div","row",T(u),g("span","\
-muted",p));return b.addEventListener("click",()=>m(w)),Object.assign(b,{id:`match${w}`,role:"option",ariaSelected:String(
-w===a)})});E(s,...f,f.length===0&&g("div","muted","Nothing on this page matches.")),n.setAttribute("aria-activedescendan\
-t",f[a]?.id??""),f[a]?.scrollIntoView({block:"nearest"})},h=(f,u)=>{let p=n.value.trim();i(p!==""),!s.hidden&&([r,c,a]=[
-In(e,t,p,f),f,u],l())},m=f=>{let u=r[f].choose;if(!u)return h(c*On,f);u(),n.select(),i(!1)};n.addEventListener("input",()=>h(
-Me,0)),n.addEventListener("keydown",f=>{if(f.isComposing)return;if(s.hidden)return f.key==="ArrowDown"&&h(c,0);let u=["A\
-rrowUp","Enter","ArrowDown"].indexOf(f.key)-1;f.key==="Escape"?(f.stopPropagation(),i(!1)):u>=-1&&r.length>0&&(f.preventDefault(),
-a=(a+u+r.length)%r.length,u===0?m(a):l())}),n.addEventListener("blur",()=>i(!1)),s.addEventListener("mousedown",f=>f.preventDefault())}var _n=10;function Nn(){let{selection:e,classes:t}=d;if(!t)return null;let n=new Map;for(let o of e){let r=U(t,o)??"no l\
-abel";n.set(r,(n.get(r)??0)+1)}let s=[...n].sort((o,r)=>r[1]-o[1]).slice(0,3).filter(([,o],r)=>r===0||o>=e.length/100);return g(
-"dl","facts",...s.flatMap(([o,r])=>[g("dt","number",j(r/e.length)),T(t.numbered&&o!=="no label"?`${t.name} ${o}`:o,"dd")]))}
-function $n({count:e,measures:t,layouts:n}){let s=t.find(({name:l})=>l==="neighbor recall")?.values[d.active],o=l=>{let[
-h,m]=[0,0];for(let f of l)Number.isFinite(f)&&([h,m]=[h+f,m+1]);return h/m},r=s?o(d.selection.map(l=>s[l])):NaN;if(!s||Number.
-isNaN(r))return null;let a=n.length>1?`\u201C${n[d.active].title}\u201D`:"The map",c=j(new Map(n[d.active].scores).get("\
-neighbor_recall")??o(s)),i=d.selection.length===e?`${a} keeps ${c} of their true neighbors.`:`${a} keeps ${j(r)} of thei\
-r true neighbors, and ${c} overall.`;return g("p","muted",i)}function Cn(e,t,n){let s=t!==e,o=(...u)=>u.map(p=>g("span",
-"number",p)),r=({feature:u,score:p,inside:w,outside:b})=>{let y=async()=>s?W(await Xt(e,u)):rt(e,u),M=[w,b].map(S=>t.depths&&
-S<1?S.toFixed(2):R(S));return $("row",y,T(u.name),...o(...M,p.toFixed(2).replace(/^-(0\.00)$/,"$1").replace("-","\u2212")))},
-[a,c]=t.depths?["log\u2082 ratio","Poisson rate ratio, in counts per sample of mean depth"]:["diff. / \u03C3","standardi\
-zed difference of the means"],i=g("div","list markers",g("div","row head",g("span","name",s?"Word":"Feature"),...o("insi\
-de","outside",a))),l=()=>{let u=i.children.length-1;i.append(...n.slice(u,u+_n).map(r)),h.hidden=i.children.length>n.length},
-h=$("",l,s?"More words":"More features");l();let m=s?"Ranked by the share of texts that have the word, allowing for thei\
-r length.":`Ranked by ${c}. This page holds ${zt(e)}.`,f=g("div","row",h,$("",()=>he(n),"Save markers"));return[i,f,g("p",
-"muted",m)]}function ve(e){let[t,n,s]=[g("h2","name"),g("div","stack"),g("div","stack")],o=Object.assign(g("input",""),{
-type:"checkbox"});o.addEventListener("change",()=>v({fade:o.checked}));let r=gt(e),a=g("select","",...r.map(i=>new Option(
-`The ${i} that set them apart`,i)));Object.assign(a,{hidden:r.length<2,ariaLabel:"What to rank"}),E(x("selection"),g("di\
-v","row",t,$("",()=>le(e),"Save CSV"),$("",()=>F([]),"Clear")),n,me(e),a,s,g("label","row",o,"Fade the other samples")),
-A(["fade"],()=>o.checked=d.fade),A(["selection","classes","active"],()=>{d.selection.length>0&&E(n,Nn(),$n(e))}),A(["var\
-iable"],()=>{for(let i of s.querySelectorAll(".markers button"))i.ariaPressed=String(i.firstChild?.textContent===d.variable?.
-name)});let c=async()=>{let[{selection:i},l]=[d,a.selectedIndex];if(i.length===0||r.length===0)return;if(i.length===e.count)
-return E(s,"Leave some samples out, to compare these with.");E(s,`Ranking the ${r[l]}\u2026`);let h=await st(e,r[l]),m=await Yt(
-h,i,e.count);i===d.selection&&l===a.selectedIndex&&E(s,...Cn(e,h,m))};a.addEventListener("change",c),A(["selection"],()=>{
-x("selection").hidden=d.selection.length===0,E(t,C(d.selection.length,"sample")),c(),it(x("selection"))})}function Rn(e){x("move").addEventListener("click",()=>v({lasso:!1})),x("lasso").addEventListener("click",()=>v({lasso:!0})),
-x("reset").addEventListener("click",()=>e.forEach(Ft)),x("export").addEventListener("click",()=>we(e)),x("undo").addEventListener(
-"click",Tt),A(["past"],()=>x("undo").toggleAttribute("disabled",d.past.length===0)),A(["lasso"],()=>{x("move").ariaPressed=
-String(!d.lasso),x("lasso").ariaPressed=String(d.lasso),document.body.classList.toggle("lassoing",d.lasso)}),Lt.addEventListener(
-"change",()=>v({theme:Ot()})),addEventListener("keydown",t=>{let{target:n}=t,s=n instanceof HTMLInputElement&&n.type!=="\
-checkbox";t.key==="Escape"&&!(s&&n.value&&n.id!=="search")&&(F([]),v({focus:-1,isolated:new Set})),!s&&(t.key==="z"&&(t.
-ctrlKey||t.metaKey)&&Tt(),t.key==="/"&&(t.preventDefault(),x("search").focus()))})}function Fn({neighbors:e,features:t,texts:n}){
-E(x("hint"),e.length?"Click a point to see its true neighbors. ":"Click a point to inspect it. ",`Lasso a region to ${t.
-length+n.length?"see what sets it apart, and ":""}name it or save it.`),A(["focus","selection"],()=>x("hint").hidden=d.focus>=
-0||d.selection.length>0)}async function Pn(){let e=await Bt(),{count:t,total:n,perRow:s,features:o}=e.manifest;d.variable=
-e.labels[0]??null,d.classes=e.labels.find(c=>c.kind==="classes")??null,A(["variable"],()=>{let{variable:c}=d;c?.kind==="\
-classes"&&e.labels.includes(c)&&v({classes:c})});let r=x("maps");r.style.setProperty("--per-row",String(s)),document.body.
-classList.toggle("several",e.layouts.length>1);let a=e.layouts.map((c,i)=>new Mt(e,i,r));a.forEach(ae),a.forEach(ce),Rn(
-a),Ee(e,a),de(e),Vt(e,a),ve(e),Fn(e),ue(e),ye(e),pe(e),ee(e),E(x("subtitle"),t<n&&`${N(t)} of `,C(n,"sample"),o?` \xB7 ${C(
-o.total,"feature")}`:""),document.body.ariaBusy="false"}Pn().catch(e=>{throw E(x("subtitle"),"This page is incomplete, o\
+p of a subsample has the same layout."}};function Ce(e){let[t]=e.split(" "),n=Un[t];return n&&{...n,title:n.title+e.slice(
+t.length)}}function Re(e,t,n,o=!1){let s=o&&g("span","best","best");return g("div","row",e,s,ee(t),g("b","number",t.toFixed(
+n)))}function Hn(e,t){let n=t.flatMap(({title:c,scores:h})=>h.filter(u=>u[0]===e).map(([,u])=>({title:c,value:u}))),o=c=>n.
+map(({value:h})=>Number(h.toFixed(c))),s=Ce(e),r=s?.digits??2;for(;new Set(o(r)).size<new Set(o(jn)).size;)r++;let a=o(r),
+l=s!==void 0&&new Set(a).size>1,i=s?.lowIsGood?Math.min(...a):Math.max(...a);return n.map(({title:c,value:h},u)=>Re(I(c),
+h,r,l&&a[u]===i))}function Fe({layouts:e}){let t=[...new Map(e.flatMap(({scores:o})=>o))].map(([o,s])=>{let{title:r=o.replaceAll(
+"_"," "),meaning:a="",reading:l,digits:i=2}=Ce(o)??{};if(e.length===1){let c=Re(I(r),s,i);return g("div","",c,g("p","mut\
+ed",l?.(s)??a))}return g("div","",g("h3","",I(r)),g("p","muted",a),...Hn(o,e))}),n=[...new Set(e.map(({space:o})=>o))].filter(
+Boolean);b("scores").hidden=t.length===0,v(b("scores"),g("h2","",`How far to trust ${e.length>1?"these maps":"this map"}`),
+...t,n.length>0&&g("p","muted",`Measured in: ${n.join("; ")}.`))}var ze=6,Wn=5,Pe=50;function Lt(e,t,n){let o=[[],[],[],[]],s=n.toLowerCase();for(let r=0;r<e;r++){let a=t(r),l=a.toLowerCase().
+indexOf(s);l>=0&&o[a===n?0:a.length===n.length?1:l===0?2:3].push(r)}return o}function Gn(e,t){let n=e.toLowerCase().indexOf(
+t.toLowerCase()),[o,s]=[Math.max(0,n-Pe),n+t.length+Pe];return(o>0?"\u2026":"")+e.slice(o,s)+(s<e.length?"\u2026":"")}function Vn(e,t,n,o){
+let s=[],[r,a]=[0,0],l=(m,p,w=0)=>{let x=m.flatMap((M,y)=>M.slice(0,o).map(S=>({index:S,tier:y}))).slice(0,o);s.push(...x.
+map(({index:M,tier:y})=>({...p(M),tier:w+y}))),r+=x.length,a+=m.reduce((M,{length:y})=>M+y,0)},i=(m,p)=>{let w=m.reduce(
+(M,{length:y})=>M+y,0),x=()=>P(m.flat().sort((M,y)=>M-y));w>1&&s.push({name:`Select all ${F(w,p)} with \u201C${n}\u201D`,
+kind:"",tier:4,choose:x})},{features:c}=e;l(Lt(c.length,m=>c[m].name,n),m=>({name:c[m].name,kind:"feature",choose:()=>at(
+e,c[m])}));for(let m of U(e).filter(p=>p.kind==="classes")){let p=w=>(m.numbered?`${m.name} `:"")+m.classes[w];l(Lt(m.classes.
+length,p,n),w=>({name:p(w),kind:m.numbered?"class":m.name,choose:()=>k({variable:m,isolated:new Set([w])})}))}let h=e.manifest.
+names===void 0&&n.replace(/^sample\s*#?/i,"").replaceAll(",",""),u=Lt(e.count,e.nameOf,h||n);l(u,m=>({name:X(e,m),kind:"\
+sample",choose:()=>gt(t,m)})),h===!1&&i(u,"sample");for(let{name:m,texts:p}of e.texts){let w=Lt(e.count,x=>p[x],n);i(w,"\
+text"),l(w,x=>({name:Gn(p[x],n),kind:m,choose:()=>gt(t,x)}),4)}s.sort((m,p)=>m.tier-p.tier);let f=`These are ${N(r)} of ${N(
+a)} matches. Show more`;return a>r?[...s,{name:f,kind:"",tier:1/0}]:s}function Be(e,t){let[n,o]=[b("search"),b("matches")],
+s=[e.texts.length>0&&"text",e.features.length>0&&"feature",e.labels.some(({kind:f})=>f==="classes")&&"class","sample"].filter(
+Boolean);n.placeholder=n.ariaLabel=`Find a ${s.slice(0,3).join(", ").replace(/, (\w+)$/," or $1")}`;let r=[],[a,l]=[0,ze],
+i=f=>{o.hidden=!f,n.ariaExpanded=String(f)},c=()=>{let f=r.map(({name:m,kind:p},w)=>{let x=g("div","row",I(m),g("span","\
+muted",p));return x.addEventListener("click",()=>u(w)),Object.assign(x,{id:`match${w}`,role:"option",ariaSelected:String(
+w===a)})});v(o,...f,f.length===0&&g("div","muted","Nothing on this page matches.")),n.setAttribute("aria-activedescendan\
+t",f[a]?.id??""),f[a]?.scrollIntoView({block:"nearest"})},h=(f,m)=>{let p=n.value.trim();i(p!==""),!o.hidden&&([r,l,a]=[
+Vn(e,t,p,f),f,m],c())},u=f=>{let m=r[f].choose;if(!m)return h(l*Wn,f);m(),n.select(),i(!1)};n.addEventListener("input",()=>h(
+ze,0)),n.addEventListener("keydown",f=>{if(f.isComposing)return;if(o.hidden)return f.key==="ArrowDown"&&h(l,0);let m=["A\
+rrowUp","Enter","ArrowDown"].indexOf(f.key)-1;f.key==="Escape"?(f.stopPropagation(),i(!1)):m>=-1&&r.length>0&&(f.preventDefault(),
+a=(a+m+r.length)%r.length,m===0?u(a):c())}),n.addEventListener("blur",()=>i(!1)),o.addEventListener("mousedown",f=>f.preventDefault())}var Kn=10;function Yn(){let{selection:e,classes:t}=d;if(!t)return null;let n=new Map;for(let s of e){let r=H(t,s)??"no l\
+abel";n.set(r,(n.get(r)??0)+1)}let o=[...n].sort((s,r)=>r[1]-s[1]).slice(0,3).filter(([,s],r)=>r===0||s>=e.length/100);return g(
+"dl","facts",...o.flatMap(([s,r])=>[g("dt","number",j(r/e.length)),I(t.numbered&&s!=="no label"?`${t.name} ${s}`:s,"dd")]))}
+function qn({count:e,measures:t,layouts:n}){let o=t.find(({name:c})=>c==="neighbor recall")?.values[d.active],s=c=>{let[
+h,u]=[0,0];for(let f of c)Number.isFinite(f)&&([h,u]=[h+f,u+1]);return h/u},r=o?s(d.selection.map(c=>o[c])):NaN;if(!o||Number.
+isNaN(r))return null;let a=n.length>1?`\u201C${n[d.active].title}\u201D`:"The map",l=j(new Map(n[d.active].scores).get("\
+neighbor_recall")??s(o)),i=d.selection.length===e?`${a} keeps ${l} of their true neighbors.`:`${a} keeps ${j(r)} of thei\
+r true neighbors, and ${l} overall.`;return g("p","muted",i)}function Xn(e,t,n){let[o,s]=[t!==e,t.contrast==="standardiz\
+ed_difference"],r=(...p)=>p.map(w=>g("span","number",w)),a=({feature:p,score:w,inside:x,outside:M,shareInside:y,shareOutside:S})=>{
+let E=async()=>o?V(await ue(e,p)):at(e,p),_=s?[x,M].map(T=>z(T)):[y,S].map(T=>j(T));return C("row",E,I(p.name),...r(..._,
+w.toFixed(2).replace(/^-(0\.00)$/,"$1").replace("-","\u2212")))},[l,i]=t.depths?["log\u2082 ratio","rate ratio, allowing\
+ for depth"]:["diff. / \u03C3","standardized difference of the means"],c=g("div","list markers",g("div","row head",g("sp\
+an","name",o?"Word":"Feature"),...r("inside","outside",l))),h=()=>{let p=c.children.length-1;c.append(...n.slice(p,p+Kn).
+map(a)),u.hidden=c.children.length>n.length},u=C("",h,o?"More words":"More features");h();let f=[s?"Inside and outside a\
+re means.":"Inside and outside are the shares that have it.",t.contrast==="word_ratio"?"Words that many of these have an\
+d few others lead; those that are common elsewhere are left out.":`Ranked by ${i}, which counts in full if most of these\
+ support it.`,o?"":`This page holds ${Wt(e)}.`].join(" "),m=g("div","row",u,C("",()=>Ae(n),"Save markers"));return[c,m,g(
+"p","muted",f)]}function De(e){let[t,n,o]=[g("h2","name"),g("div","stack"),g("div","stack")],s=Object.assign(g("input",""),
+{type:"checkbox"});s.addEventListener("change",()=>k({fade:s.checked}));let r=yt(e),a=g("select","",...r.map(i=>new Option(
+`The ${i} that set them apart`,i)));Object.assign(a,{hidden:r.length<2,ariaLabel:"What to rank"}),v(b("selection"),g("di\
+v","row",t,C("",()=>Se(e),"Save CSV"),C("",()=>P([]),"Clear")),n,Le(e),a,o,g("label","row",s,"Fade the other samples")),
+A(["fade"],()=>s.checked=d.fade),A(["selection","classes","active"],()=>{d.selection.length>0&&v(n,Yn(),qn(e))}),A(["var\
+iable"],()=>{for(let i of o.querySelectorAll(".markers button"))i.ariaPressed=String(i.firstChild?.textContent===d.variable?.
+name)});let l=async()=>{let[{selection:i},c]=[d,a.selectedIndex];if(i.length===0||r.length===0)return;if(i.length===e.count)
+return v(o,"Leave some samples out, to compare these with.");v(o,`Ranking the ${r[c]}\u2026`);let h=await rt(e,r[c]),u=await fe(
+h,i,e.count);i===d.selection&&c===a.selectedIndex&&v(o,...Xn(e,h,u))};a.addEventListener("change",l),A(["selection"],()=>{
+b("selection").hidden=d.selection.length===0,v(t,F(d.selection.length,"sample")),l(),ht(b("selection"))})}function Zn(e){b("move").addEventListener("click",()=>k({lasso:!1})),b("lasso").addEventListener("click",()=>k({lasso:!0})),
+b("reset").addEventListener("click",()=>e.forEach(Ut)),b("export").addEventListener("click",()=>$e(e)),b("undo").addEventListener(
+"click",Ct),A(["past"],()=>b("undo").toggleAttribute("disabled",d.past.length===0)),A(["lasso"],()=>{b("move").ariaPressed=
+String(!d.lasso),b("lasso").ariaPressed=String(d.lasso),document.body.classList.toggle("lassoing",d.lasso)}),Nt.addEventListener(
+"change",()=>k({theme:$t()})),addEventListener("keydown",t=>{let{target:n}=t,o=n instanceof HTMLInputElement&&n.type!=="\
+checkbox";t.key==="Escape"&&!(o&&n.value&&n.id!=="search")&&(P([]),k({focus:-1,isolated:new Set})),!o&&(t.key==="z"&&(t.
+ctrlKey||t.metaKey)&&Ct(),t.key==="/"&&(t.preventDefault(),b("search").focus()))})}function Jn({neighbors:e,features:t,texts:n}){
+v(b("hint"),e.length?"Click a point to see its true neighbors. ":"Click a point to inspect it. ",`Lasso a region to ${t.
+length+n.length?"see what sets it apart, and ":""}name it or save it.`),A(["focus","selection"],()=>b("hint").hidden=d.focus>=
+0||d.selection.length>0)}async function Qn(){let e=await oe(),{count:t,total:n,perRow:o,features:s}=e.manifest;d.variable=
+e.labels[0]??null,d.classes=e.labels.find(l=>l.kind==="classes")??null,A(["variable"],()=>{let{variable:l}=d;l?.kind==="\
+classes"&&e.labels.includes(l)&&k({classes:l})});let r=b("maps");r.style.setProperty("--per-row",String(o)),document.body.
+classList.toggle("several",e.layouts.length>1);let a=e.layouts.map((l,i)=>new St(e,i,r));a.forEach(ke),a.forEach(Ee),Zn(
+a),Be(e,a),_e(e),le(e,a),De(e),Jn(e),Te(e),Fe(e),Ie(e),we(e),v(b("subtitle"),t<n&&`${N(t)} of `,F(n,"sample"),s?` \xB7 ${F(
+s.total,"feature")}`:""),document.body.ariaBusy="false"}Qn().catch(e=>{throw v(b("subtitle"),"This page is incomplete, o\
 r the browser is older than 2024."),e});

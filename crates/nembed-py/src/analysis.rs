@@ -1,13 +1,13 @@
-//! Neighbors, scores, studies and rankings of features.
+//! Neighbors, scores and studies.
 
 use nembed::search::Index;
 use nembed::space::Preparation;
-use nembed::{Metric, Points, Samples, study};
+use nembed::{Points, Samples, study};
+use nembed_front::Request;
 use nembed_front::compare::{self as front, Named, named_scores};
-use nembed_front::labels::{self, Scored};
-use nembed_front::{Request, page};
+use nembed_front::labels::Scored;
 use nembed_io::Column;
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -110,23 +110,4 @@ pub fn compare<'py>(
         Ok((about.to_string(), scores, table(watcher.py(), contender.map)?))
     });
     Ok((comparison.space, options, rows.collect::<PyResult<_>>()?))
-}
-
-#[pyfunction]
-pub fn explain(
-    source: Source,
-    classes: Vec<String>,
-    codes: PyReadonlyArray1<u32>,
-    top: usize,
-    watcher: &Bound<PyAny>,
-) -> PyResult<String> {
-    let input = source.input(Metric::Euclidean)?;
-    let groups =
-        &labels::assigned(nembed::samples::Labels { name: String::new(), classes, codes: codes.to_vec()? })
-            .codes;
-    let explanation = watched(watcher, |observer| {
-        let values = page::feature_values(&input.data, &page::usual_scale(&input)?);
-        nembed::explain::explain(&values, groups, top, observer)
-    })?;
-    Ok(json!(explanation).to_string())
 }

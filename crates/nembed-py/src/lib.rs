@@ -8,6 +8,7 @@ mod files;
 mod frame;
 mod input;
 mod labels;
+mod markers;
 mod model;
 mod picture;
 mod settings;
@@ -23,13 +24,15 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::analysis::{compare, explain, neighbors, quality, reproducibility};
+    use crate::analysis::{compare, neighbors, quality, reproducibility};
     #[pymodule_export]
     use crate::anndata::{Job, Query, counts_layer};
     #[pymodule_export]
     use crate::frame::Frame;
     #[pymodule_export]
     use crate::input::{genes, join, read_frame};
+    #[pymodule_export]
+    use crate::markers::explain;
     #[pymodule_export]
     use crate::model::{Model, fit};
     #[pymodule_export]

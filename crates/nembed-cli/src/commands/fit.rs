@@ -110,6 +110,7 @@ impl<M: Subject> Fit<M> {
         let (mut writer, name) = (Writer::new(report).limited_to(paths.access()), fit.method.name());
         let heading = &supervision::heading(name, fit.neighborhood.points().annotations());
         let mut extra = Vec::from_iter(found.iter().map(|found| found.column.clone()));
+        extra.extend(self.choosing.depths(&dataset));
         extra.extend(fitted.radii.iter().flat_map(radius_columns));
         extra.extend(destination.feature_columns(&dataset, self.with_features)?);
         let supervise = input.target.as_ref().map(|target| target.name().into());

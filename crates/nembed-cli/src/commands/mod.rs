@@ -65,6 +65,7 @@ pub enum Command {
     /// List the features that set each group of samples apart
     #[command(after_help = "Examples:
   nembed explain cells.h5ad --labels leiden
+  nembed explain cells.h5ad --labels cluster --group 3 --against 5 --where 'depth>500'
   nembed explain table.csv --labels groups.txt --top 50 -o markers.csv")]
     Explain(explain::Explain),
     /// Draw a figure from simulated data; nothing is downloaded

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use nembed_front::join::Roster;
-use nembed_front::subset;
-use nembed_io::{Dataset, ReadOptions};
+use nembed_front::subset::{self, Subsets};
+use nembed_front::words::listed;
+use nembed_io::{Column, Dataset, ReadOptions};
 
 use crate::input::{fill_gaps, read_table};
 use crate::report::Report;
@@ -18,8 +19,9 @@ pub struct Choosing {
     /// Use at most this many samples of each input, drawn at random
     #[arg(long, value_name = "N")]
     subsample: Option<NonZeroUsize>,
-    /// Use only the samples of these classes (repeatable; a sample must meet every condition)
-    #[arg(long = "where", value_name = "COLUMN=A,B")]
+    /// Use only the samples that meet a condition on a label or a feature: type=A,B, type!=A or 'depth>500'. Counts
+    /// also have the columns depth and features_detected (repeatable; a sample must meet every condition)
+    #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<String>,
     /// Use only the samples that a file names, such as a selection saved from the interactive page
     #[arg(long, value_name = "FILE")]
@@ -35,8 +37,23 @@ impl Choosing {
         seed: u64,
         report: &Report,
     ) -> Result<Dataset> {
+        let chosen = match self.rows(&dataset, options, seed, report)? {
+            Some(rows) if rows.len() < dataset.data.rows() => dataset.select_samples(&rows)?,
+            _ => dataset,
+        };
+        fill_gaps(chosen, options, report)
+    }
+
+    /// The rows of the chosen samples; `None` if no option chooses any.
+    pub fn rows(
+        &self,
+        dataset: &Dataset,
+        options: &ReadOptions,
+        seed: u64,
+        report: &Report,
+    ) -> Result<Option<Vec<usize>>> {
         if self.subsample.is_none() && self.conditions.is_empty() && self.keep.is_none() {
-            return fill_gaps(dataset, options, report);
+            return Ok(None);
         }
         if options.distances {
             bail!(
@@ -45,27 +62,31 @@ impl Choosing {
         }
         let all = dataset.data.rows();
         let mut wanted = match &self.keep {
-            Some(file) => named_in(file, &dataset, report)?,
+            Some(file) => named_in(file, dataset, report)?,
             None => vec![true; all],
         };
+        let subsets = Subsets::new(dataset, options.choose_matrix.is_some());
         for condition in &self.conditions {
-            let meets = subset::meeting(&dataset, condition).context("--where")?;
+            let meets = subsets.meeting(condition).context("--where")?;
             wanted.iter_mut().zip(meets).for_each(|(wanted, meets)| *wanted &= meets);
         }
-        let rows = subset::draw(&dataset, &wanted, self.subsample.map(usize::from), seed);
+        let rows = subset::draw(dataset, &wanted, self.subsample.map(usize::from), seed);
         if rows.is_empty() {
             bail!("none of the {all} samples meets every --where and --keep");
         }
-        let chosen = if rows.len() == all { dataset } else { dataset.select_samples(&rows)? };
-        let parts: Vec<_> =
-            chosen.parts.iter().map(|part| format!("{} from {}", part.rows.len(), part.name)).collect();
-        let parts = if parts.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", nembed_front::words::listed(parts))
-        };
+        let counts = dataset
+            .parts
+            .iter()
+            .map(|part| (rows.iter().filter(|row| part.rows.contains(row)).count(), part));
+        let parts = listed(counts.map(|(count, part)| format!("{count} from {}", part.name)));
+        let parts = if parts.is_empty() { parts } else { format!(" ({parts})") };
         report.line("chose", format!("{} of the {all} samples{parts}", rows.len()));
-        fill_gaps(chosen, options, report)
+        Ok(Some(rows))
+    }
+
+    /// The columns of depths that the output gets, because the samples of `dataset` were chosen by one.
+    pub fn depths(&self, dataset: &Dataset) -> Vec<Column> {
+        Subsets::new(dataset, true).depths_in(&self.conditions)
     }
 }
 

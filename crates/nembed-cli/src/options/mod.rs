@@ -16,7 +16,7 @@ pub use clustering::Clustering;
 pub use figures::Figures;
 pub use nembed_front::Choice;
 pub use reading::Reading;
-pub use settings::{ForCompare, ForPsne, ForScore, ForTsne, ForUmap, Settings, Subject};
+pub use settings::{ForCompare, ForPsne, ForScale, ForScore, ForTsne, ForUmap, Settings, Subject};
 pub use supervising::Supervising;
 pub use words::choice;
 pub use writing::{Destination, Writing};

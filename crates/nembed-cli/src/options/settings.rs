@@ -46,6 +46,7 @@ subjects! {
     ForTsne: Tsne;
     ForUmap: Umap;
     ForScore: Tsne, only SPACE_OPTIONS;
+    ForScale: Tsne, only ["preprocess", "cofactor"];
     ForCompare: Tsne, only [&SPACE_OPTIONS[..], &MAP_OPTIONS].concat();
 }
 

@@ -5,7 +5,7 @@ use nembed::{Data, Method, Metric};
 use nembed_plot::{Column as Colors, Values};
 
 use crate::input::Input;
-use crate::page::{are_normalized, feature_values};
+use crate::markers::{are_normalized, feature_values};
 use crate::preparation::Kind;
 
 /// The features that can color a map.

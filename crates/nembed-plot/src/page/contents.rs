@@ -1,14 +1,16 @@
 //! What a page holds, chosen to fit its size limit: the maps and names first, then labels, texts,
-//! features and neighbors. `web/src/types.d.ts` describes the manifest.
+//! words, features and neighbors. `web/src/types.d.ts` describes the manifest.
 
+use nembed::explain::{Contrast, Words};
 use nembed::random::Rng;
-use nembed::{Dense, Error, Result};
+use nembed::{Dense, Error, Result, Silent};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::features::Features;
 use super::pack::{Blob, Pack, while_they_fit};
 use super::parts::{Page, View};
+use super::sources::{are_named, prose};
 use crate::color::{self, Rgb};
 use crate::column::{Column, Values, are_numbered};
 use crate::map::{bounds, drawn_axes, is_outside};
@@ -103,11 +105,22 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
 
     let wanted = page.neighbors.map_or(0, |neighbors| neighbors.k().min(MOST_NEIGHBORS));
     let ranks = if complete { wanted } else { 0 };
-    if let Some(data) = &page.data {
-        // A neighbor costs its row number's bits and a little more, in base 64.
-        let for_neighbors = ranks * rows.len() * (rows.len().ilog2() as usize + 3) / 6;
-        let room = pack.room - for_neighbors.min(pack.room * 2 / 5);
-        let features = Features::new(data, page.feature_names, &rows, &page.views[0].map)?;
+    // A neighbor costs its row number's bits and a little more, in base 64.
+    let for_neighbors = ranks * rows.len() * (rows.len().ilog2() as usize + 3) / 6;
+    let for_neighbors = for_neighbors.min(pack.room * 2 / 5);
+    let (data, map) = (page.data.as_ref(), &page.views[0].map);
+    let data = data.map(|data| (data, page.contrast.unwrap_or_else(|| Contrast::of(data))));
+    if let Some(texts) = prose(page.columns, page.names) {
+        // Features that have names are ranked first, and get at least half of the room.
+        let is_second = data.is_some_and(|(_, contrast)| are_named(page.feature_names, contrast));
+        let room = (pack.room - for_neighbors) / if is_second { 2 } else { 1 };
+        let Words { data, names, .. } = Words::of(&texts, &Silent)?;
+        let words = Features::new(&data, Some(&names), Contrast::WordRatio, &rows, map)?;
+        manifest["words"] = words.pack(&mut pack, room, &mut notes);
+    }
+    if let Some((data, contrast)) = data {
+        let room = pack.room.saturating_sub(for_neighbors);
+        let features = Features::new(data, page.feature_names, contrast, &rows, map)?;
         manifest["features"] = features.pack(&mut pack, room, &mut notes);
     }
     let nth_neighbors = |rank: usize| {

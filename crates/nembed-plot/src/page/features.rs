@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use nembed::samples::is_counts;
+use nembed::explain::{Contrast, commonplace_share};
 use nembed::{Data, Dense, Error, Result};
 use serde_json::{Value, json};
 
 use super::pack::{Blob, Pack, while_they_fit};
+use super::sources::are_named;
 use crate::map::drawn_axes;
 
 /// The map is halved this many times into regions, and features that differ between regions go in first.
@@ -30,13 +31,20 @@ pub struct Features<'a> {
     data: &'a Data<'a>,
     names: Option<&'a [String]>,
     rows: &'a [u32],
+    contrast: Contrast,
     /// Each sample's total over all features, if they are counts.
     depths: Option<Vec<f64>>,
     summaries: Vec<Summary>,
 }
 
 impl<'a> Features<'a> {
-    pub fn new(data: &'a Data, names: Option<&'a [String]>, rows: &'a [u32], map: &Dense) -> Result<Self> {
+    pub fn new(
+        data: &'a Data,
+        names: Option<&'a [String]>,
+        contrast: Contrast,
+        rows: &'a [u32],
+        map: &Dense,
+    ) -> Result<Self> {
         let (cols, count) = (data.cols(), rows.len() as f64);
         let mut summaries = vec![Summary::default(); cols];
         let (mut means, mut depths, mut unusable) = (vec![0.0; cols], vec![0.0; rows.len()], None);
@@ -58,7 +66,7 @@ impl<'a> Features<'a> {
                 problem: "a page holds finite values up to 3e38",
             });
         }
-        let counts = is_counts(data);
+        let counts = contrast.is_ratio();
         let mean_depth: f64 = means.iter().sum();
         // Zeros are not visited, so their squared deviations are put in beforehand.
         let mut squares: Vec<f64> =
@@ -83,19 +91,24 @@ impl<'a> Features<'a> {
         }
         for ((summary, square), mean) in summaries.iter_mut().zip(squares).zip(means).filter(|_| !counts) {
             summary.contrast = if square > 0.0 { summary.contrast / square } else { 0.0 };
-            if summary.entries == rows.len() && mean.abs() > 8.0 * (square / count).sqrt() {
+            if !contrast.has_absences()
+                && summary.entries == rows.len()
+                && mean.abs() > 8.0 * (square / count).sqrt()
+            {
                 summary.offset = mean;
             }
         }
-        Ok(Self { data, names, rows, depths: counts.then_some(depths), summaries })
+        Ok(Self { data, names, rows, contrast, depths: counts.then_some(depths), summaries })
     }
 
     /// Adds up to `room` bytes to `pack` and returns their part of the manifest.
     pub fn pack(&self, pack: &mut Pack, room: usize, notes: &mut Vec<String>) -> Value {
         let depths =
             self.depths.as_ref().map(|depths| Blob::floats(depths.iter().map(|&depth| depth as f32)));
-        let Some(room) = room.checked_sub(depths.as_ref().map_or(0, Blob::len)) else {
-            notes.push("It leaves out the features.".into());
+        let are_words = self.contrast == Contrast::WordRatio;
+        let lengths = are_words.then(|| Blob::floats(self.rows.iter().map(|&row| self.length(row))));
+        let Some(room) = room.checked_sub(depths.iter().chain(&lengths).map(Blob::len).sum()) else {
+            notes.push(format!("It leaves out the {}.", if are_words { "words" } else { "features" }));
             return Value::Null;
         };
         let mut order: Vec<usize> = (0..self.summaries.len()).collect();
@@ -118,12 +131,23 @@ impl<'a> Features<'a> {
             blobs = attempt(true);
             notes.push("Feature values are rounded to within 0.4%, so close ranks may swap.".into());
         }
+        let users = self.summaries.iter().map(|summary| summary.entries as u32);
         json!({
             "total": self.summaries.len(),
-            "named": self.names.is_some_and(|names| self.depths.is_some() || !are_only_numbered(names)),
+            "named": are_named(self.names, self.contrast),
+            "contrast": self.contrast,
+            "commonplace": are_words.then(|| commonplace_share(users.collect(), self.rows.len())),
+            "lengths": lengths.map(|blob| pack.add(blob)),
             "depths": depths.map(|blob| pack.add(blob)),
             "blocks": blobs.into_iter().map(|blob| pack.add(blob)).collect::<Vec<_>>(),
         })
+    }
+
+    /// How many distinct words the text in `row` has.
+    fn length(&self, row: u32) -> f32 {
+        let mut words = 0.0;
+        self.data.for_each_nonzero(row as usize, |_, _| words += 1.0);
+        words
     }
 
     /// The (position on the page, value) pairs of each of the features `cols`.
@@ -159,15 +183,6 @@ impl<'a> Features<'a> {
         words.extend(columns.iter().flatten().map(|(_, value)| round(value.to_bits())));
         Blob::json(cols.iter().map(describe).collect::<Vec<_>>()).followed_by(Blob::words(&words))
     }
-}
-
-/// Whether `names` differ only by a running number, as the dimensions of an embedding do.
-fn are_only_numbered(names: &[String]) -> bool {
-    let stem = |name: &String| name.replace(|letter: char| letter.is_ascii_digit(), "");
-    let number =
-        |name: &String| name.replace(|letter: char| !letter.is_ascii_digit(), "").parse::<usize>().ok();
-    let runs_from = |first: usize| names.iter().zip(first..).all(|(name, place)| number(name) == Some(place));
-    names.iter().all(|name| stem(name) == stem(&names[0])) && (runs_from(0) || runs_from(1))
 }
 
 /// Consecutive runs of `columns` of about equal size.

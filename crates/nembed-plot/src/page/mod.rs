@@ -4,8 +4,10 @@ mod contents;
 mod features;
 mod pack;
 mod parts;
+mod sources;
 
 pub use parts::{Page, View, neighbors_by_row};
+pub use sources::{are_named, prose};
 
 use nembed::Result;
 

@@ -1,5 +1,6 @@
 //! What a page is made from.
 
+use nembed::explain::Contrast;
 use nembed::layout::Cost;
 use nembed::{Data, Dense, Error, Fit, Neighborhood, Neighbors, Result};
 
@@ -27,8 +28,9 @@ pub struct Page<'a> {
     pub data: Option<Data<'a>>,
     /// The name of each column of `data`. Without names, features are numbered from 0.
     pub feature_names: Option<&'a [String]>,
-    /// Whether whole numbers in `data` are colored as they are. Otherwise they are taken for counts, and each
-    /// sample is scaled to the median depth.
+    /// How a selection's features are ranked; `None` for [`Contrast::of`] the data.
+    pub contrast: Option<Contrast>,
+    /// Whether counts in `data` are colored as they are. Otherwise each sample is scaled to the median depth.
     pub raw_features: bool,
     /// Each sample's true neighbors, by input row. See [`neighbors_by_row`].
     pub neighbors: Option<&'a Neighbors>,

@@ -62,6 +62,22 @@ async function readBlock(id) {
   }));
 }
 
+/** @param {SourceEntry | null | undefined} entry @returns {Promise<Source>} */
+export async function readSource(entry) {
+  const [depths, lengths] = await Promise.all(
+    [entry?.depths, entry?.lengths].map((id) => (typeof id === "number" ? readFloats(id) : null)),
+  );
+  const blocks = await Promise.all((entry?.blocks ?? []).map(readBlock));
+  return {
+    features: blocks.flat().sort((a, b) => a.column - b.column),
+    total: entry?.total ?? 0,
+    contrast: entry?.contrast ?? "standardized_difference",
+    depths,
+    exposures: lengths ?? depths,
+    commonplace: entry?.commonplace ?? Infinity,
+  };
+}
+
 /** @param {Manifest} manifest @param {Float32Array | null} depths */
 async function readMeasures({ views, count }, depths) {
   /** @type {Numbers[]} */
@@ -95,7 +111,7 @@ export async function readDataset() {
   /** @type {string[] | null} */
   const names = manifest.names === undefined ? null : await inflate(manifest.names, 0).json();
   const rows = manifest.rows === undefined ? null : await readWords(manifest.rows);
-  const depths = typeof features?.depths === "number" ? await readFloats(features.depths) : null;
+  const source = await readSource(features);
   const layouts = manifest.views.map(async (view) => {
     const all = await readFloats(view.positions);
     const axes = Array.from({ length: view.dims }, (_, axis) => all.subarray(axis * count, (axis + 1) * count));
@@ -103,18 +119,15 @@ export async function readDataset() {
   });
   const columns = await Promise.all(manifest.columns.map(readColumn));
   const texts = columns.filter((column) => column.kind === "texts");
-  const areSentences = names && names.filter((name) => /(\S+\s+){3}/y.test(name)).length > count / 2;
   return {
+    ...source,
     manifest,
     texts,
-    prose: [...texts.map((column) => column.texts), ...(areSentences ? [names] : [])],
     count,
-    depths,
     nameOf: (sample) => names?.[sample] ?? String(rows?.[sample] ?? sample),
     layouts: await Promise.all(layouts),
     labels: columns.filter((column) => column.kind !== "texts"),
-    measures: await readMeasures(manifest, depths),
-    features: (await Promise.all((features?.blocks ?? []).map(readBlock))).flat().sort((a, b) => a.column - b.column),
+    measures: await readMeasures(manifest, source.depths),
     neighbors: await Promise.all(manifest.neighbors.map((id) => readWords(id))),
   };
 }

@@ -3,7 +3,7 @@
 import { hasColor } from "./coloring.js";
 import { byId, fill } from "./dom.js";
 import { scatterHash } from "./geometry.js";
-import { compareGroups, strengthIn } from "./rank.js";
+import { compareGroups, orderIn, sizeIn } from "./rank.js";
 import { sourceNames, sourceOf } from "./sources.js";
 import { state, update, watch } from "./state.js";
 
@@ -99,14 +99,18 @@ function split({ layouts }, { codes }, regions, most) {
 
 /** Gives each region the features that set it apart. @param {Source} source @param {Groups} groups @param {Region[]} regions */
 async function describe(source, groups, regions) {
-  const strength = strengthIn(source);
+  const [size, order] = [sizeIn(source), orderIn(source)];
+  // A class of texts has the name that the table of clusters gives it.
+  const needsEvidence = source.contrast !== "word_ratio" || groups.wholes !== undefined;
   /** @type {import("./rank.js").Marker[][]} */
   const best = Array.from({ length: groups.count }, () => []);
   await compareGroups(source, groups, (group, marker, evidence) => {
-    if (strength(marker) < NAMING.score || Math.abs(evidence) < NAMING.evidence) return;
-    best[group] = [...best[group], marker].sort((a, b) => strength(b) - strength(a)).slice(0, NAMING.features);
+    if (needsEvidence && (marker.weight === 0 || size(marker) < NAMING.score || Math.abs(evidence) < NAMING.evidence))
+      return;
+    best[group] = [...best[group], marker].sort(order).slice(0, NAMING.features);
   });
-  const arrow = (/** @type {number} */ score) => (source.depths ? "" : score > 0 ? "↑" : "↓");
+  const arrow = (/** @type {number} */ score) =>
+    source.contrast !== "standardized_difference" ? "" : score > 0 ? "↑" : "↓";
   for (const region of regions) {
     region.description = best[region.code].map(({ feature, score }) => feature.name + arrow(score)).join(", ");
   }

@@ -58,15 +58,15 @@ function recallOf({ count, measures, layouts }) {
 
 /** @param {Dataset} data @param {Source} source @param {import("./rank.js").Marker[]} markers */
 function markerTable(data, source, markers) {
-  const areWords = source !== data;
+  const [areWords, areMeasured] = [source !== data, source.contrast === "standardized_difference"];
   /** @param {string[]} cells */
   const numbers = (...cells) => cells.map((cell) => element("span", "number", cell));
   /** @param {import("./rank.js").Marker} marker */
-  const row = ({ feature, score, inside, outside }) => {
+  const row = ({ feature, score, inside, outside, shareInside, shareOutside }) => {
     const show = async () => (areWords ? colorBy(await wordVariable(data, feature)) : colorByFeature(data, feature));
-    const levels = [inside, outside].map((level) =>
-      source.depths && level < 1 ? level.toFixed(2) : formatNumber(level),
-    );
+    const levels = areMeasured
+      ? [inside, outside].map((level) => formatNumber(level))
+      : [shareInside, shareOutside].map((share) => formatPercent(share));
     return button(
       "row",
       show,
@@ -81,7 +81,7 @@ function markerTable(data, source, markers) {
     );
   };
   const [scoreName, method] = source.depths
-    ? ["log₂ ratio", "Poisson rate ratio, in counts per sample of mean depth"]
+    ? ["log₂ ratio", "rate ratio, allowing for depth"]
     : ["diff. / σ", "standardized difference of the means"];
   const list = element(
     "div",
@@ -100,9 +100,13 @@ function markerTable(data, source, markers) {
   };
   const more = button("", showMore, areWords ? "More words" : "More features");
   showMore();
-  const about = areWords
-    ? "Ranked by the share of texts that have the word, allowing for their length."
-    : `Ranked by ${method}. This page holds ${heldFeatures(data)}.`;
+  const about = [
+    areMeasured ? "Inside and outside are means." : "Inside and outside are the shares that have it.",
+    source.contrast === "word_ratio"
+      ? "Words that many of these have and few others lead; those that are common elsewhere are left out."
+      : `Ranked by ${method}, which counts in full if most of these support it.`,
+    areWords ? "" : `This page holds ${heldFeatures(data)}.`,
+  ].join(" ");
   const actions = element(
     "div",
     "row",

@@ -45,14 +45,12 @@ export function saveSelection(data) {
 
 /** @param {import("./rank.js").Marker[]} markers */
 export function saveMarkers(markers) {
-  const rows = markers.map(({ feature, score, inside, outside }, rank) => [
-    rank + 1,
-    feature.name,
-    score,
-    inside,
-    outside,
+  const rows = markers.map(({ feature, score, inside, outside, shareInside, shareOutside, weight }, rank) => [
+    ...[rank + 1, feature.name],
+    ...[score, inside, outside, shareInside, shareOutside, weight],
   ]);
-  saveTable("markers.csv", [["rank", "feature", "score", "inside", "outside"], ...rows]);
+  const head = ["rank", "feature", "score", "inside", "outside", "share_inside", "share_outside", "weight"];
+  saveTable("markers.csv", [head, ...rows]);
 }
 
 /** A labels file with a row for every sample. @param {Dataset} data @param {Classes} given */

@@ -15,8 +15,9 @@ interface Manifest {
   /** The input's row numbers, where the page shows a subset of unnamed samples. */
   rows?: BlobId;
   columns: { name: string; kind: "classes" | "numbers" | "angles" | "texts"; blobs: BlobId[] }[];
-  /** Only counts have depths. */
-  features?: { total: number; named: boolean; depths: BlobId | null; blocks: BlobId[] } | null;
+  features?: SourceEntry | null;
+  /** The words of the texts, and of the samples' names if those are sentences. */
+  words?: SourceEntry | null;
   /** Every sample's nearest neighbor, then every sample's second nearest, and so on. */
   neighbors: BlobId[];
   /** How many true neighbors a sample has. The page may hold fewer. */
@@ -26,6 +27,21 @@ interface Manifest {
   ring: string[];
   /** What was left out to meet the size limit. */
   notes: string[];
+}
+
+/** `nembed::explain::Contrast`. */
+type Contrast = "rate_ratio" | "standardized_difference" | "standardized_excess" | "word_ratio";
+
+interface SourceEntry {
+  total: number;
+  named: boolean;
+  contrast: Contrast;
+  /** Only counts have depths. */
+  depths: BlobId | null;
+  /** Only words have these: each text's number of distinct words, and the share from which a word is commonplace. */
+  lengths: BlobId | null;
+  commonplace: number | null;
+  blocks: BlobId[];
 }
 
 interface ViewEntry {
@@ -102,8 +118,13 @@ interface Feature {
 /** What groups of samples are told apart by: the input's features, or the words of its texts. */
 interface Source {
   features: Feature[];
+  total: number;
+  contrast: Contrast;
   /** Each sample's total, if the features are counts. */
   depths: Float32Array | null;
+  /** What rates are measured against: the depths, or each text's number of distinct words. */
+  exposures: Float32Array | null;
+  commonplace: number;
 }
 
 type SourceName = "features" | "words";
@@ -117,8 +138,6 @@ interface Dataset extends Source {
   /** Depth, recall and novelty. */
   measures: Numbers[];
   texts: Texts[];
-  /** What is read for words: the texts, and the samples' names if those are sentences. */
-  prose: string[][];
   neighbors: Uint32Array[];
 }
 

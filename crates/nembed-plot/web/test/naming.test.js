@@ -64,6 +64,29 @@ test("a whole text shows on hover and click, and texts are searched and ranked",
     assert.match((await save(page, "Save CSV")).toString(), /^sample,x,y,cluster,text\n.*,0,This is note 0 about/);
   }));
 
+for (const [name, kind] of [
+  ["counts", "counts"],
+  ["measured", "values"],
+  ["logged", "logs"],
+  ["texts", "words"],
+]) {
+  test(`saved markers of ${kind} are the engine's, with their shares and weights`, () =>
+    withPage(name, {}, async (page) => {
+      await lasso(page);
+      await ranking(page);
+      const lines = (await save(page, "Save markers")).toString().trimEnd().split("\n");
+      const [head, ...rows] = lines.map((line) => line.split(","));
+      assert.equal(rows.length, expected[kind].length);
+      expected[kind].forEach((marker, rank) => {
+        // The side of its mean on which a constant lies is a matter of rounding.
+        for (const field of marker.score === 0 ? ["score"] : head.slice(2)) {
+          const own = rows[rank][head.indexOf(field)];
+          assert.ok(Math.abs(own - marker[field]) < 1e-6, `${field} of ${rows[rank]} is not ${marker[field]}`);
+        }
+      });
+    }));
+}
+
 test("search finds a class and isolates it", () =>
   withPage("counts", {}, async (page) => {
     await page.keyboard.type("/a & B");
@@ -81,12 +104,20 @@ test("selections are named, undone, and saved as a labels file and as markers", 
       .trimEnd()
       .split("\n")
       .map((line) => line.split(","));
-    assert.deepEqual(markers.shift(), ["rank", "feature", "score", "inside", "outside"]);
+    assert.deepEqual(markers.shift(), [
+      "rank",
+      "feature",
+      "score",
+      "inside",
+      "outside",
+      "share_inside",
+      "share_outside",
+      "weight",
+    ]);
     assert.deepEqual(
       markers.map((row) => row[1]),
       expected.counts.map(({ feature }) => `<b>gene${feature}</b>`),
     );
-    assert.ok(markers.every((row, rank) => Math.abs(row[2] - expected.counts[rank].score) < 1e-9));
 
     await lasso(
       page,

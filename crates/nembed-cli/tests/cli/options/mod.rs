@@ -32,6 +32,12 @@ impl Runs {
             Vec::from_iter(logs).join(",") + "\n"
         };
         folder.write("t.csv", &edited(&table, |row, cells| cells.push(site(row))));
+        let texts = ["text".into()]
+            .into_iter()
+            .chain((0..SAMPLES).map(|row| format!("note {row} of day{}", row % 7)));
+        let with_texts =
+            table.lines().zip(texts).map(|(line, text)| format!("{line},{text} that is long enough\n"));
+        folder.write("texts.csv", &String::from_iter(with_texts));
         folder.write("flipped.csv", &transposed(&bare(GENES)));
         folder.write("headed.csv", &format!("{}\n{}", ["7"; GENES].join(","), bare(GENES)));
         folder.write("logged.csv", &String::from_iter(bare(GENES).lines().map(logged)));
