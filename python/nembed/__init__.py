@@ -36,10 +36,10 @@ if TYPE_CHECKING:
     from . import dask as dask
     from . import reference, tl
     from ._analysis import neighbors, quality
-    from ._estimator import Placement
     from ._load import load
     from ._markers import Marker, explain
     from ._picture import Picture
+    from ._placement import Placement
     from ._plot import dot_plot, plot
     from ._psne import PSNE
     from ._study import Comparison, compare, reproducibility
@@ -51,7 +51,7 @@ else:
     _NAMES_BY_MODULE = {
         "_analysis": ["neighbors", "quality"],
         "_markers": ["Marker", "explain"],
-        "_estimator": ["Placement"],
+        "_placement": ["Placement"],
         "_load": ["load"],
         "_picture": ["Picture"],
         "_plot": ["dot_plot", "plot"],

@@ -10,31 +10,19 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _batches, _core, _docs, _frames, _input, _labels, _settings, _target
+from . import _batches, _core, _docs, _frames, _input, _labels, _placement, _settings, _target
 from ._arrays import MISSING, Floats, Ids, Matrix, Table
 from ._batches import Batch
 from ._frames import Names, Roles
 from ._labels import Labels
 from ._parameters import Init, Shared
+from ._placement import FALSE_ALARMS, Placement
 from ._settings import Settings
-from ._watch import Watcher
+from ._watch import Watcher, notice
 
 Self = TypeVar("Self", bound="Estimator")
 About: TypeAlias = dict[str, Any]
 """Everything in a model but its long arrays."""
-
-
-class Placement(NamedTuple):
-    """Where new samples lie on a fitted map, and what their neighbors say about them."""
-
-    embedding: Floats
-    """Samples × components."""
-    novelty: Floats
-    """Near 1 for a sample like the training data, and higher for a novel one."""
-    labels: dict[str, NDArray[Any]]
-    """For each column of the model's labels, each sample's label; None if no neighbor has one."""
-    confidence: dict[str, Floats]
-    """For each column, the share of the neighbors' vote that the label won, lowered for a novel sample."""
 
 
 class Clusters(NamedTuple):
@@ -144,7 +132,9 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         It is a local outlier factor: the sample's mean dissimilarity to its nearest training samples,
         divided by the average of that quantity among those training samples.
         """
-        return self.place(X, batch=batch).novelty
+        data, watcher = self._read_new(X, batch)
+        with watcher:
+            return self._model.place(data, False, None, watcher)[1]
 
     def cluster(self, resolution: float | None = None) -> NDArray[np.int64]:
         """Clusters the neighbor graph, and returns each sample's cluster. The largest is number 0.
@@ -191,7 +181,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         """Each new sample's label by the vote of its training neighbors, and the confidence in that label.
 
         The model needs labels, from `set_labels` or from its file; `column` names one of several. The
-        confidence is the winner's share of the vote, lowered for a novel sample.
+        confidence is the chance that the label is right, as in `place`.
         """
         check_is_fitted(self)
         if not self._classes:
@@ -201,32 +191,61 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         placement, column = self.place(X, batch=batch), column or next(iter(self._classes))
         return placement.labels[column], placement.confidence[column]
 
-    def place(self, X: Matrix, *, batch: Batch = None, any_values: bool = False) -> Placement:
-        """The results of `transform`, `novelty` and `transfer_labels`, for the cost of one.
+    def place(
+        self, X: Matrix, *, batch: Batch = None, any_values: bool = False, false_alarms: float = FALSE_ALARMS
+    ) -> Placement:
+        """The results of `transform`, `novelty` and `transfer_labels`, and which samples are novel.
 
-        Unless `any_values` is set, it is an error to give normalized values to a map of raw counts, or raw
-        counts to a map of normalized values.
+        The other samples of X are evidence for `is_novel` and the confidence, so place all of them in one
+        call. There is a warning if novel samples form a group.
+
+        Parameters
+        ----------
+        any_values : bool, default=False
+            Allows normalized values on a map of raw counts, or raw counts on a map of normalized values.
+        false_alarms : float, default=0.05
+            The share of ordinary samples that may be called novel.
         """
         data, watcher = self._read_new(X, batch)
         with watcher:
-            embedding, novelty, votes = self._model.place(data, any_values, watcher)
+            found = self._model.place(data, any_values, _placement.rate(false_alarms), watcher)
+        embedding, novelty, is_novel, (summary, has_group), votes = found
+        if has_group:
+            notice(summary)
         placement = Placement(embedding, novelty, {}, {})
+        placement.is_novel, placement.summary = is_novel, summary
         for (name, classes), (codes, confidence) in zip(self._classes.items(), votes, strict=True):
             placement.labels[name], placement.confidence[name] = _decode(classes, codes), confidence
         return placement
 
-    def update(self: Self, X: Matrix, *, batch: Batch = None, any_values: bool = False) -> Self:
+    def update(
+        self: Self, X: Matrix, *, labels: Labels = None, batch: Batch = None, any_values: bool = False
+    ) -> Self:
         """Lets new samples join the map. The old ones stay where they are, and come first in `embedding_`.
 
         Unlike in `transform`, the new samples attract each other, so a new kind forms an island of its own.
-        They become training samples without labels. X and `batch` are as for `transform`.
+        They become training samples. X and `batch` are as for `transform`, and the model learns a new batch.
+
+        Parameters
+        ----------
+        labels : list, array or Series, or a dict or DataFrame of several, optional
+            The new samples' labels, as in `set_labels`, which may have new classes. With a table or an
+            AnnData, one or several names of its columns. They continue the model's column of the same name,
+            or its only one. Without them, the new samples have no labels.
         """
-        data, watcher = self._read_new(X, batch)
+        data, watcher = self._read_new(X, batch, Roles(labels=_placement.column_names(labels, X)))
+        given = _placement.given_columns(labels, X, data.index)
+        columns = [(name, _labels.column(column)) for name, column in given.items()]
         with watcher:
-            model = self._model.updated(data, any_values, watcher)
-        classes, index = self._classes, self._index
+            model = self._model.updated(data, columns, any_values, watcher)
+        earlier, index = self._classes, self._index
         self._adopt(model, self._history)
-        self._classes = classes
+        self._classes = {
+            name: _placement.typed(
+                texts, earlier.get(name, []), {name: given[name]} if name in given else given
+            )
+            for name, texts in self._classes.items()
+        }
         if _input.has_names(index) and _input.has_names(data.index):
             self._index = index.append(data.index)
         return self
@@ -246,10 +265,10 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         """The logarithm of each sample's mean squared distance in the map to those same neighbors."""
         return self._radii_[1]
 
-    def _read_new(self, X: Matrix, batch: Batch) -> tuple[Table, Watcher]:
+    def _read_new(self, X: Matrix, batch: Batch, roles: Roles = _frames.NO_ROLES) -> tuple[Table, Watcher]:
         """The values of new samples, and the watcher of the work on them."""
         check_is_fitted(self)
-        roles, batch = _frames.with_batch(X, Roles(), batch)
+        roles, batch = _frames.with_batch(X, roles, batch)
         data = (
             _frames.table(X, roles, self._model)
             if _frames.is_frame(X)

@@ -8,6 +8,7 @@ from ._arrays import Floats, Matrix
 from ._batches import Batch
 from ._estimator import Estimator
 from ._frames import Names
+from ._labels import Labels
 from ._parameters import UmapParameters
 
 
@@ -90,11 +91,12 @@ class UMAP(UmapParameters, Estimator):
         X: Matrix,
         ensure_all_finite: bool | str = True,
         *,
+        labels: Labels = None,
         batch: Batch = None,
         any_values: bool = False,
     ) -> "UMAP":
         """Lets new samples join the map while the old ones stay where they are, as in `TSNE.update`."""
-        return super().update(X, batch=batch, any_values=any_values)
+        return super().update(X, labels=labels, batch=batch, any_values=any_values)
 
     def inverse_transform(self, X: Matrix) -> Floats:
         """The features of a typical sample at each position of X: a weighted mean of the samples nearby.

@@ -36,6 +36,6 @@ pub mod words;
 pub use choice::Choice;
 pub use fit::{Extras, Fitted, fit};
 pub use input::{HIGHLY_VARIABLE, Input, variable};
-pub use place::{NOVELTY, Placed, Placing, Wishes, place};
+pub use place::{IS_NOVEL, NOVELTY, NovelCount, Placed, Placing, Wishes, place};
 pub use reference::Reference;
 pub use request::{Plan, Request};

@@ -1,5 +1,6 @@
 //! A model that is kept for further jobs.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use nembed::objective::Radii;
@@ -15,6 +16,7 @@ pub struct Reference {
     /// Copies with other labels share it.
     graph: Arc<OnceLock<Graph>>,
     radii: Option<Radii>,
+    has_seen_unnamed: AtomicBool,
 }
 
 impl From<Model> for Reference {
@@ -26,7 +28,7 @@ impl From<Model> for Reference {
 impl Reference {
     pub(crate) fn new(model: Model, graph: Option<Graph>, radii: Option<Radii>) -> Self {
         let graph = Arc::new(graph.map_or_else(OnceLock::new, OnceLock::from));
-        Self { model: model.into(), placer: OnceLock::new(), graph, radii }
+        Self { model: model.into(), placer: OnceLock::new(), graph, radii, has_seen_unnamed: false.into() }
     }
 
     /// The model.
@@ -61,6 +63,11 @@ impl Reference {
 
     pub(crate) fn placer(&self, observer: &dyn Observer) -> Result<&Placer> {
         once(&self.placer, || Placer::new(Arc::clone(&self.model), observer))
+    }
+
+    /// Notes that features without names have come, and says if they are the first. A service would else warn on every request.
+    pub(crate) fn is_first_unnamed(&self) -> bool {
+        !self.has_seen_unnamed.swap(true, Ordering::Relaxed)
     }
 
     fn relabeled(&self, model: Model) -> Self {

@@ -61,8 +61,10 @@ impl From<nembed::Model> for Model {
     }
 }
 
-/// The positions, the novelty, and the codes and the confidence for each column of labels.
-type Placed<'py> = (Table<'py>, Vector<'py>, Vec<(Vector<'py, u32>, Vector<'py>)>);
+/// The positions, the novelty, which samples are novel, the summary of that and whether it deserves a warning, and the codes
+/// and the confidence for each column of labels.
+type Placed<'py> =
+    (Table<'py>, Vector<'py>, Vector<'py, bool>, (String, bool), Vec<(Vector<'py, u32>, Vector<'py>)>);
 
 /// [`Graph`], on its way back.
 type Edges<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f32>);
@@ -152,20 +154,32 @@ impl Model {
         &self,
         source: Source<'py>,
         any_values: bool,
+        false_alarms: Option<f64>,
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<Placed<'py>> {
-        let (py, wishes) = (watcher.py(), Wishes { any_values, ..Wishes::default() });
+        let (py, wishes) = (watcher.py(), Wishes { any_values, false_alarms, ..Wishes::default() });
         let placed = self.placed(&source, wishes, watcher)?;
         let labels = placed.labels.into_iter();
         let labels =
             labels.map(|own| (PyArray1::from_vec(py, own.codes), PyArray1::from_vec(py, own.confidence)));
-        Ok((table(py, placed.map)?, PyArray1::from_vec(py, placed.novelty), labels.collect()))
+        let (novelty, is_novel) =
+            (PyArray1::from_vec(py, placed.novelty), PyArray1::from_vec(py, placed.is_novel));
+        let summary = (placed.novel_count.to_string(), placed.novel_count.has_group());
+        Ok((table(py, placed.map)?, novelty, is_novel, summary, labels.collect()))
     }
 
-    /// A copy that `source`'s samples have joined.
-    fn updated(&self, source: Source, any_values: bool, watcher: &Bound<PyAny>) -> PyResult<Self> {
-        let placed =
-            self.placed(&source, Wishes { any_values, update: true, positions_only: true }, watcher)?;
+    /// A copy that `source`'s samples have joined, with these columns of `labels`.
+    fn updated(
+        &self,
+        source: Source,
+        labels: Vec<(String, crate::labels::Labels)>,
+        any_values: bool,
+        watcher: &Bound<PyAny>,
+    ) -> PyResult<Self> {
+        let labels =
+            &labels.iter().map(|(name, labels)| labels.column(name)).collect::<PyResult<Vec<_>>>()?;
+        let wishes = Wishes { any_values, update: true, positions_only: true, labels, ..Wishes::default() };
+        let placed = self.placed(&source, wishes, watcher)?;
         Ok(placed.grown.expect("an update gives a model").into())
     }
 

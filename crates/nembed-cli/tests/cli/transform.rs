@@ -14,7 +14,7 @@ fn new_samples_get_their_kind_and_an_unseen_kind_is_novel() {
         assert_eq!(positions(&folder.run("transform model cells.csv").out), positions(&fitted));
         folder.run("transform model new.csv -o placed.csv --plot placed.svg --plot placed.html");
         let placed = folder.text("placed.csv");
-        assert!(placed.starts_with("sample,x,y,kind,novelty,predicted_kind,kind_confidence,cell\n"));
+        assert!(placed.starts_with("sample,x,y,kind,novelty,is_novel,predicted_kind,kind_confidence,cell\n"));
         let (novelty, predicted) = (numbers(&placed, "novelty"), column(&placed, "predicted_kind"));
         for (row, kind) in column(&placed, "kind").into_iter().enumerate().filter(|row| row.1 != "kind3") {
             assert_eq!(predicted[row], kind);

@@ -1,6 +1,8 @@
 //! A fitted map that can be saved, and on which new samples can be placed.
 
+mod assessor;
 mod attraction;
+mod confidence;
 mod features;
 mod file;
 mod fitted;
@@ -13,5 +15,5 @@ mod votes;
 
 pub use self::features::FeatureMatch;
 pub use self::fitted::Model;
-pub use self::placer::{Placement, Placer};
+pub use self::placer::{FALSE_ALARMS, Placement, Placer};
 pub use self::votes::Transferred;

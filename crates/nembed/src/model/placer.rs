@@ -4,19 +4,20 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::assessor::{Assessor, BATCH_NEIGHBORS, Findings, Scratch};
 use super::attraction;
 use super::fitted::Model;
-use super::novelty::{FEWEST_NEIGHBORS, Novelty, off_axes};
-use super::votes::{Ballots, Transferred, counted, twin_first};
+use super::novelty::Visits;
+use super::votes::Transferred;
 use crate::graph::Affinity;
 use crate::layout::place::{FreePoint, FrozenLoss, Tree};
 use crate::parallel::{Parallel, once};
 use crate::samples::{Labels, RowTable};
-use crate::search::{Geometry, Index, Isolation};
+use crate::search::{Geometry, Index};
 use crate::{Data, Dense, Map, Neighbors, Observer, Points, Progress, Result, Stage, with_threads};
 
-/// The most neighbors, over all rows, that are held at a time. They take 32 MB.
-const BATCH_NEIGHBORS: usize = 1 << 22;
+/// The share of ordinary samples that are called novel, unless the caller chooses another.
+pub const FALSE_ALARMS: f64 = 0.05;
 /// Rows per task. Each takes a whole descent, so tasks are short.
 const TASK_ROWS: usize = 32;
 
@@ -29,6 +30,11 @@ pub struct Placement {
     /// A sample's mean dissimilarity to its neighbors, over the mean of the same for those neighbors: near 1 for a sample
     /// like the training data, and higher for a novel one.
     pub novelty: Vec<f32>,
+    /// Whether the sample seems to be of a kind that the model lacks, by its novelty and by the samples that came with it.
+    /// [`Placer::with_false_alarms`] says how often that is wrong.
+    pub is_novel: Vec<bool>,
+    /// Whether it is one of a group of novel samples that lie together, which false alarms seldom do.
+    pub is_in_novel_group: Vec<bool>,
     /// The transferred labels, for each of [`Model::labels`].
     pub labels: Vec<Transferred>,
 }
@@ -43,28 +49,25 @@ self_cell::self_cell!(
 
 /// A model that is ready to place any number of chunks, from any number of threads.
 ///
-/// A sample's result does not depend on the samples that come with it, or on the number of threads. A
-/// training sample gets its fitted position. Calls use every core unless they are made inside
-/// [`with_threads`].
+/// A sample's position, novelty and labels do not depend on the samples that come with it, but those are evidence for
+/// [`Placement::is_novel`] and the confidence. Nothing depends on the number of threads. A training sample gets its fitted
+/// position. Calls use every core unless they are made inside [`with_threads`].
 #[derive(Clone)]
 pub struct Placer {
     parts: Arc<Parts>,
     checks_kind: bool,
+    false_alarms: f64,
 }
 
 struct Parts {
     searchable: Searchable,
-    /// How many neighbors attract a sample, how they are weighed, and on how many its novelty is measured.
+    /// How many neighbors attract a sample, and how they are weighed.
     neighbors: usize,
     affinity: Affinity,
-    novelty_neighbors: usize,
     rows: RowTable,
     tree: Tree,
     loss: FrozenLoss,
-    ballots: Vec<Ballots>,
-    /// How many samples each point stands for.
-    copies: Vec<u32>,
-    novelty: OnceLock<Novelty>,
+    assessor: OnceLock<Assessor>,
 }
 
 impl Placer {
@@ -77,24 +80,32 @@ impl Placer {
             let parts = Parts {
                 neighbors: method.affinity_neighbors().unwrap_or(count).min(count).max(1),
                 affinity: method.affinity(),
-                novelty_neighbors: Isolation::reach(method.neighbor_count().max(FEWEST_NEIGHBORS), count),
                 loss: FrozenLoss::new(&method.objective()?, count, model.record.partition)?,
                 searchable: Searchable::try_new(Arc::clone(&model), |model| {
                     Index::new(model.points(), model.method().common().search, model.seed(), observer)
                 })?,
-                copies: model.copies().counts(),
-                novelty: OnceLock::new(),
+                assessor: OnceLock::new(),
                 rows: RowTable::new(&model.points().matrix, &[]),
                 tree: Tree::new(&model.positions, &Progress::polling(observer))?,
-                ballots: model.labels().iter().map(|labels| Ballots::new(labels, model.copies())).collect(),
             };
-            Ok(Self { parts: parts.into(), checks_kind: true })
+            Ok(Self { parts: parts.into(), checks_kind: true, false_alarms: FALSE_ALARMS })
         })
     }
 
     /// A placer that shares this one's index, and never fails with [`crate::Error::Kind`].
     pub fn any_values(&self) -> Self {
         Self { checks_kind: false, ..self.clone() }
+    }
+
+    /// A placer that shares this one's index, and calls at most about this `rate` of ordinary samples novel.
+    pub fn with_false_alarms(&self, rate: f64) -> Result<Self> {
+        if !(rate > 0.0 && rate < 1.0) {
+            reject!(
+                "false_alarms",
+                "must be a share above 0 and below 1, such as {FALSE_ALARMS}, not {rate}"
+            );
+        }
+        Ok(Self { false_alarms: rate, ..self.clone() })
     }
 
     /// The model.
@@ -116,108 +127,111 @@ impl Placer {
         batches: Option<&Labels>,
         observer: &dyn Observer,
     ) -> Result<Placement> {
-        with_threads(None, || self.place_with(data, batches, Some(self.novelty(observer)?), observer))
-    }
-
-    /// The map of [`Placer::place_batches`] alone. For UMAP this is quicker, since it needs fewer neighbors than novelty does.
-    pub fn transform(&self, data: &Data, batches: Option<&Labels>, observer: &dyn Observer) -> Result<Map> {
-        with_threads(None, || Ok(self.place_with(data, batches, None, observer)?.map))
-    }
-
-    /// Measured outside any lock, so that neither Ctrl-C nor a fork finds a thread waiting for another.
-    fn novelty(&self, observer: &dyn Observer) -> Result<&Novelty> {
-        once(&self.parts.novelty, || {
-            self.parts.searchable.with_dependent(|model, index| {
-                Novelty::new(model.points(), index, &model.isolation, self.parts.novelty_neighbors, observer)
+        with_threads(None, || {
+            let (assessor, points) = (self.assessor(observer)?, self.locate(data, batches, observer)?);
+            let mut visits = Visits::new(self.model().points(), &points);
+            let (map, findings) =
+                self.place_points(data, &points, Some((assessor, &mut visits)), observer)?;
+            let verdicts = assessor.verdicts(&points, &findings, &visits, self.false_alarms, observer)?;
+            Ok(Placement {
+                map,
+                is_novel: verdicts.iter().map(|verdict| verdict.is_novel).collect(),
+                is_in_novel_group: verdicts.iter().map(|verdict| verdict.is_in_group).collect(),
+                labels: findings.labels_given(&verdicts),
+                novelty: findings.novelty,
             })
         })
     }
 
-    fn place_with(
+    /// The map of [`Placer::place_batches`] alone, which is quicker.
+    pub fn transform(&self, data: &Data, batches: Option<&Labels>, observer: &dyn Observer) -> Result<Map> {
+        with_threads(None, || {
+            Ok(self.place_points(data, &self.locate(data, batches, observer)?, None, observer)?.0)
+        })
+    }
+
+    fn locate<'d>(
+        &self,
+        data: &'d Data,
+        batches: Option<&Labels>,
+        observer: &dyn Observer,
+    ) -> Result<Points<'d>> {
+        self.model().points().locate(data, batches, !self.checks_kind, self.model().seed(), observer)
+    }
+
+    /// Made outside any lock, so that neither Ctrl-C nor a fork finds a thread waiting for another.
+    fn assessor(&self, observer: &dyn Observer) -> Result<&Assessor> {
+        once(&self.parts.assessor, || {
+            self.parts.searchable.with_dependent(|model, index| {
+                Assessor::new(Arc::clone(model), index, self.parts.neighbors, observer)
+            })
+        })
+    }
+
+    /// The positions of `points`, which were made of `data`, and what an assessor finds of each by itself.
+    fn place_points(
         &self,
         data: &Data,
-        batches: Option<&Labels>,
-        novelty: Option<&Novelty>,
+        points: &Points,
+        assessing: Option<(&Assessor, &mut Visits)>,
         observer: &dyn Observer,
-    ) -> Result<Placement> {
-        let model = self.model();
-        let points = model.points().locate(data, batches, !self.checks_kind, model.seed(), observer)?;
+    ) -> Result<(Map, Findings)> {
+        let (model, (assessor, mut visits)) = (self.model(), assessing.unzip());
         // One more than a mean is over, since a training sample finds itself.
         let k = self.parts.neighbors.max(model.isolation.neighbors + 1);
-        let wide = novelty.map(|_| self.parts.novelty_neighbors + 1).filter(|&wide| wide > k);
-        let mut placed = Placed::new(self.parts.ballots.len());
+        let wide = assessor.map(Assessor::neighbors).filter(|&wide| wide > k);
+        let (mut coordinates, mut findings) = (Vec::new(), Findings::new(model.labels().len()));
         let (rows, batch) = (points.count(), BATCH_NEIGHBORS.div_ceil(k + wide.unwrap_or(0)));
         for first in (0..rows).step_by(batch) {
             let part = match rows <= batch {
-                true => Cow::Borrowed(&points),
+                true => Cow::Borrowed(points),
                 false => {
                     Cow::Owned(points.gather(&Vec::from_iter(first as u32..rows.min(first + batch) as u32)))
                 }
             };
             let query = |k| self.parts.searchable.with_dependent(|_, index| index.query(&part, k, observer));
             let (near, wide) = (query(k)?, wide.map(query).transpose()?);
-            let batch = Batch {
-                data,
-                first,
-                points: &part,
-                near: &near,
-                wide: wide.as_ref().unwrap_or(&near),
-                novelty,
-            };
+            let wide = wide.as_ref().unwrap_or(&near);
+            visits.iter_mut().for_each(|visits| visits.add(wide));
+            let batch = Batch { data, first, points: &part, near: &near, wide, assessor };
             let progress = Progress::new(observer, Stage::Optimize, part.count());
             let tasks = (0..part.count()).step_by(TASK_ROWS).par_try_map(|start| {
                 let rows = start..part.count().min(start + TASK_ROWS);
                 progress.advance(rows.len()).map(|()| self.place_rows(&batch, rows))
             });
-            tasks?.into_iter().for_each(|task| placed.append(task));
+            for (placed, found) in tasks? {
+                coordinates.extend(placed);
+                findings.append(found);
+            }
         }
-        let Placed { coordinates, novelty, labels } = placed;
-        Ok(Placement { map: Dense::new(rows, model.dims(), coordinates)?, novelty, labels })
+        Ok((Dense::new(rows, model.dims(), coordinates)?, findings))
     }
 
-    fn place_rows(&self, batch: &Batch, rows: Range<usize>) -> Placed {
-        let (model, Parts { rows: table, tree, loss, ballots, copies, .. }) = (self.model(), &*self.parts);
-        let (k, mut placed) = (self.parts.neighbors, Placed::new(ballots.len()));
-        let mut free_point = FreePoint::new(loss, &model.positions, tree);
-        let [mut weights, mut affinities, mut scratch, mut tally] = [const { Vec::new() }; 4];
+    fn place_rows(&self, batch: &Batch, rows: Range<usize>) -> (Vec<f32>, Findings) {
+        let (model, Parts { rows: table, tree, loss, affinity, .. }) = (self.model(), &*self.parts);
+        let (k, mut findings) = (self.parts.neighbors, Findings::new(model.labels().len()));
+        let (mut free_point, mut room) = (FreePoint::new(loss, &model.positions, tree), Scratch::default());
+        let [mut coordinates, mut weights, mut affinities, mut scratch] = [const { Vec::new() }; 4];
         for row in rows {
             let (ids, distances) = batch.near.row(row);
             let touches = !matches!(model.points().geometry(), Geometry::Features(_)) && distances[0] == 0.0;
             let twin = model.points().find(table, batch.points, row).or(touches.then_some(ids[0]));
-            distances[..k].clone_into(&mut weights);
-            self.parts.affinity.weigh(&mut weights, &mut scratch);
             match twin {
-                Some(point) => placed.coordinates.extend(model.positions.row(point as usize)),
+                Some(point) => coordinates.extend(model.positions.row(point as usize)),
                 None => {
-                    attraction::weigh(
-                        model,
-                        &self.parts.affinity,
-                        (ids, distances),
-                        &weights,
-                        &mut affinities,
-                    );
-                    placed.coordinates.extend(free_point.place(&ids[..k], &affinities));
+                    distances[..k].clone_into(&mut weights);
+                    affinity.weigh(&mut weights, &mut scratch);
+                    attraction::weigh(model, affinity, (ids, distances), &weights, &mut affinities);
+                    coordinates.extend(free_point.place(&ids[..k], &affinities));
                 }
             }
-
-            let Some(scale) = batch.novelty else { continue };
-            let shallowness =
-                model.space().shallowness(batch.data, batch.first + row).filter(|_| twin.is_none());
-            let off_axes = off_axes(model.points(), batch.wide.row(row).0, batch.points, row);
-            let novelty =
-                (scale.of(batch.wide.row(row), twin, copies) * off_axes).max(shallowness.unwrap_or(0.0));
-            placed.novelty.push(novelty);
-            let nearest = twin_first(ids.iter().copied().zip(distances.iter().copied()), twin);
-            let voters: Vec<u32> = nearest.map(|(id, _)| id).take(k).collect();
-            let times = counted(voters.iter().map(|&id| copies[id as usize]), k);
-            weights.iter_mut().zip(times).for_each(|(weight, times)| *weight *= times as f32);
-            for (ballots, labels) in ballots.iter().zip(&mut placed.labels) {
-                let (code, share) = ballots.vote(&voters, &weights, &mut tally);
-                labels.codes.push(code);
-                labels.confidence.push(share * scale.trust(novelty));
+            if let Some(assessor) = batch.assessor {
+                let shallowness = model.space().shallowness(batch.data, batch.first + row);
+                let neighbors = batch.wide.row(row);
+                assessor.assess((batch.points, row), neighbors, twin, shallowness, &mut room, &mut findings);
             }
         }
-        placed
+        (coordinates, findings)
     }
 }
 
@@ -227,31 +241,8 @@ struct Batch<'a> {
     data: &'a Data<'a>,
     first: usize,
     points: &'a Points<'a>,
-    /// As many neighbors as the position needs, and as many as the novelty does.
+    /// As many neighbors as the position needs, and as many as the assessor does.
     near: &'a Neighbors,
     wide: &'a Neighbors,
-    novelty: Option<&'a Novelty>,
-}
-
-/// The results for some consecutive rows.
-#[derive(Default)]
-struct Placed {
-    coordinates: Vec<f32>,
-    novelty: Vec<f32>,
-    labels: Vec<Transferred>,
-}
-
-impl Placed {
-    fn new(label_columns: usize) -> Self {
-        Self { labels: vec![Transferred::default(); label_columns], ..Self::default() }
-    }
-
-    fn append(&mut self, other: Self) {
-        self.coordinates.extend(other.coordinates);
-        self.novelty.extend(other.novelty);
-        for (own, other) in self.labels.iter_mut().zip(other.labels) {
-            own.codes.extend(other.codes);
-            own.confidence.extend(other.confidence);
-        }
-    }
+    assessor: Option<&'a Assessor>,
 }

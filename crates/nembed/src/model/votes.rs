@@ -1,7 +1,7 @@
 //! The transfer of the training samples' labels to new ones.
 
 use crate::Csr;
-use crate::samples::{Copies, Labels, UNLABELED};
+use crate::samples::{Copies, Labels, UNLABELED, unassigned};
 
 /// The labels that new samples take from one column.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -9,8 +9,8 @@ use crate::samples::{Copies, Labels, UNLABELED};
 pub struct Transferred {
     /// Each sample's place in [`Labels::classes`]; [`UNLABELED`] if none of its neighbors has a label.
     pub codes: Vec<u32>,
-    /// The share of each sample's affinity to labeled neighbors that goes to its class, lowered towards 0 if the
-    /// sample is more novel than training samples are.
+    /// The chance that the label is right: how often such a vote is right among the training samples, lowered by
+    /// unlabeled neighbors and by signs that the sample is novel.
     pub confidence: Vec<f32>,
 }
 
@@ -35,6 +35,17 @@ pub(super) fn counted(
     })
 }
 
+/// What a sample's neighbors say of its class.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Vote {
+    /// [`UNLABELED`] if no neighbor has a label.
+    pub winner: u32,
+    /// The winner's share of the labeled neighbors' weight.
+    pub share: f32,
+    /// The labeled neighbors' share of all the weight.
+    pub turnout: f32,
+}
+
 /// How each point divides its vote among the classes: its copies may disagree.
 pub(super) struct Ballots(Csr<'static>);
 
@@ -42,10 +53,12 @@ impl Ballots {
     pub fn new(labels: &Labels, copies: &Copies) -> Self {
         let mut pairs: Vec<_> = copies.point_of_row.iter().zip(&labels.codes).collect();
         pairs.sort_unstable();
+        let unassigned = unassigned(&labels.classes);
+        let is_class = |code: u32| unassigned.get(code as usize) == Some(&false);
         let mut offsets = vec![0; copies.first_row.len() + 1];
         let (mut codes, mut shares) = (Vec::new(), Vec::new());
         for rows in pairs.chunk_by(|a, b| a.0 == b.0) {
-            for agreeing in rows.chunk_by(|a, b| a.1 == b.1).filter(|rows| *rows[0].1 != UNLABELED) {
+            for agreeing in rows.chunk_by(|a, b| a.1 == b.1).filter(|rows| is_class(*rows[0].1)) {
                 offsets[*agreeing[0].0 as usize + 1] += 1;
                 codes.push(*agreeing[0].1);
                 shares.push(agreeing.len() as f32 / rows.len() as f32);
@@ -55,8 +68,15 @@ impl Ballots {
         Self(Csr::from_sorted(labels.classes.len(), offsets, codes, shares))
     }
 
-    /// The winning class and its share. `tally` is scratch space, all zeros between calls.
-    pub fn vote(&self, neighbors: &[u32], weights: &[f32], tally: &mut Vec<f32>) -> (u32, f32) {
+    /// The share of each class among the labeled samples of `point`.
+    pub fn of(&self, point: u32) -> impl Iterator<Item = (u32, f32)> {
+        let (classes, shares) = self.0.row(point as usize);
+        let labeled: f32 = shares.iter().sum();
+        classes.iter().zip(shares).map(move |(&class, share)| (class, share / labeled))
+    }
+
+    /// The vote of `neighbors` with these `weights`. `tally` is scratch space, all zeros between calls.
+    pub fn vote(&self, neighbors: &[u32], weights: &[f32], tally: &mut Vec<f32>) -> Vote {
         tally.resize(tally.len().max(self.0.cols()), 0.0);
         for (&point, weight) in neighbors.iter().zip(weights) {
             self.0.entries(point as usize).for_each(|(class, share)| tally[class] += weight * share);
@@ -69,6 +89,7 @@ impl Ballots {
                 (winner, most) = (class, votes);
             }
         }
-        (winner, if total > 0.0 { most / total } else { 0.0 })
+        let share_of = |part: f32, whole: f32| if whole > 0.0 { (part / whole).min(1.0) } else { 0.0 };
+        Vote { winner, share: share_of(most, total), turnout: share_of(total, weights.iter().sum()) }
     }
 }

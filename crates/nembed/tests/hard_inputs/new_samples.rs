@@ -63,7 +63,12 @@ fn a_row_gets_the_same_result_alone_and_in_any_batch_or_format() {
             assert_eq!(part.map, all.map.rows_at(&rows), "{}", name(placer));
             for (place, &row) in rows.iter().enumerate() {
                 assert_eq!(part.novelty[place], all.novelty[row as usize]);
-                assert_eq!(part.labels[0].confidence[place], all.labels[0].confidence[row as usize]);
+                assert_eq!(part.labels[0].codes[place], all.labels[0].codes[row as usize]);
+                // The other rows of a call are evidence for these two, but their order is not.
+                if rows.len() == new.rows() {
+                    assert_eq!(part.is_novel[place], all.is_novel[row as usize]);
+                    assert_eq!(part.labels[0].confidence[place], all.labels[0].confidence[row as usize]);
+                }
             }
         }
     }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use nembed::model::FALSE_ALARMS;
 use nembed::{Model, Observer, Silent};
-use nembed_front::{Input, Placed, Placing, Reference, Wishes, batches};
-use nembed_io::{Dataset, MapWriter};
+use nembed_front::{Input, Placed, Placing, Reference, Wishes, batches, labels};
+use nembed_io::{Column, Dataset, MapWriter};
 
 use crate::maps;
 use crate::options::{Batching, Destination, Reading, Writing};
@@ -35,8 +36,11 @@ pub struct Transform {
     /// Allow normalized values on a map of raw counts, or raw counts on a map of normalized values
     #[arg(long, help_heading = "Input")]
     any_values: bool,
+    /// The share of ordinary samples that may be called novel in the column is_novel
+    #[arg(long, value_name = "RATE", default_value_t = FALSE_ALARMS, allow_negative_numbers = true)]
+    false_alarms: f64,
     /// Let the new samples attract each other, so that a new kind of sample forms its own island. The old
-    /// samples do not move. All new samples are read into memory
+    /// samples do not move, and the model learns any --labels and --batch. All new samples are read into memory
     #[arg(long)]
     update: bool,
     /// With --update, save the model of the old and the new samples
@@ -131,7 +135,11 @@ impl Transform {
         report.notes(&std::mem::take(&mut first.notes));
         let layout =
             format!("{} features ({}, samples in {})", first.data.cols(), first.format, first.orientation);
-        let wishes = Wishes { any_values: self.any_values, update: self.update, positions_only: false };
+        // A column of measurements may be there to color the picture.
+        let is_learned = |column: &&Column| self.update && labels::distinct(column).is_some();
+        let labels = &Vec::from_iter(first.labels[..first.chosen_labels].iter().filter(is_learned).cloned());
+        let (any_values, false_alarms) = (self.any_values, Some(self.false_alarms));
+        let wishes = Wishes { any_values, update: self.update, positions_only: false, false_alarms, labels };
         let mut placing = Placing::new(reference, &Input::of(&first).in_batches(&batches), wishes, report)?;
         // The stages of one chunk after another are no progress to show.
         let observer: &dyn Observer = if self.update { report } else { &Silent };
@@ -147,6 +155,7 @@ impl Transform {
         }
         placing.filling().inspect(|words| report.line("missing", words));
         report.line(if self.update { "added" } else { "placed" }, format!("{earlier} samples × {layout}"));
+        report.line("novel", placing.novel_count());
         Ok(grown)
     }
 }

@@ -1,9 +1,10 @@
 //! New samples drawn over the map that they were placed on.
 
 use anyhow::Result;
+use nembed::samples::UNLABELED;
 use nembed::{Map, Model};
-use nembed_front::NOVELTY;
 use nembed_front::labels::{Kind, typed};
+use nembed_front::{IS_NOVEL, NOVELTY};
 use nembed_io::{Column, Dataset, Values};
 use nembed_plot::{Figure, Format, Page, Panel, View};
 
@@ -49,12 +50,13 @@ impl Overlay {
         let map = nembed::Dense::new(self.names.len(), self.dims, &self.coordinates[..])?;
         let colors = |column: &Column| match &column.values {
             _ if column.name == NOVELTY => typed(column, Some(Kind::Numbers)),
+            Values::Booleans(marks) if column.name == IS_NOVEL => novel_or_known(marks),
             // A streamed table leaves it to its reader to find out whether text holds numbers.
             Values::Text(text) => typed(&Column::new(&column.name, Values::from_text(text.clone())), None),
             _ => typed(column, None),
         };
         let mut columns: Vec<_> = self.columns.iter().map(colors).collect();
-        columns.sort_by_key(|column| column.name == NOVELTY);
+        columns.sort_by_key(|column| [IS_NOVEL, NOVELTY].iter().position(|&name| column.name == name));
         let new = self.names.len() - self.training;
         let note = format!("{new} new samples, over the fitted map in gray");
         if format == Format::Html {
@@ -63,10 +65,21 @@ impl Overlay {
             return Ok(page.render(format)?);
         }
         columns.retain(nembed_plot::Column::has_colors);
-        let shown = [columns.first(), columns.last()].into_iter().flatten().take(columns.len());
-        let panels = shown.map(|column| {
+        let is_finding = |column: &nembed_plot::Column| [IS_NOVEL, NOVELTY].contains(&column.name.as_str());
+        let shown = columns.iter().enumerate().filter(|&(place, column)| place == 0 || is_finding(column));
+        let panels = shown.map(|(_, column)| {
             Panel::map(format!("{}: {}", self.method, column.name), &map, Some(column)).note(&note)
         });
-        Ok(Figure::grid(2, panels.collect()).render(format)?)
+        let panels = Vec::from_iter(panels);
+        Ok(Figure::grid(panels.len(), panels).render(format)?)
     }
+}
+
+/// The verdicts in words and in colors that are the same in every picture.
+fn novel_or_known(marks: &[Option<bool>]) -> nembed_plot::Column {
+    let colors =
+        [("known", "#0072b2"), ("novel", "#d55e00")].map(|(name, color)| (name.to_owned(), color.into()));
+    let names = colors.iter().map(|(name, _)| name.clone()).collect();
+    let codes = marks.iter().map(|mark| mark.map_or(UNLABELED, u32::from)).collect();
+    nembed_plot::Column::new(IS_NOVEL, nembed_plot::Values::Classes { names, codes }).with_colors(&colors)
 }

@@ -62,6 +62,7 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("--with-features", "yes", ""),
     ("--save-model", "out/model", ""),
     ("--update", "", ""),
+    ("--false-alarms", "0.5", "t.csv>logged.csv --any-values"),
     ("--top", "2", ""),
     ("--neighbors", "3", ""),
     ("--map-layer", "X_tsne", "map.csv>t.h5ad"),
