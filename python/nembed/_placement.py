@@ -70,7 +70,7 @@ def given_columns(labels: Labels, X: Matrix, index: Any) -> dict[str, Labels]:
 
 
 def typed(texts: list[str], earlier: list[Any], given: dict[str, Labels]) -> list[Any]:
-    """The classes of a column after an update, which the model has as `texts`, in the types that they came in."""
+    """A column's classes after an update, which the model has as `texts`, in the types that they came in."""
     if earlier and all(isinstance(value, str) for value in earlier):
         return texts
     values = {}

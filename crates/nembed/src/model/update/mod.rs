@@ -17,8 +17,8 @@ impl Model {
     /// The model with the rows of `data` as further samples, after the old ones, whose positions stay as they are.
     ///
     /// Unlike placed samples, these attract each other, so a new kind forms an island. They have no labels, and
-    /// nothing about the space is learned from them. A copy of an old row gets its position. `data` and `batches` are
-    /// as for [`crate::Placer::place_batches`], and with `any_values` there is no [`Error::Kind`].
+    /// the space learns nothing from them but the effect of a new batch. A copy of an old row gets its position. `data` and
+    /// `batches` are as for [`crate::Placer::place_batches`], and with `any_values` there is no [`crate::Error::Kind`].
     pub fn updated(
         &self,
         data: &Data,
@@ -58,7 +58,15 @@ impl Model {
         point_of_row.extend(copies.point_of_row.iter().map(|&distinct| point_of_distinct[distinct as usize]));
 
         let (mut annotations, samples) = (self.annotations().clone(), point_of_row.len());
-        for labels in annotations.labels.iter_mut().chain(&mut annotations.batches) {
+        if let Some(batches) = &rows.annotations.batches {
+            // Its classes begin with the model's, or with one for all the samples of a model that had none.
+            let earlier = annotations.batches.map_or_else(|| vec![0; old.samples()], |earlier| earlier.codes);
+            annotations.batches =
+                Some(Labels { codes: [earlier, batches.codes.clone()].concat(), ..batches.clone() });
+        }
+        for labels in
+            annotations.labels.iter_mut().chain(&mut annotations.batches).chain(&mut annotations.preserved)
+        {
             labels.codes.resize(samples, UNLABELED);
         }
         annotations.target =
@@ -67,6 +75,7 @@ impl Model {
         let points = Points {
             copies: Copies::from_points(point_of_row)?.into(),
             annotations: Arc::new(annotations),
+            space: Arc::clone(&rows.space),
             ..old.followed_by(&newcomers)?.with_hubness(self.seed(), observer)?
         };
         Ok((points, newcomers))
