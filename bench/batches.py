@@ -9,12 +9,14 @@ from typing import Any
 
 import inputs
 import numpy as np
-from counts import components, nearest, vote
+import scipy.sparse as sp
+from counts import components, nearest, normalized, vote
 from scipy.spatial import KDTree
 
 import nembed
 
-BATCHED = ["pbmc_3tech", "mixology_cells", "mesc_smartseq", "worm_embryo"]
+BATCHED = ["pbmc_3tech", "mixology_cells", "mixology_rna", "mesc_smartseq", "worm_embryo", "atac_marrow"]
+TREATED = "glioblastoma_treated"
 MOST_ROWS = 6000
 
 
@@ -23,18 +25,50 @@ def load(name: str) -> tuple[Any, Any, Any]:
     counts, labels = inputs.real(name)
     rows = np.flatnonzero(counts.getnnz(axis=1))
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_ROWS])
-    if name not in [*BATCHED, "atac_marrow"]:
+    if name not in [*BATCHED, TREATED]:
         return counts[rows], labels[rows], None
     batches = np.unique(inputs.source(name, "batch.txt").read_text().splitlines(), return_inverse=True)[1]
     return counts[rows], labels[rows], batches[rows]
 
 
-def harmony(points: Any, batches: Any) -> Any:
+def stimulated(strength: float) -> tuple[Any, Any, Any]:
+    """pbmc_facs, with a simulated stimulus in half of the cells that moves monocytes furthest.
+
+    Every stimulated cell gains counts of one set of genes, by an amount of its own. Monocytes gain three
+    times as much, gain a second set, and lose most counts of a fifth of their genes.
+    """
+    (counts, labels, _), rng = load("pbmc_facs"), np.random.default_rng(0)
+    names = np.unique(inputs.source("pbmc_facs", "labels.txt").read_text().splitlines())
+    is_monocyte = names[labels] == "CD14+ Monocyte"
+    batches, values = rng.integers(2, size=len(labels)), counts.toarray().astype(np.int32)
+    expressed = np.argsort(-values.sum(axis=0))[100:4000]
+    gains = values.sum(axis=1) * batches * rng.lognormal(0, 0.3, len(labels)) * strength
+    lost = np.ix_(is_monocyte & (batches == 1), rng.random(values.shape[1]) < 0.2)
+    values[lost] = rng.binomial(values[lost], 0.3**strength)
+    for amounts in (gains * np.where(is_monocyte, 0.24, 0.08), gains * is_monocyte * 0.15):
+        genes, shares = rng.choice(expressed, 150, replace=False), rng.dirichlet(np.full(150, 0.5))
+        values[:, genes] += rng.poisson(np.outer(amounts, shares))
+    return sp.csr_matrix(values, dtype=np.float32), labels, batches
+
+
+def scanpy_components(counts: Any) -> Any:
+    """scanpy's usual steps: normalize, log, 2,000 variable genes, scale, and 30 principal components."""
+    import scanpy as sc
+
+    adata = sc.AnnData(normalized(counts)[:, counts.getnnz(axis=0) > 0])
+    sc.pp.log1p(adata)
+    sc.pp.highly_variable_genes(adata, n_top_genes=min(2000, adata.n_vars), subset=True)
+    adata.X = adata.X.toarray()
+    sc.pp.scale(adata, max_value=10)
+    return sc.pp.pca(adata.X, 30, svd_solver="randomized")
+
+
+def harmony(points: Any, batches: Any, seed: int = 0) -> Any:
     import harmonypy
     import pandas as pd
 
     table = pd.DataFrame({"batch": batches.astype(str)})
-    return np.asarray(harmonypy.run_harmony(points, table, "batch", verbose=False).Z_corr)
+    return np.asarray(harmonypy.run_harmony(points, table, "batch", verbose=False, random_state=seed).Z_corr)
 
 
 def cross_batch_accuracy(layout: Any, labels: Any, batches: Any) -> float:
@@ -73,20 +107,80 @@ def seconds(times: Any) -> str:
     return f"{times[0]:.2f} s ({times[1]:.2f} s of CPU)"
 
 
-def correction(_: argparse.Namespace) -> None:
-    print("cross-batch accuracy / mixing: harmonypy + t-SNE, then p-SNE, t-SNE and UMAP with batch")
-    for name in BATCHED:
+def correction(options: argparse.Namespace) -> None:
+    print("cross-batch accuracy / mixing: the Harmony pipeline, then p-SNE, t-SNE and UMAP with batch")
+    sets = {name: partial(load, name) for name in BATCHED}
+    sets |= {f"stimulus {strength}": partial(stimulated, strength) for strength in (0.3, 0.5)}
+    rows = []
+    for name, make in sets.items():
+        counts, labels, batches = make()
+        points, theirs, scores = components(counts, 0), scanpy_components(counts), []
+        for seed in range(options.seeds):
+            layouts = [
+                nembed.TSNE(random_state=seed).fit_transform(harmony(theirs, batches, seed)),
+                nembed.PSNE(random_state=seed).fit_transform(counts, batch=batches),
+                *(
+                    kind(random_state=seed).fit_transform(points, batch=batches)
+                    for kind in (nembed.TSNE, nembed.UMAP)
+                ),
+            ]
+            scores.append(
+                [
+                    (cross_batch_accuracy(one, labels, batches), mixing(one, labels, batches))
+                    for one in layouts
+                ]
+            )
+        rows.append(np.mean(scores, axis=0))
+        print(f"| {name} |", " | ".join(f"{a:.3f} / {b:.2f}" for a, b in rows[-1]), "|", flush=True)
+    print("| Mean |", " | ".join(f"{a:.3f} / {b:.2f}" for a, b in np.mean(rows, axis=0)), "|")
+
+
+def treatment(batch: str | None, preserve: str | None) -> tuple[float, float]:
+    """The condition's label accuracy and the patients' mixing in p-SNE's map of glioblastoma_treated."""
+    counts, conditions, samples = load(TREATED)
+    patients = np.unique(inputs.source(TREATED, "patient.txt").read_text().splitlines(), return_inverse=True)[
+        1
+    ]
+    columns = {None: None, "sample": samples, "patient": patients, "condition": conditions}
+    layout = nembed.PSNE().fit_transform(counts, batch=columns[batch], preserve=columns[preserve])
+    return float(vote(layout, conditions).mean()), mixing(layout, conditions, patients)
+
+
+def preserving(_: argparse.Namespace) -> None:
+    print("batch, preserve: the condition's label accuracy, the patients' mixing")
+    for design in [(None, None), ("patient", None), ("sample", None), ("sample", "condition")]:
+        print("| {} | {} | {:.3f} | {:.2f} |".format(*design, *treatment(*design)), flush=True)
+
+
+def sorting(_: argparse.Namespace) -> None:
+    print("each type placed alone, its mean label accuracy: without batch, and as a new batch")
+    for name in ["pbmc_facs", "pbmc_3tech", "worm_embryo", "mixology_rna"]:
         counts, labels, batches = load(name)
-        points = components(counts, 0)
-        layouts = [
-            nembed.TSNE().fit_transform(harmony(points, batches)),
-            nembed.PSNE().fit_transform(counts, batch=batches),
-            *(method().fit_transform(points, batch=batches) for method in (nembed.TSNE, nembed.UMAP)),
-        ]
+        held = (
+            np.arange(len(labels)) % 2 == 0 if batches is None else batches == np.bincount(batches).argmax()
+        )
+        model = nembed.PSNE(max_iter=1).fit(counts[~held], batch=None if batches is None else batches[~held])
+        model.set_labels(labels[~held])
         scores = [
-            (cross_batch_accuracy(one, labels, batches), mixing(one, labels, batches)) for one in layouts
+            [
+                (model.transfer_labels(counts[held & (labels == kind)], batch=batch)[0] == kind).mean()
+                for batch in (None, "new")
+            ]
+            for kind in np.flatnonzero(np.bincount(labels[held]) >= 30)
         ]
-        print(f"| {name} |", " | ".join(f"{a:.3f} / {b:.2f}" for a, b in scores), "|", flush=True)
+        print("| {} | {:.3f} | {:.3f} |".format(name, *np.mean(scores, axis=0)), flush=True)
+
+
+def scaling(_: argparse.Namespace) -> None:
+    rng = np.random.default_rng(0)
+    centers, times = rng.normal(size=(8, 20)) * 3, []
+    for count in (1000, 10_000):
+        batches = np.repeat(np.arange(count), 20)
+        points = centers[rng.integers(8, size=len(batches))] + rng.normal(size=(len(batches), 20))
+        points = (points + rng.normal(size=(count, 20))[batches]).astype(np.float32)
+        times.append(timed(partial(nembed.UMAP(n_epochs=1, init="random").fit, points, batch=batches))[1])
+        print(f"{count} batches of 20 samples: {seconds(times[-1])}", flush=True)
+    print(f"{times[1][1] / times[0][1]:.1f} times the CPU time")
 
 
 def restraint(_: argparse.Namespace) -> None:
@@ -130,7 +224,7 @@ def restraint(_: argparse.Namespace) -> None:
 
 def unseen(_: argparse.Namespace) -> None:
     print("p-SNE's label accuracy on the training batches / on the batch left out / on it in a fit of all")
-    for name in BATCHED:
+    for name in BATCHED[:-1]:
         (counts, labels, batches), rows = load(name), []
         fitted = vote(nembed.PSNE().fit_transform(counts, batch=batches), labels)
         for batch in np.unique(batches):
@@ -168,10 +262,15 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (correction, restraint, unseen, speed)}
+    parts = {
+        part.__name__: part for part in (correction, preserving, restraint, unseen, sorting, speed, scaling)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--rows", type=int, default=200_000, help="of the timed input")
+    parser.add_argument(
+        "--seeds", type=int, default=3, help="over which the correction's figures are averaged"
+    )
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     for name in options.parts:

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _input, _labels, _settings
+from . import _batches, _core, _frames, _input, _labels, _settings
 from ._arrays import Floats, Matrix
+from ._batches import Batch
 from ._labels import Labels
 from ._watch import Watcher
 
@@ -54,6 +55,8 @@ def quality(
     labels: Labels = None,
     metric: str = "euclidean",
     *,
+    batch: Batch = None,
+    preserve: Batch = None,
     k: int = 10,
     preprocess: _settings.Preprocess = None,
     cofactor: _settings.Cofactor = None,
@@ -69,6 +72,8 @@ def quality(
     Y : array or DataFrame, samples × components, or a key of an AnnData's `obsm`
     labels : list, array or Series, or a column of an AnnData's `obs`, optional
         Each sample's class or measurement. None, NaN and the class -1 mean no label.
+    batch, preserve : optional
+        As in `fit`. X is then measured after the batch correction.
     metric, preprocess, cofactor, pca
         The space in which X is measured, as in `TSNE`. Distances in Y are Euclidean.
     k : int, default=10
@@ -88,12 +93,15 @@ def quality(
         `distance_correlation`, `distance_rank_correlation`: Pearson's r and Spearman's ρ of all distances.
         `label_accuracy`, with classes: how often the vote of a sample's neighbors in the map gives its label.
         `label_r2`, with measurements: the share of their variance that the neighbors' mean predicts.
+        `batch_mixing`, with `batch`: how well the batches mix in the map, from 0 for apart to 1.
         A score that the input does not define, such as a correlation of equal distances, is NaN.
     """
     settings = _settings.space(
         metric=metric, preprocess=preprocess, cofactor=cofactor, pca=pca, random_state=random_state
     )
-    data = _input.read(X, settings)
+    roles, batch = _frames.with_role(X, _frames.NO_ROLES, "batch", batch)
+    roles, preserve = _frames.with_role(X, roles, "preserve", preserve)
+    data = _batches.attached(_input.read(X, settings, roles), batch, X, preserve)
     embedding = _input.coordinates(Y, X, data.index, "Y")
     column = None if labels is None else _labels.column(_input.labels(labels, X, data.index))
     with Watcher(n_jobs=n_jobs, data=data) as watcher:

@@ -40,6 +40,10 @@ class Table:
     """Whether the values are an AnnData's own measurements, and not something derived from them."""
     batch: list[tuple[str, Any]] | None = None
     """The columns that divide the samples into batches."""
+    preserve: list[tuple[str, Any]] | None = None
+    """The columns of the condition that the batch correction leaves."""
+    watched: tuple[list[tuple[str, Any]], int] | None = None
+    """Labels that the batch correction may mix, and how many of the first the user gave."""
     target: tuple[str, Any] | None = None
     """The name and the values of what is to guide the map."""
 

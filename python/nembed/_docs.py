@@ -45,6 +45,8 @@ timings_ : dict of str to float
     The seconds that each stage of the fit took. A model file does not hold them.
 mixing_ : tuple of two floats
     How well the batches mixed before and after their correction, from 0 to 1. Only with `batch`.
+latent_ : ndarray of float32, samples × coordinates
+    The coordinates in which neighbors were found, after any batch correction, computed when first read.
 clusters_ : tuple
     The `sizes`, `is_island` and `modularity` of the clusters. Only after `cluster`.
 n_features_in_ : int

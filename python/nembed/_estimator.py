@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _batches, _core, _docs, _frames, _input, _labels, _placement, _settings, _target
+from . import _batches, _core, _docs, _frames, _input, _labels, _placement, _settings, _sheets, _target
 from ._arrays import MISSING, Floats, Ids, Matrix, Table
 from ._batches import Batch
 from ._frames import Names, Roles
@@ -72,6 +72,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         y: object = None,
         *,
         batch: Batch = None,
+        preserve: Batch = None,
         features: Names = None,
         labels: Names = None,
     ) -> Self:
@@ -89,6 +90,9 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         batch : list, array or Series, or a dict or DataFrame of several, optional
             Each sample's batch. Batch effects are corrected. With a table or an AnnData, one or several
             names of its columns.
+        preserve : as `batch`, optional
+            A condition that the correction must leave, such as a treatment. Batches are then compared only
+            within a condition. Both may also be a sheet, with a row for each class of another column.
         features : name or list of names, optional
             The only columns of a table that are features. A column of text gives a 0/1 feature for each of
             its classes. By default they are the columns of measurements, or a column of vectors.
@@ -96,7 +100,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             The columns of a table that `place` hands on to new samples, and that are then no features. By
             default it is the first column with a few classes.
         """
-        return self._fit(X, y, None, batch, features, labels)
+        return self._fit(X, y, None, batch, features, labels, preserve)
 
     def fit_transform(
         self,
@@ -104,11 +108,12 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         y: object = None,
         *,
         batch: Batch = None,
+        preserve: Batch = None,
         features: Names = None,
         labels: Names = None,
     ) -> Any:
         """Maps X as `fit` does, and returns `embedding_`, or with `output_dens` that and the two radii."""
-        self.fit(X, y, batch=batch, features=features, labels=labels)
+        self.fit(X, y, batch=batch, preserve=preserve, features=features, labels=labels)
         return (self.embedding_, self.rad_orig_, self.rad_emb_) if self.output_dens else self.embedding_
 
     def transform(self, X: Matrix, *, batch: Batch = None) -> Floats:
@@ -120,7 +125,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
         `batch` is given as in `fit`, or as one name for all of X, and corrects batch effects first. The
         effect of a batch that the model has not seen is estimated from X, so the positions of that batch's
-        samples do depend on each other.
+        samples do depend on each other. Without `batch`, a corrected model takes its own columns from a table
+        or an AnnData, or else corrects each sample as the known batch that it is most like.
         """
         data, watcher = self._read_new(X, batch)
         with watcher:
@@ -166,13 +172,16 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             None and NaN mean no label. An index is matched to the training samples' names, if they had any.
         """
         check_is_fitted(self)
-        encoded = {
-            name: _labels.encode(_input.joined(column, self._index, "labels"))
+        given = {
+            name: _input.joined(column, self._index, "labels")
             for name, column in _labels.label_columns(labels).items()
         }
+        encoded = {name: _labels.encode(column) for name, column in given.items()}
         columns = [(name, list(map(str, classes)), codes) for name, (classes, codes) in encoded.items()]
         self._model = self._model.with_labels(columns)
         self._classes = {name: classes for name, (classes, _) in encoded.items()}
+        if hasattr(self, "mixing_"):
+            _core.notice_erased(self._model, _sheets.readable(list(given.items())), self._watcher())
         return self
 
     def transfer_labels(
@@ -251,6 +260,14 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         return self
 
     @cached_property
+    def latent_(self) -> Floats:
+        """The coordinates in which each sample's neighbors were found, after any batch correction."""
+        watcher = self._watcher()
+        if self._used.get("metric") == "precomputed":
+            raise AttributeError("a map of precomputed distances has no latent_")
+        return _core.latent(self._model, watcher)
+
+    @cached_property
     def _radii_(self) -> tuple[Floats, Floats]:
         watcher = self._watcher()
         return self._model.radii(watcher)
@@ -268,7 +285,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _read_new(self, X: Matrix, batch: Batch, roles: Roles = _frames.NO_ROLES) -> tuple[Table, Watcher]:
         """The values of new samples, and the watcher of the work on them."""
         check_is_fitted(self)
-        roles, batch = _frames.with_batch(X, roles, batch)
+        batch = _batches.implied(self._model, X) if batch is None else batch
+        roles, batch = _frames.with_role(X, roles, "batch", batch)
         data = (
             _frames.table(X, roles, self._model)
             if _frames.is_frame(X)
@@ -315,13 +333,16 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         batch: Batch = None,
         features: Names = None,
         labels: Names = None,
+        preserve: Batch = None,
     ) -> Self:
-        roles, batch = _frames.with_batch(X, Roles(_frames.listed(features), _frames.listed(labels)), batch)
+        roles = Roles(_frames.listed(features), _frames.listed(labels))
+        roles, batch = _frames.with_role(X, roles, "batch", batch)
+        roles, preserve = _frames.with_role(X, roles, "preserve", preserve)
         if isinstance(y, str) and _frames.is_frame(X):
             target = None if self.target_weight is None else y
             roles, y = roles._replace(labels=list(dict.fromkeys([*roles.labels, y])), target=target), None
         settings, data = self._read(X, roles)
-        data = _batches.attached(data, batch, X)
+        data = _batches.watching(_batches.attached(data, batch, X, preserve), X, y)
         if y is not None and self.target_weight is not None:
             data = _target.guided(data, y, X)
         watcher = Watcher(self._title, self.n_jobs, self.verbose, data, self.callback, self.callback_interval)

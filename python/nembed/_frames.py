@@ -39,6 +39,7 @@ class Roles(NamedTuple):
     features: Sequence[str] = ()
     labels: Sequence[str] = ()
     batch: Sequence[str] = ()
+    preserve: Sequence[str] = ()
     target: str | None = None
 
 
@@ -49,13 +50,13 @@ def is_frame(X: object) -> bool:
     return any(hasattr(X, name) for name in ("iloc", "get_columns", "num_rows")) and hasattr(X, "columns")
 
 
-def with_batch(X: Matrix, roles: Roles, batch: Any) -> tuple[Roles, Any]:
-    """`roles` with `batch`, if that names columns of X, and what is then left of `batch`."""
-    names = [batch] if isinstance(batch, str) else batch
-    are_names = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    if is_frame(X) and are_names and 0 < len(set(names)) == len(names) and set(names) <= set(_names(X)):
-        return roles._replace(batch=names), None
-    return roles, batch
+def with_role(X: Matrix, roles: Roles, role: str, given: Any) -> tuple[Roles, Any]:
+    """`roles` with what was `given` for `role`, if that names columns of X, and what is then left of it."""
+    wanted = [given] if isinstance(given, str) else given
+    are_names = isinstance(wanted, list | tuple) and all(isinstance(name, str) for name in wanted)
+    if are_names and 0 < len(set(wanted)) == len(wanted) and set(wanted) <= set(names(X)):
+        return roles._replace(**{role: wanted}), None
+    return roles, given
 
 
 def listed(given: Names) -> list[str]:
@@ -68,7 +69,7 @@ def table(X: Matrix, roles: Roles, purpose: Settings | _core.Model | None) -> Ta
     """X as the input of a fit with these settings, or as new samples for this model."""
     index = X.index if hasattr(X, "iloc") else None
     cells, numbers = _pandas(X) if hasattr(X, "iloc") else _columnar(X)
-    is_named = any(isinstance(name, str) for name in _names(X))
+    is_named = any(isinstance(name, str) for name in names(X))
     # The columns of a matrix of distances may go by the rows' numbers.
     has_names = index is not None and (_arrays.has_names(index) or len(X) == len(cells))
     sample_names = list(map(str, X.index)) if has_names else None
@@ -77,13 +78,16 @@ def table(X: Matrix, roles: Roles, purpose: Settings | _core.Model | None) -> Ta
         frame = purpose.read_frame(columns, roles)
     else:
         frame = _core.read_frame(columns, roles, purpose)
-    rows, features, names, notes = frame.describe()
+    rows, features, feature_names, notes = frame.describe()
     for note in notes:
         notice(note)
-    return Table(frame, rows, features, names, index)
+    return Table(frame, rows, features, feature_names, index)
 
 
-def _names(X: Matrix) -> list[Hashable]:
+def names(X: Matrix) -> list[Hashable]:
+    """The names of a table's columns; none for any other X."""
+    if not is_frame(X):
+        return []
     return list(X.column_names if hasattr(X, "num_rows") else X.columns)
 
 

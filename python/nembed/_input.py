@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _anndata, _arrays, _core, _frames, _settings
+from . import _anndata, _arrays, _core, _frames, _settings, _sheets
 from ._arrays import Floats, Matrix, Table
 from ._arrays import has_names as has_names
 from ._frames import NO_ROLES, Roles
@@ -32,10 +32,10 @@ def read(X: Matrix, settings: _settings.Settings, roles: Roles = NO_ROLES) -> Ta
 
 
 def labels(given: Any, X: Matrix, index: Any, name: str = "labels") -> Any:
-    """`given` in the order of the samples. Text names a column of an AnnData's `obs`."""
+    """`given` in the order of the samples. Text names a column of an AnnData's `obs`. It may be a sheet."""
     if isinstance(given, str) and _anndata.is_anndata(X):
         return X.obs[_settings.choice(name, given, list(X.obs.columns))]
-    return joined(given, index, name)
+    return joined(_sheets.expanded(given, X, name), index, name)
 
 
 def coordinates(given: Any, X: Matrix, index: Any, name: str) -> Floats:

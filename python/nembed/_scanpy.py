@@ -35,11 +35,15 @@ def fetch(adata: Any, job: _core.Job) -> Arrays:
 
 
 def values(adata: Any, source: dict[str, Any]) -> Table:
-    """The matrix that `source` names, with its batches."""
+    """The matrix that `source` names, with its batches and its preserved condition."""
     choices = {name: source.get(name) for name in ("layer", "use_rep", "n_pcs", "features", "mask_var")}
-    names = np.ravel(source.get("batch_key", [])).tolist()
-    batch = {name: adata.obs[_settings.choice("batch_key", name, list(adata.obs))] for name in names}
-    return _batches.attached(_anndata.table(adata, **choices), batch or None, adata)
+
+    def columns(key: str) -> dict[str, Any] | None:
+        names = np.ravel(source.get(key, [])).tolist()
+        return {name: adata.obs[_settings.choice(key, name, list(adata.obs))] for name in names} or None
+
+    table = _anndata.table(adata, **choices)
+    return _batches.attached(table, columns("batch_key"), adata, columns("preserve_key"))
 
 
 def _guided(table: Table, adata: Any, source: dict[str, Any]) -> Table:

@@ -41,6 +41,7 @@ class UMAP(UmapParameters, Estimator):
         ensure_all_finite: bool | str = True,
         *,
         batch: Batch = None,
+        preserve: Batch = None,
         features: Names = None,
         labels: Names = None,
     ) -> "UMAP":
@@ -59,6 +60,9 @@ class UMAP(UmapParameters, Estimator):
         batch : list, array or Series, or a dict or DataFrame of several, optional
             Each sample's batch. Batch effects are corrected. With a table or an AnnData, one or several
             names of its columns.
+        preserve : as `batch`, optional
+            A condition that the correction must leave, such as a treatment. Batches are then compared only
+            within a condition. Both may also be a sheet, with a row for each class of another column.
         features : name or list of names, optional
             The only columns of a table that are features. A column of text gives a 0/1 feature for each of
             its classes. By default they are the columns of measurements, or a column of vectors.
@@ -67,7 +71,9 @@ class UMAP(UmapParameters, Estimator):
             default it is the first column with a few classes.
         """
         wanted = _settings.integer("n_neighbors", self.n_neighbors, 2) - 1
-        return self._fit(X, y, _graph.neighbor_lists(self.precomputed_knn, wanted), batch, features, labels)
+        return self._fit(
+            X, y, _graph.neighbor_lists(self.precomputed_knn, wanted), batch, features, labels, preserve
+        )
 
     def fit_transform(
         self,
@@ -76,11 +82,14 @@ class UMAP(UmapParameters, Estimator):
         ensure_all_finite: bool | str = True,
         *,
         batch: Batch = None,
+        preserve: Batch = None,
         features: Names = None,
         labels: Names = None,
     ) -> Any:
         """Maps X as `fit` does, and returns `embedding_`, or with `output_dens` that and the two radii."""
-        return Estimator.fit_transform(self, X, y, batch=batch, features=features, labels=labels)
+        return Estimator.fit_transform(
+            self, X, y, batch=batch, preserve=preserve, features=features, labels=labels
+        )
 
     def transform(self, X: Matrix, ensure_all_finite: bool | str = True, *, batch: Batch = None) -> Floats:
         """The positions of new samples on the fitted map, as in `TSNE.transform`."""

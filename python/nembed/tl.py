@@ -19,6 +19,8 @@ mask_var : str, optional
     Compare cells only by the features that this column of `var` marks. Their totals still count all.
 batch_key : str or list of str, optional
     Correct the effects of the batches in these columns of `obs`.
+preserve_key : str or list of str, optional
+    Leave the differences between the conditions in these columns of `obs`, such as a treatment.
 supervise : str, optional
     Let the classes or numbers in this column of `obs` guide the map.
 key_added : str, optional
@@ -36,7 +38,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from . import _anndata, _arrays, _core, _graph, _input, _labels, _scanpy, _settings
+from . import _anndata, _arrays, _batches, _core, _graph, _input, _labels, _scanpy, _settings
 from ._anndata import Cells
 from ._estimator import Estimator
 from ._parameters import Init
@@ -66,6 +68,7 @@ def psne(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | list[str] | None = None,
+    preserve_key: str | list[str] | None = None,
     supervise: str | None = None,
     key_added: str | None = None,
     copy: bool = False,
@@ -75,7 +78,8 @@ def psne(
 
     If `X` is normalized and a layer of counts or `raw` holds the counts, it maps those and says so.
     """
-    source = {"layer": layer, "use_rep": use_rep, "batch_key": batch_key, "supervise": supervise}
+    columns = {"batch_key": batch_key, "preserve_key": preserve_key, "supervise": supervise}
+    source = {"layer": layer, "use_rep": use_rep, **columns}
     return _map(PSNE, adata, source, parameters, key_added, copy)
 
 
@@ -86,6 +90,7 @@ def tsne(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | list[str] | None = None,
+    preserve_key: str | list[str] | None = None,
     supervise: str | None = None,
     key_added: str | None = None,
     copy: bool = False,
@@ -97,7 +102,8 @@ def tsne(
     By default it maps `obsm["X_pca"]`. Without that, or given a layer, it prepares the values as the command
     does, and says how. scanpy's `use_fast_tsne` changes nothing.
     """
-    source = {"layer": layer, "use_rep": use_rep, "batch_key": batch_key, "supervise": supervise}
+    columns = {"batch_key": batch_key, "preserve_key": preserve_key, "supervise": supervise}
+    source = {"layer": layer, "use_rep": use_rep, **columns}
     return _map(TSNE, adata, {**source, "n_pcs": n_pcs}, parameters, key_added, copy)
 
 
@@ -109,6 +115,7 @@ def umap(
     n_pcs: int | None = None,
     neighbors_key: str | None = None,
     batch_key: str | list[str] | None = None,
+    preserve_key: str | list[str] | None = None,
     supervise: str | None = None,
     key_added: str | None = None,
     copy: bool = False,
@@ -127,7 +134,8 @@ def umap(
     """
     _settings.choice("method", method, ("umap", "rapids"))
     parameters = {_SCANPY_UMAP_NAMES.get(name, name): value for name, value in parameters.items()}
-    source = {"layer": layer, "use_rep": use_rep, "batch_key": batch_key, "supervise": supervise}
+    columns = {"batch_key": batch_key, "preserve_key": preserve_key, "supervise": supervise}
+    source = {"layer": layer, "use_rep": use_rep, **columns}
     return _map(
         UMAP, adata, {**source, "n_pcs": n_pcs, "neighbors_key": neighbors_key}, parameters, key_added, copy
     )
@@ -236,6 +244,8 @@ def _map(
     given = [name for name, value in parameters.items() if value is not None]
     job = _core.Job.for_map(cells, settings, _source(source), given)
     arrays = _scanpy.fetch(adata, job)._replace(lists=lists)
+    if arrays.values is not None:
+        arrays = arrays._replace(values=_batches.watching(arrays.values, adata))
     watched = (
         estimator.n_jobs,
         estimator.verbose,
@@ -267,9 +277,9 @@ def _source(arguments: dict[str, Any]) -> str:
     for name, value in source.items():
         if name == "n_pcs":
             source[name] = _settings.integer(name, value)
-        elif name in ("batch_key", "features", "cofactor"):
+        elif name in ("batch_key", "preserve_key", "features", "cofactor"):
             source[name] = np.ravel(value).tolist()
-            kinds = {"batch_key": (str,), "features": (str, int), "cofactor": (float,)}[name]
+            kinds = {"features": (str, int), "cofactor": (float,)}.get(name, (str,))
             if not all(type(item) in kinds for item in source[name]):
                 raise TypeError(f"{name} must be a name or a list of names, not {value!r}")
         elif not isinstance(value, str):

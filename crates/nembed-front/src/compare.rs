@@ -20,10 +20,15 @@ pub const FEATURE_OPTIONS: [&str; 3] = ["preprocess", "cofactor", "metric"];
 /// Those that a comparison takes besides, for every map.
 pub const MAP_OPTIONS: [&str; 3] = ["n_components", "global_strength", "search"];
 
+/// The name of the score for how batches mix in a map.
+pub const MIXING: &str = "batch_mixing";
+
 /// Scores under the names that they have in JSON, in CSV, on a page and in Python. `None` is undefined for this input.
 pub type Named = Vec<(String, Option<f64>)>;
 
 /// Every score of `map` in the space of `method`, and its agreement with `labels`, over so many `neighbors`.
+///
+/// Any batches of `input` are corrected in that space, and their mixing in the map is the last agreement.
 pub fn score(
     method: &Method,
     input: &Input,
@@ -35,8 +40,19 @@ pub fn score(
     check_lengths(labels, input)?;
     let (preparation, seed) = (method.common().preparation.clone(), method.common().seed);
     let settings = quality::Settings { metric: method.metric(), preparation, neighbors, seed };
-    let scores = quality::score(&input.data, map, None, &settings, observer)?;
-    Ok((scores, agreement::score(&[map], labels, neighbors, seed, observer)?.concat()))
+    let scores = quality::score_samples(input.samples()?, map, None, &settings, observer)?;
+    let mut agreements = agreement::score(&[map], labels, neighbors, seed, observer)?.concat();
+    if let Some(batches) = &input.batches {
+        let value =
+            quality::batch_mixing(map, (batches, input.preserved.as_ref()), neighbors, seed, observer)?;
+        agreements.push(Agreement {
+            column: batches.name.clone(),
+            measure: MIXING,
+            value: Some(value),
+            unlabeled: 0,
+        });
+    }
+    Ok((scores, agreements))
 }
 
 /// Maps `input` by each method from each start. Returns the maps, and all the scores of each.

@@ -4,11 +4,11 @@ use nembed::objective::Radii;
 use nembed::{Fit, Map, Model, Neighbors, Observer, Result};
 
 use crate::input::Input;
-use crate::labels::to_predict;
+use crate::labels::{Columns, to_predict};
 use crate::preparation::Transform;
 use crate::reference::Reference;
 use crate::request::{Plan, Request};
-use crate::{dominance, options, tables};
+use crate::{batches, dominance, options, tables};
 
 /// Stages of a fit that the caller has already.
 #[derive(Debug, Clone, Copy, Default)]
@@ -66,6 +66,11 @@ impl Plan {
             Extras { neighbors: Some(lists), .. } => method.fit_with_neighbors(samples, lists, observer)?,
             _ => method.fit_samples(samples, observer)?,
         };
+        if extras.map.is_none() {
+            let labels = Vec::from_iter(input.watched.into_iter().chain(input.dataset.map(Columns::of)));
+            batches::erased(fit.neighborhood.points(), &labels, method.common().seed)?
+                .inspect(|notice| observer.notice(notice));
+        }
         let radii = method.common().density.is_reported.then(|| fit.radii(observer)).transpose()?;
         Ok(Fitted { fit, radii, input })
     }

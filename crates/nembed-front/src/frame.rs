@@ -49,6 +49,8 @@ pub struct Roles {
     pub labels: Vec<String>,
     /// The columns that divide the samples into batches.
     pub batch: Vec<String>,
+    /// The columns of the condition that the batch correction leaves.
+    pub preserve: Vec<String>,
     /// The column that guides a supervised map.
     pub target: Option<String>,
 }
@@ -59,13 +61,19 @@ pub struct Framed {
     /// Its features and labels. The notes say what was assumed.
     pub dataset: Dataset,
     batches: Option<Labels>,
+    preserved: Option<Labels>,
     target: Option<Target>,
 }
 
 impl Framed {
     /// What the jobs take.
     pub fn input(&self) -> Input<'_> {
-        Input { batches: self.batches.clone(), target: self.target.clone(), ..Input::of(&self.dataset) }
+        Input {
+            batches: self.batches.clone(),
+            preserved: self.preserved.clone(),
+            target: self.target.clone(),
+            ..Input::of(&self.dataset)
+        }
     }
 }
 
@@ -108,7 +116,7 @@ impl Frame<'_> {
     /// If `is_matrix`, no column of a frame of numbers is taken for ids.
     fn framed(mut self, roles: &Roles, mut options: ReadOptions, is_matrix: bool) -> Result<Framed> {
         options.samples = Some(Orientation::Rows);
-        for name in roles.labels.iter().chain(&roles.target).chain(&roles.batch) {
+        for name in roles.labels.iter().chain(&roles.target).chain(&roles.batch).chain(&roles.preserve) {
             options.labels.extend((!options.labels.contains(name)).then(|| name.clone()));
         }
         let sample_names = self.sample_names.take();
@@ -123,6 +131,7 @@ impl Frame<'_> {
         };
         Ok(Framed {
             batches: batches::of(&roles.batch.iter().map(column).collect::<Result<Vec<_>>>()?)?,
+            preserved: batches::conditions(&roles.preserve.iter().map(column).collect::<Result<Vec<_>>>()?)?,
             target: roles.target.as_ref().map(column).transpose()?.as_ref().map(supervision::target),
             dataset,
         })

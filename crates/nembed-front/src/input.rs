@@ -6,6 +6,8 @@ use nembed::samples::{Features, Labels, Target};
 use nembed::{Data, Result, Samples};
 use nembed_io::{Column, Content, Dataset};
 
+use crate::labels::Columns;
+
 /// The column about the features by which scanpy marks the genes that are worth comparing.
 pub const HIGHLY_VARIABLE: &str = "highly_variable";
 
@@ -29,6 +31,10 @@ pub struct Input<'a> {
     pub content: Content,
     /// The batches whose differences are to be taken out.
     pub batches: Option<Labels>,
+    /// The conditions whose differences the batch correction is to leave.
+    pub preserved: Option<Labels>,
+    /// Labels besides those of `dataset`, of which the user should hear if the batch correction mixes them.
+    pub watched: Option<Columns<'a>>,
     /// The labels that are to guide the map.
     pub target: Option<Target>,
     /// The file or the frame that the values were read from, with its labels.
@@ -47,6 +53,8 @@ impl<'a> Input<'a> {
             is_graph: false,
             content: Content::Unknown,
             batches: None,
+            preserved: None,
+            watched: None,
             target: None,
             dataset: None,
         }
@@ -63,6 +71,8 @@ impl<'a> Input<'a> {
             is_graph: false,
             content: dataset.content,
             batches: None,
+            preserved: None,
+            watched: None,
             target: None,
             dataset: Some(dataset),
         }
@@ -77,6 +87,7 @@ impl<'a> Input<'a> {
     pub fn samples(&self) -> Result<Samples<'_>> {
         let samples =
             self.batches.iter().cloned().try_fold(Samples::new(self.data.view()), Samples::with_batches)?;
+        let samples = self.preserved.iter().cloned().try_fold(samples, Samples::with_preserved)?;
         self.target.iter().cloned().try_fold(samples, Samples::with_target)
     }
 

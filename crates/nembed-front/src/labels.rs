@@ -20,7 +20,7 @@ pub(crate) const FEW_CODES: usize = 12;
 /// Each score costs a neighbor search, and a file of labels may have dozens of columns.
 const MOST_SCORED: usize = 6;
 /// A column that nobody asked for colors a picture only if its legend has at most this many entries.
-const MOST_CLASSES_UNASKED: usize = 60;
+pub(crate) const MOST_CLASSES_UNASKED: usize = 60;
 
 /// What a column can be declared to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

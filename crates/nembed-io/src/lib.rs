@@ -31,7 +31,10 @@ pub use base::{
 };
 pub use inputs::{check_output, spare_inputs};
 pub use read::{Table, TableColumn, read, read_chunks, read_columns, read_from, read_map, read_table};
-pub use write::{MapWriter, check_map_output, check_map_samples, write_map, write_map_with, write_table};
+pub use write::{
+    MapWriter, check_map_output, check_map_samples, write_fcs_with_markers, write_map, write_map_with,
+    write_table,
+};
 
 /// An AnnData's keys and maps as plain values, and what is stored beside a map.
 pub mod anndata {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use nembed::Map;
+use nembed::{Dense, Map};
 
 use crate::base::atomic::AtomicFile;
 use crate::base::column::{numbered, unused_name};
@@ -78,6 +78,27 @@ pub fn write_map_with(
     let mut writer = MapWriter::create(path, method, dataset.access)?;
     writer.write(map, dataset, extra)?;
     writer.finish_with(anndata::Whole { dataset: Some(dataset), companion })
+}
+
+/// As [`write_map`] for FCS, with other `values` in the channels of the markers of these `names`. They must be compensated
+/// intensities. A NaN leaves the measured value.
+pub fn write_fcs_with_markers(
+    path: &Path,
+    (method, map, extra): (&str, &Map, &[Column]),
+    dataset: &Dataset,
+    (names, values): (&[String], &Dense),
+) -> Result<Vec<String>> {
+    let write = || {
+        let rows = dataset.data.rows();
+        check_lengths(dataset.labels.iter().chain(extra), rows)?;
+        if (map.rows(), values.rows(), values.cols()) != (rows, rows, names.len()) {
+            bail!("the map and the markers do not fit the {rows} samples");
+        }
+        let mut gathered = Gathered::new(method);
+        gathered.push(map, dataset, extra);
+        fcs::write(AtomicFile::create(path, dataset.access)?, &gathered, Some(dataset), Some((names, values)))
+    };
+    write().map_err(|error| error.at(path))
 }
 
 /// Writes `columns` of equal length as CSV, or as TSV if `path` ends so. With no path it goes to standard output.
@@ -219,7 +240,7 @@ impl MapWriter {
             Sink::Npy(writer) => writer.finish(self.rows, self.dims).map(|()| Vec::new()),
             Sink::Parquet(_, Some(table)) => table.finish().map(|()| Vec::new()),
             Sink::AnnData(output, gathered) => output.write(&gathered, whole),
-            Sink::Fcs(file, gathered) => fcs::write(file, &gathered, whole.dataset),
+            Sink::Fcs(file, gathered) => fcs::write(file, &gathered, whole.dataset, None),
         };
         finish().map_err(|error| error.at(&self.path))
     }

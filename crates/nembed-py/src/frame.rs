@@ -32,6 +32,7 @@ pub struct Roles {
     features: Vec<String>,
     labels: Vec<String>,
     batch: Vec<String>,
+    preserve: Vec<String>,
     target: Option<String>,
 }
 
@@ -64,8 +65,8 @@ impl Frame {
             is_named: columns.is_named,
             sample_names: columns.sample_names,
         };
-        let Roles { features, labels, batch, target } = roles;
-        let roles = &frame::Roles { features, labels, batch, target };
+        let Roles { features, labels, batch, preserve, target } = roles;
+        let roles = &frame::Roles { features, labels, batch, preserve, target };
         let read = || {
             nembed::with_threads(None, || match model {
                 Some(model) => frame.read_for(roles, model),

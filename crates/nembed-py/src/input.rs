@@ -3,7 +3,7 @@
 use nembed::Metric;
 use nembed::samples::Target;
 use nembed_front::join::{Listing, Roster};
-use nembed_front::{Input, batches, supervision};
+use nembed_front::{Input, batches, labels, supervision};
 use nembed_io::{Column, Content};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
@@ -12,6 +12,7 @@ use crate::arrays::{Values, dense};
 use crate::error::exception;
 use crate::frame::{Columns, Frame, Roles};
 pub use crate::labels::Labels;
+use crate::labels::{Named, columns};
 use crate::settings::Settings;
 
 /// `_arrays.Table`.
@@ -23,8 +24,22 @@ pub struct Source<'py> {
     variable: Option<Vec<bool>>,
     is_expression: bool,
     is_graph: bool,
-    batch: Option<Vec<(String, Labels<'py>)>>,
+    batch: Option<Named<'py>>,
+    preserve: Option<Named<'py>>,
+    watched: Option<Watched>,
     target: Option<(String, Guide<'py>)>,
+}
+
+/// Labels that a batch correction may mix, and how many of the first the user gave.
+struct Watched(Vec<Column>, usize);
+
+impl<'py> FromPyObject<'_, 'py> for Watched {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (named, chosen): (Named, usize) = object.extract()?;
+        Ok(Self(columns(&named)?, chosen))
+    }
 }
 
 /// A matrix that Python holds, or a table that was read for it.
@@ -54,9 +69,12 @@ impl Source<'_> {
         if self.is_expression {
             input.content = Content::Expression;
         }
-        let columns = self.batch.iter().flatten().map(|(name, labels)| labels.column(name));
-        input.batches =
-            batches::of(&columns.collect::<PyResult<Vec<_>>>()?).map_err(exception)?.or(input.batches);
+        let [batch, preserve] =
+            [&self.batch, &self.preserve].map(|named| columns(named.as_deref().unwrap_or_default()));
+        input.batches = batches::of(&batch?).map_err(exception)?.or(input.batches);
+        input.preserved = batches::conditions(&preserve?).map_err(exception)?.or(input.preserved);
+        input.watched =
+            self.watched.as_ref().map(|Watched(all, chosen)| labels::Columns { all, chosen: *chosen });
         input.target = match &self.target {
             Some((name, Guide::Columns(numbers))) => {
                 Some(Target::numbers(name, dense(numbers)?.into_owned()))

@@ -13,6 +13,13 @@ pub enum Labels<'py> {
     Classes(Vec<String>, PyReadonlyArray1<'py, u32>, bool),
 }
 
+/// Columns with their names.
+pub type Named<'py> = Vec<(String, Labels<'py>)>;
+
+pub fn columns(named: &[(String, Labels)]) -> PyResult<Vec<Column>> {
+    named.iter().map(|(name, labels)| labels.column(name)).collect()
+}
+
 impl Labels<'_> {
     pub fn column(&self, name: &str) -> PyResult<Column> {
         let (levels, codes, is_categorical) = match self {

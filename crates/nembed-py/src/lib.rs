@@ -3,6 +3,7 @@
 mod analysis;
 mod anndata;
 mod arrays;
+mod batches;
 mod error;
 mod files;
 mod frame;
@@ -27,6 +28,8 @@ mod _core {
     use crate::analysis::{compare, neighbors, quality, reproducibility};
     #[pymodule_export]
     use crate::anndata::{Job, Query, counts_layer};
+    #[pymodule_export]
+    use crate::batches::{batch_columns, join_sheet, latent, notice_erased};
     #[pymodule_export]
     use crate::frame::Frame;
     #[pymodule_export]

@@ -11,14 +11,14 @@ use nembed::{Method, Observer, Silent, Start};
 use nembed_front::anndata::{Source, Stored};
 use nembed_front::labels::Columns;
 use nembed_front::page::Truth;
-use nembed_front::{Extras, Input, batches, clusters, supervision, words};
+use nembed_front::{Extras, batches, clusters, supervision, words};
 use nembed_io::{Column, write_map_with};
 use nembed_plot::{Page, View};
 
 use crate::maps;
 use crate::options::{
-    Batching, Choosing, Clustering, Destination, Figures, INPUT, Reading, Settings, Subject, Supervising,
-    Writing,
+    Choosing, Clustering, Correcting, Destination, Exporting, Figures, INPUT, Reading, Settings, Subject,
+    Supervising, Writing,
 };
 use crate::outputs::{Paths, Writer};
 use crate::report::{Report, seconds};
@@ -45,7 +45,9 @@ pub struct Fit<M: Subject> {
     #[command(flatten)]
     choosing: Choosing,
     #[command(flatten)]
-    batching: Batching,
+    correcting: Correcting,
+    #[command(flatten)]
+    exporting: Exporting,
     #[command(flatten)]
     clustering: Clustering,
     #[command(flatten)]
@@ -60,7 +62,7 @@ impl<M: Subject> Fit<M> {
         self.supervising.check(&request, &M::defaults())?;
         let files = [
             self.reading.files(&self.inputs),
-            self.batching.files(),
+            self.correcting.files(),
             Vec::from_iter(self.supervising.file()),
             Vec::from_iter(self.figures.file()),
         ]
@@ -69,23 +71,23 @@ impl<M: Subject> Fit<M> {
         let (destination, pictures) = self.writing.check(&mut paths, &self.inputs)?;
         let drawing = self.figures.check(&mut paths, pictures)?;
         self.save_model.iter().try_for_each(|path| paths.file(path))?;
+        self.exporting.check(&mut paths, &request.method)?;
         self.clustering.check(&mut paths, &request)?;
 
         let read_options = self.supervising.complete(self.reading.options_for(&request));
-        let mut dataset =
-            (self.reading.read(&self.inputs, &self.batching.complete(read_options.clone()), report))
-                .map_err(|error| self.batching.blame(error))?;
-        let batch_columns = self.batching.attach(&mut dataset, &read_options, &self.inputs)?;
+        let (mut dataset, batch_columns) =
+            self.correcting.read(&self.reading, &self.inputs, &read_options, report)?;
         let guide = self.supervising.attach(&mut dataset)?;
         report.notes(&std::mem::take(&mut dataset.notes));
         let dataset = self.choosing.apply(dataset, &read_options, request.method.common().seed, report)?;
         destination.check_samples(&dataset)?;
         destination.check_columns(&dataset, self.with_features, &request)?;
         let (mut input, labels, reading_time) =
-            (Input::of(&dataset), Columns::of(&dataset), report.elapsed());
-        input.batches = Batching::batches(&dataset, &batch_columns)?;
+            (batch_columns.input(&dataset)?, Columns::of(&dataset), report.elapsed());
         input.target = Supervising::target(&dataset, guide);
         let mut plan = report.plan(&request, &input)?;
+        // The plan may have added a PCA.
+        self.exporting.corrected.iter().try_for_each(|path| batches::export::check(path, &plan.method))?;
         if let Some(path) = start_file {
             let common = plan.method.common_mut();
             (common.start, common.layout) =
@@ -112,10 +114,19 @@ impl<M: Subject> Fit<M> {
         let mut extra = Vec::from_iter(found.iter().map(|found| found.column.clone()));
         extra.extend(self.choosing.depths(&dataset));
         extra.extend(fitted.radii.iter().flat_map(radius_columns));
+        let results = extra.len();
         extra.extend(destination.feature_columns(&dataset, self.with_features)?);
         let supervise = input.target.as_ref().map(|target| target.name().into());
-        let stored =
-            Stored::new(fit, &input, Source { batch_key: batch_columns, supervise, ..Source::default() });
+        let stored = Stored::new(
+            fit,
+            &input,
+            Source {
+                batch_key: batch_columns.batch,
+                preserve_key: batch_columns.preserve,
+                supervise,
+                ..Source::default()
+            },
+        );
         let write = |path| {
             Ok(write_map_with(path, &words::short_name(name), &fit.map, &dataset, &extra, Some(&stored))?)
         };
@@ -125,6 +136,14 @@ impl<M: Subject> Fit<M> {
             }
             Destination::StandardOutput => writer.standard_output(|| write(None).map(drop)),
             Destination::Nowhere => {}
+        }
+        if let Some(path) = &self.exporting.corrected {
+            let (points, key) = ((fit.neighborhood.points(), input.feature_names), words::short_name(name));
+            writer.file(path, |_| {
+                let notes =
+                    batches::export::write(path, points, &dataset, (&key, &fit.map, &extra[..results]));
+                Ok(notes.map(|notes| report.notes(&notes))?)
+            });
         }
         if let Some(path) = &self.save_model {
             writer.model(path, || {

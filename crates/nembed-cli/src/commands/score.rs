@@ -6,11 +6,11 @@ use anyhow::Result;
 use clap::Args;
 use nembed::quality;
 use nembed_front::agreement::ACCURACY;
-use nembed_front::compare::{named_scores, score};
+use nembed_front::compare::{MIXING, named_scores, score};
 use nembed_front::labels::Columns;
-use nembed_front::{Input, words};
+use nembed_front::{batches, words};
 
-use crate::options::{Choosing, ForScore, Reading, Settings};
+use crate::options::{Choosing, Correcting, ForScore, Reading, Settings};
 use crate::outputs::{Paths, print};
 use crate::report::Report;
 use crate::wording::{self, Names};
@@ -37,19 +37,23 @@ pub struct Score {
     #[command(flatten)]
     choosing: Choosing,
     #[command(flatten)]
+    correcting: Correcting,
+    #[command(flatten)]
     settings: Settings<ForScore>,
 }
 
 impl Score {
     pub fn run(&self, report: &Report) -> Result<()> {
         let request = self.settings.request()?;
-        let files = self.reading.files(&[self.input.clone(), self.map.clone()]);
+        let files =
+            [self.reading.files(&[self.input.clone(), self.map.clone()]), self.correcting.files()].concat();
         Paths::reading(files.iter().chain(&self.choosing.keep)).standard_output()?;
         let options = self.reading.options_for(&request);
-        let dataset = self.reading.read(std::slice::from_ref(&self.input), &options, report)?;
+        let (dataset, batch_columns) =
+            self.correcting.read(&self.reading, std::slice::from_ref(&self.input), &options, report)?;
         let dataset = self.choosing.apply(dataset, &options, request.method.common().seed, report)?;
         let map = maps::read_for(&dataset, &self.map, self.map_layer.clone(), report)?;
-        let (input, labels) = (Input::of(&dataset), Columns::of(&dataset).scored_or_leading());
+        let (input, labels) = (batch_columns.input(&dataset)?, Columns::of(&dataset).scored_or_leading());
         let method = report.plan(&request, &input)?.method;
         if labels.is_empty() && dataset.chosen_labels > 0 {
             report.line(
@@ -60,9 +64,13 @@ impl Score {
         let (scores, agreements) = score(&method, &input, &map, &labels, self.neighbors, report)
             .map_err(|error| Names::of(&dataset).locate(error))?;
 
-        let (space, neighbors) =
-            (words::space(&method.common().preparation, method.metric()), scores.settings.neighbors);
+        let corrected = batches::correction_words(input.batches.as_ref(), input.preserved.as_ref());
+        let (space, neighbors) = (
+            words::space(&method.common().preparation, method.metric()) + &corrected,
+            scores.settings.neighbors,
+        );
         let named = named_scores(&scores, &agreements).into_iter();
+        let agreements = Vec::from_iter(agreements.iter().filter(|own| own.measure != MIXING));
         let labels = agreements.iter().find(|own| own.measure == ACCURACY).or(agreements.first());
         let text = if self.json {
             let mut json = serde_json::json!({

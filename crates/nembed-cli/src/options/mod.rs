@@ -10,7 +10,7 @@ mod supervising;
 mod words;
 mod writing;
 
-pub use batching::Batching;
+pub use batching::{Batching, Correcting, Exporting};
 pub use choosing::Choosing;
 pub use clustering::Clustering;
 pub use figures::Figures;

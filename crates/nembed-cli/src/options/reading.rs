@@ -88,6 +88,11 @@ impl Reading {
 
     /// Reads `inputs` with their labels. A column that `options` ask for may come from a file of labels.
     pub fn labeled(&self, inputs: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
+        self.add_labels(nembed_io::read(inputs, &self.without_supplied(options))?)
+    }
+
+    /// `options` without the columns that a file of labels has.
+    pub fn without_supplied(&self, options: &ReadOptions) -> ReadOptions {
         let mut options = options.clone();
         // A pipe cannot be read twice.
         for file in self.labels.iter().map(Path::new).filter(|file| file.is_file()) {
@@ -99,7 +104,7 @@ impl Reading {
                 nembed_io::read_table(file, 0, &|_| false).map(|table| table.columns).unwrap_or_default();
             options.labels.retain(|name| columns.iter().skip(1).all(|column| column.name != *name));
         }
-        self.add_labels(nembed_io::read(inputs, &options)?)
+        options
     }
 
     /// `dataset` with the columns of each file of labels, ahead of its own.

@@ -166,8 +166,12 @@ impl Selection {
         let (outline, source) = (cells.outline(), &mut self.source);
         let lost = |what: String| Ok(Some(format!("{what}, which adata no longer has")));
         source.neighbors_key = None;
-        if let Some(column) =
-            source.batch_key.iter().chain(&source.supervise).find(|name| !outline.has(Slot::Obs, name))
+        if let Some(column) = source
+            .batch_key
+            .iter()
+            .chain(&source.preserve_key)
+            .chain(&source.supervise)
+            .find(|name| !outline.has(Slot::Obs, name))
         {
             return lost(format!("obs['{column}']"));
         }

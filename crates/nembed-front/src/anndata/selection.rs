@@ -110,6 +110,7 @@ impl Selection {
             || (self.is_for_values() && (!is_plain || self.request.method.metric().needs_non_negative()))
             || source.n_pcs == Some(0)
             || !source.batch_key.is_empty()
+            || !source.preserve_key.is_empty()
             || has_lists;
         match key {
             Some(key) if names_input && key != MAIN => Err(Error::Input(

@@ -26,6 +26,8 @@ pub struct Source {
     pub neighbors_key: Option<String>,
     /// The columns of `obs` that hold the batches.
     pub batch_key: Vec<String>,
+    /// The columns of `obs` whose differences the batch correction leaves.
+    pub preserve_key: Vec<String>,
     /// The column of `obs` that guides the map.
     pub supervise: Option<String>,
 }
@@ -34,6 +36,7 @@ impl Source {
     /// What `params` say of it.
     pub fn of(params: &Json) -> Self {
         let word = |name| text(&params[name]).map(String::from);
+        let words = |name| items(&params[name]).iter().filter_map(Json::as_str).map(Into::into).collect();
         Self {
             layer: word("layer"),
             use_rep: word("use_rep"),
@@ -42,14 +45,15 @@ impl Source {
             mask_var: word("mask_var"),
             cofactor: params["cofactor"].as_array().into_iter().flatten().filter_map(Json::as_f64).collect(),
             neighbors_key: word("neighbors_key"),
-            batch_key: items(&params["batch_key"]).iter().filter_map(Json::as_str).map(Into::into).collect(),
+            batch_key: words("batch_key"),
+            preserve_key: words("preserve_key"),
             supervise: word("supervise"),
         }
     }
 
     /// Those of its fields that are set.
     pub fn params(&self) -> Map<String, Json> {
-        let batch_key = if let [only] = &self.batch_key[..] { json!(only) } else { json!(self.batch_key) };
+        let columns = |names: &[String]| if let [only] = names { json!(only) } else { json!(names) };
         let fields = [
             ("layer", json!(self.layer)),
             ("use_rep", json!(self.use_rep)),
@@ -58,7 +62,8 @@ impl Source {
             ("mask_var", json!(self.mask_var)),
             ("cofactor", json!(self.cofactor)),
             ("neighbors_key", json!(self.neighbors_key)),
-            ("batch_key", batch_key),
+            ("batch_key", columns(&self.batch_key)),
+            ("preserve_key", columns(&self.preserve_key)),
             ("supervise", json!(self.supervise)),
         ];
         let is_set = |value: &Json| !value.is_null() && *value != json!([]);

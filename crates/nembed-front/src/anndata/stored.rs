@@ -132,7 +132,13 @@ impl<'a> Stored<'a> {
 
 impl Companion for Stored<'_> {
     fn columns(&self) -> Vec<String> {
-        self.source.batch_key.iter().chain(&self.source.supervise).cloned().collect()
+        self.source
+            .batch_key
+            .iter()
+            .chain(&self.source.preserve_key)
+            .chain(&self.source.supervise)
+            .cloned()
+            .collect()
     }
 
     fn changes(&self, destination: &Destination) -> Result<(Vec<Change<'_>>, Vec<String>)> {
@@ -142,7 +148,8 @@ impl Companion for Stored<'_> {
             Some((_, layer)) => source.layer = Some(layer.into()),
             None => source.layer = (destination.matrix != "X").then(|| destination.matrix.into()),
         }
-        for column in source.batch_key.iter_mut().chain(&mut source.supervise) {
+        for column in source.batch_key.iter_mut().chain(&mut source.preserve_key).chain(&mut source.supervise)
+        {
             destination
                 .columns
                 .iter()

@@ -112,6 +112,10 @@ impl Dialect {
         if piece == "supervise" {
             return Some(if self == Self::Command { "--supervise" } else { "y" }.into());
         }
+        // Nor has it the columns about the samples.
+        if ["batch", "preserve", "labels"].contains(&piece) {
+            return Some(if self == Self::Command { format!("--{piece}") } else { piece.into() });
+        }
         let (name, value) = piece.split_once('=').map_or((piece, None), |(name, value)| (name, Some(value)));
         let long = TABLE.iter().find(|parameter| parameter.name == name)?.long();
         Some(match (self, value) {

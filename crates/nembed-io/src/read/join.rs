@@ -1,6 +1,6 @@
 //! Several inputs, one below the other.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use nembed::samples::Features;
@@ -18,6 +18,7 @@ pub(super) const FILE: &str = "file";
 /// Makes the parts of several inputs agree with the first.
 pub(super) struct Joiner {
     inputs: Vec<PathBuf>,
+    names: Vec<String>,
     stems: Vec<String>,
     /// Whether `--labels` asks for the column of file names.
     by_file: bool,
@@ -32,6 +33,7 @@ impl Joiner {
         let by_file = options.labels.extract_if(.., |name| inputs.len() > 1 && name == FILE).count() > 0;
         Self {
             inputs: inputs.to_vec(),
+            names: names(inputs),
             stems: stems(inputs),
             by_file,
             are_named: !options.features.is_empty(),
@@ -44,16 +46,12 @@ impl Joiner {
             return Ok(part);
         }
         self.align_features(input, &mut part).map_err(|error| error.at(&self.inputs[input]))?;
-        let path = &self.inputs[input];
-        let is_distinctive =
-            self.inputs.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
-        let name = path.file_name().filter(|_| is_distinctive).unwrap_or(path.as_os_str()).to_string_lossy();
+        let name = self.names[input].clone();
         let column = unused_name(FILE, |name| part.labels.iter().any(|known| known.name == name));
-        part.labels
-            .insert(part.chosen_labels, Column::text(column, vec![name.to_string(); part.data.rows()]));
+        part.labels.insert(part.chosen_labels, Column::text(column, vec![name.clone(); part.data.rows()]));
         part.chosen_labels += usize::from(self.by_file);
         let (stem, stored_names) = (self.stems[input].clone(), part.sample_names.clone());
-        part.parts = vec![Part { name: name.into(), stem, rows: 0..part.data.rows(), stored_names }];
+        part.parts = vec![Part { name, stem, rows: 0..part.data.rows(), stored_names }];
         Ok(part)
     }
 
@@ -182,6 +180,17 @@ impl Namer {
 
 fn prefixed(part: &Part, name: &str) -> String {
     format!("{}_{name}", part.stem)
+}
+
+/// Each file's name, or its path if another has that name.
+fn names(inputs: &[PathBuf]) -> Vec<String> {
+    let mut counts = HashMap::<_, usize>::new();
+    inputs.iter().for_each(|path| *counts.entry(path.file_name()).or_default() += 1);
+    let name = |path: &PathBuf| {
+        let own = path.file_name().filter(|&name| counts[&Some(name)] == 1);
+        own.unwrap_or(path.as_os_str()).to_string_lossy().into()
+    };
+    inputs.iter().map(name).collect()
 }
 
 /// The files' names without extensions or, if those repeat, the nearest folders above them that all differ.

@@ -20,6 +20,7 @@ pub use self::labels::{are_unordered, label_accuracy, label_r2};
 pub use self::local::{LocalScores, local_scores, recall_by_sample};
 pub use self::pairs::{DistanceBin, PAIR_SAMPLES, Pairs};
 pub use self::shape::{axis_agreement, tears};
+use crate::samples::Labels;
 use crate::search::{Index, Search};
 use crate::space::Preparation;
 use crate::{Data, Dense, Metric, Neighborhood, Observer, Points, Result, Samples};
@@ -80,13 +81,39 @@ pub fn score(
     settings: &Settings,
     observer: &dyn Observer,
 ) -> Result<Scores> {
-    check_map(map, data.rows())?;
-    labels.map_or(Ok(()), |labels| check_labels(labels, data.rows()))?;
+    score_samples(Samples::new(data.view()), map, labels, settings, observer)
+}
+
+/// As [`score`], after correcting any batches of the `samples`.
+pub fn score_samples(
+    samples: Samples,
+    map: &Dense,
+    labels: Option<&[u32]>,
+    settings: &Settings,
+    observer: &dyn Observer,
+) -> Result<Scores> {
+    check_map(map, samples.data.rows())?;
+    labels.map_or(Ok(()), |labels| check_labels(labels, samples.data.rows()))?;
     let Settings { metric, neighbors, seed, .. } = *settings;
     check_neighbors(neighbors)?;
     let preparation = Preparation { keep_copies: true, ..settings.preparation.clone() };
-    let points = Points::fit(Samples::new(data.view()), &preparation, metric, seed, observer)?;
+    let points = Points::fit(samples, &preparation, metric, seed, observer)?;
     Ok(score_points(&points, map, labels, settings, observer)?.0)
+}
+
+/// How well `batches` mix among so many `neighbors` in `map`, within any `preserved` condition, as in [`crate::space::Mixing`].
+pub fn batch_mixing(
+    map: &Dense,
+    (batches, preserved): (&Labels, Option<&Labels>),
+    neighbors: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<f64> {
+    check_map(map, batches.codes.len())?;
+    check_neighbors(neighbors)?;
+    let quiet = Quiet(observer);
+    let points = Points::as_given(map.view().into(), Metric::Euclidean, seed, &quiet)?;
+    Neighborhood::new(points, neighbors, Search::Auto, seed, &quiet)?.mixing_within(batches, preserved)
 }
 
 /// As [`score`], for one point a sample, with the pairs that were measured.

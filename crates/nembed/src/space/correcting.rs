@@ -56,6 +56,18 @@ impl Space {
         self.correction.is_some()
     }
 
+    /// The features of `points` on the input's own scale, with NaN for those that are not compared. `None` unless a point's
+    /// coordinates are its features.
+    pub fn features_of(&self, points: &Dense) -> Option<Dense<'static>> {
+        let pipeline =
+            self.pipeline().filter(|pipeline| pipeline.pca.is_none() && self.divergence.is_none())?;
+        (points.cols() == pipeline.width()).then(|| {
+            Dense::from_rows(points.rows(), self.features(), |row, features| {
+                pipeline.undo(points.row(row).iter().copied().map(f64::from).collect(), features);
+            })
+        })
+    }
+
     /// For each class of the `batches` of new `points`, the `known` batch that it is.
     pub(crate) fn identify(
         &self,

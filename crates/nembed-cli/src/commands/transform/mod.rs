@@ -8,11 +8,12 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use nembed::model::FALSE_ALARMS;
 use nembed::{Model, Observer, Silent};
+use nembed_front::batches::export;
 use nembed_front::{Input, Placed, Placing, Reference, Wishes, batches, labels};
 use nembed_io::{Column, Dataset, MapWriter};
 
 use crate::maps;
-use crate::options::{Batching, Destination, Reading, Writing};
+use crate::options::{Batching, Destination, Exporting, Reading, Writing};
 use crate::outputs::{Paths, Writer, is_broken_pipe};
 use crate::report::Report;
 use crate::training::Training;
@@ -33,6 +34,8 @@ pub struct Transform {
     reading: Reading,
     #[command(flatten)]
     batching: Batching,
+    #[command(flatten)]
+    exporting: Exporting,
     /// Allow normalized values on a map of raw counts, or raw counts on a map of normalized values
     #[arg(long, help_heading = "Input")]
     any_values: bool,
@@ -58,6 +61,7 @@ impl Transform {
         report.busy("read");
         let reference = Reference::from(load(&self.model).with_context(|| self.model.display().to_string())?);
         let (model, method) = (reference.model(), reference.model().method());
+        self.exporting.check(&mut paths, method)?;
         let (samples, features, steps) = (model.samples(), model.features(), &method.common().preparation);
         report.line(
             "model",
@@ -71,8 +75,15 @@ impl Transform {
             Destination::Nowhere => None,
         };
         let mut overlay = (!pictures.is_empty()).then(|| Overlay::new(model));
-        let updated = self.place(&reference, report, |placement, chunk| {
+        let mut writer = Writer::new(report).limited_to(paths.access());
+        let updated = self.place(&reference, report, |placement, chunk, input| {
             let findings = placement.columns(model);
+            if let Some(path) = &self.exporting.corrected {
+                let points = (&batches::new_points(model, input, &Silent)?, model.feature_names());
+                let write =
+                    |_: &Path| Ok(export::write(path, points, chunk, (&key, &placement.map, &findings))?);
+                writer.file(path, |path| write(path).map(|notes| report.notes(&notes)));
+            }
             overlay.iter_mut().for_each(|overlay| overlay.push(&placement.map, chunk, &findings));
             let Some(writer) = &mut output else { return Ok(()) };
             match report.aside(|| writer.write(&placement.map, chunk, &findings)).map_err(Into::into) {
@@ -82,7 +93,6 @@ impl Transform {
             Ok(())
         })?;
 
-        let mut writer = Writer::new(report).limited_to(paths.access());
         match (output, destination) {
             (Some(output), Destination::File(path)) => {
                 writer.file(path, |_| Ok(output.finish().map(|notes| report.notes(&notes))?));
@@ -106,29 +116,31 @@ impl Transform {
         &self,
         reference: &Reference,
         report: &Report,
-        mut keep: impl FnMut(&Placed, &Dataset) -> Result<()>,
+        mut keep: impl FnMut(&Placed, &Dataset, &Input) -> Result<()>,
     ) -> Result<Option<Model>> {
         let (model, mut options) = (reference.model(), self.reading.options());
         let repeated = Training::of(model)?.complete(&mut options, model, &self.inputs[0]);
         if !repeated.is_empty() {
             report.line("note", format!("reading as the model's input was read: {}", repeated.join(", ")));
         }
-        let mut batches = None;
+        let (batching, mut batches) =
+            (self.batching.or_as_in(model, &self.reading, &self.inputs, &options), None);
         // A file of labels is joined to all the samples at once, and a batch is measured on all of its own.
-        let mut chunks: Box<dyn Iterator<Item = Result<Dataset>>> =
-            if self.update || self.reading.has_label_files() || self.batching.is_asked() {
-                let all = nembed_io::read(&self.inputs, &self.batching.complete(options.clone()));
-                let mut all =
-                    self.reading.add_labels(all.map_err(|error| self.batching.blame(error.into()))?)?;
-                let columns = self.batching.attach(&mut all, &options, &self.inputs)?;
-                batches = Batching::batches(&all, &columns)?;
-                Box::new(std::iter::once(Ok(all)))
-            } else {
-                Box::new(nembed_io::read_chunks(&self.inputs, &options)?.map(|chunk| Ok(chunk?)))
-            };
-        if batches.is_some() {
-            batches::treatment(model, batches.as_ref()).inspect(|words| report.line("batches", words));
-        }
+        let is_whole = self.update
+            || self.reading.has_label_files()
+            || batching.is_asked()
+            || self.exporting.corrected.is_some();
+        let mut chunks: Box<dyn Iterator<Item = Result<Dataset>>> = if is_whole {
+            let (all, columns) = batching.read(&self.reading, &self.inputs, &options)?;
+            let input = columns.input(&all)?;
+            if input.batches.is_some() {
+                batches::treatment(model, Some(&input)).inspect(|words| report.line("batches", words));
+            }
+            batches = input.batches;
+            Box::new(std::iter::once(Ok(all)))
+        } else {
+            Box::new(nembed_io::read_chunks(&self.inputs, &options)?.map(|chunk| Ok(chunk?)))
+        };
         let Some(mut first) = chunks.next().transpose()?.filter(|chunk| chunk.data.rows() > 0) else {
             bail!("the input has no samples to place");
         };
@@ -147,9 +159,11 @@ impl Transform {
         for chunk in std::iter::once(Ok(first)).chain(chunks) {
             let chunk = chunk?;
             report.notes(&chunk.notes);
-            let placed = (placing.block(&Input::of(&chunk).in_batches(&batches), observer))
+            let input = Input::of(&chunk).in_batches(&batches);
+            let placed = placing
+                .block(&input, observer)
                 .map_err(|error| Names { earlier, ..Names::of(&chunk) }.locate(error))?;
-            keep(&placed, &chunk)?;
+            keep(&placed, &chunk, &input)?;
             (earlier, grown) = (earlier + chunk.data.rows(), placed.grown);
             report.count("place", earlier);
         }

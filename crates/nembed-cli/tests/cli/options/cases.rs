@@ -97,6 +97,8 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("--where", "site=n", ""),
     ("--keep", "some.txt", ""),
     ("--batch", "site", ""),
+    ("--preserve", "kind", "--batch site"),
+    ("--corrected", "out/latent.csv", ""),
     ("--cluster", "", ""),
     ("--resolution", "3", "--cluster"),
     ("--markers", "out/markers.csv", ""),

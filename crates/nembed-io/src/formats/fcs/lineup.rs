@@ -42,7 +42,7 @@ impl Source {
     }
 
     /// The channels that its matrix changes.
-    fn compensated(&self) -> &[usize] {
+    pub fn compensated(&self) -> &[usize] {
         self.intensities.compensation.as_ref().map_or(&[], |compensation| &compensation.channels)
     }
 }

@@ -25,7 +25,9 @@ pub(super) struct Originals<'a> {
 
 impl<'a> Originals<'a> {
     /// Nothing, unless each of the `samples` came from an FCS file.
-    pub fn open(origin: &'a Origin, samples: usize) -> Result<Option<Self>> {
+    ///
+    /// If the markers of some names are to be `replaced` by compensated values, every channel is compensated.
+    pub fn open(origin: &'a Origin, samples: usize, replaced: Option<&[String]>) -> Result<Option<Self>> {
         if !origin.covers(samples) {
             return Ok(None);
         }
@@ -55,7 +57,17 @@ impl<'a> Originals<'a> {
         }
         let mut notes = Vec::new();
         note_lineup(&sources, &outputs, &mut notes);
-        if !lineup::share_a_matrix(&sources, &outputs) {
+        if let Some(names) = replaced {
+            SPILLOVER.iter().for_each(|keyword| keywords.remove(keyword));
+            for output in &mut outputs {
+                let is_replaced = output.stain.iter().chain([&output.name]).any(|name| names.contains(name));
+                if is_replaced
+                    || output.found(&sources).any(|(source, col)| source.compensated().contains(&col))
+                {
+                    output.step = Step::Compensated;
+                }
+            }
+        } else if !lineup::share_a_matrix(&sources, &outputs) {
             SPILLOVER.iter().for_each(|keyword| keywords.remove(keyword));
             lineup::add_compensated(&sources, &mut outputs);
         }
@@ -75,7 +87,7 @@ impl<'a> Originals<'a> {
                 "the files differ in the time step or amplification of {names}, so these are on their linear scale"
             )
         });
-        say(&|output| output.step == Step::Compensated, &|names| {
+        say(&|output| output.step == Step::Compensated && replaced.is_none(), &|names| {
             format!("no one spillover matrix fits all the files, so each one's own was applied in {names}")
         });
         for (output, number) in outputs.iter().zip(1..) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::Write;
 
-use nembed::Data;
+use nembed::{Data, Dense};
 
 use super::channel::{LABEL, MAP, added_keyword, class_keyword};
 use super::events::MAX_CHANNELS;
@@ -23,18 +23,22 @@ const MAX_CLASSES: usize = 1000;
 const EXACT_SINGLES: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
 
 /// Writes `map`, and returns notes. Samples from other formats bring the features of `dataset` as channels.
+///
+/// Any `markers` are names with compensated values, which replace the measured ones.
 pub(crate) fn write(
     mut output: AtomicFile,
     map: &Gathered,
     dataset: Option<&Dataset>,
+    markers: Option<(&[String], &Dense)>,
 ) -> Result<Vec<String>> {
-    let originals = Originals::open(&map.origin, map.rows)?;
+    let originals = Originals::open(&map.origin, map.rows, markers.map(|markers| markers.0))?;
     let mut layout = originals.as_ref().map(Layout::of).unwrap_or_default();
     let features = dataset.filter(|_| originals.is_none()).and_then(|dataset| layout.add_features(dataset));
     let record = match &originals {
         Some(originals) => originals.record(),
         None => Record { markers: (0..layout.width).collect(), history: None },
     };
+    let replaced = markers.map_or(Ok(Vec::new()), |(names, _)| layout.channels_of(names))?;
     let (added, is_double) = (layout.add_map(map), layout.is_double);
     let for_each_event = |visit: &mut dyn FnMut(&[f64]) -> Result<()>| {
         let (mut row, mut event) = (0, Vec::new());
@@ -42,6 +46,11 @@ pub(crate) fn write(
             let values = values.iter().copied().chain(added.iter().map(|channel| channel[row]));
             event.clear();
             event.extend(values.map(|value| if is_double { value } else { f64::from(value as f32) }));
+            for (&channel, &value) in
+                replaced.iter().zip(markers.map_or(&[][..], |markers| markers.1.row(row)))
+            {
+                event[channel] = if value.is_nan() { event[channel] } else { value.into() };
+            }
             row += 1;
             visit(&event)
         };
@@ -97,6 +106,22 @@ impl Layout {
             is_double: !originals.fit_single_precision(),
             notes: originals.notes.clone(),
         }
+    }
+
+    /// The channel of each of `names`, which is its stain or else its name.
+    fn channels_of(&self, names: &[String]) -> Result<Vec<usize>> {
+        let channel = |name: &String| {
+            let by = |ending| {
+                (0..self.width).find(|col| self.keywords.get(&format!("$P{}{ending}", col + 1)) == Some(name))
+            };
+            let Some(channel) = by("S").or_else(|| by("N")) else {
+                bail!(
+                    "no channel is called {name:?}, so its values have no place in FCS; write them as a table"
+                )
+            };
+            Ok(channel)
+        };
+        names.iter().map(channel).collect()
     }
 
     /// Adds a linear channel, and returns the name that it gets. Its stain is `wanted`, if no other channel has that.

@@ -160,8 +160,7 @@ impl Known {
             let mean = Vec::from_iter(local.iter().map(|&sum| f64::from(sum) / size));
             let trust = 1.0 / (1.0 + (square(&mean) / variance.max(f64::MIN_POSITIVE)).powi(2));
             // A cluster with less than a row has no mean of its own.
-            let factor =
-                support * trust * size.min(1.0) * signal(&mean, 2.0 * variance * squares / (size * size));
+            let factor = support * trust * size.min(1.0) * signal(&mean, variance * squares / (size * size));
             local.copy_from_slice(&singled(&self.along(kept, mean), factor));
         }
     }

@@ -21,8 +21,9 @@ const REACHING_ROUNDS: usize = 3;
 const LAST_ROUNDS: usize = 3;
 /// The softness of a row whose clusters hold no other batch. It reaches a type that lies up to about 50° away.
 const REACHING_SOFTNESS: f32 = 3.0 * SOFTNESS;
-/// θ: how strongly a row prefers the clusters that lack its batch.
-const DIVERSITY: f64 = 2.0;
+/// θ: how strongly a row prefers the clusters that lack its batch. Harmony's 2 mixes the stages of worm_embryo,
+/// whose batches are of different ages.
+const DIVERSITY: f64 = 1.5;
 const BALANCING_STEPS: usize = 4;
 
 /// The clusters of some `groups` of rows, and the effect of each of so many `batches`.

@@ -14,8 +14,8 @@ pub(super) const NEGLIGIBLE: f32 = 1e-4;
 
 /// The first clusters are picked among so many rows.
 const CANDIDATES: usize = 3000;
-/// A batch whose preference for a cluster is above this has under a sixth of its share there.
-const ABSENT: f32 = 3.0;
+/// A batch whose preference for a cluster is above this has a small part of its share there, or none.
+const ABSENT: f32 = 2.3;
 
 /// The clusters that all batches share.
 #[derive(Debug, Clone, PartialEq)]

@@ -13,7 +13,7 @@ const RIDGE: f64 = 0.2;
 /// The ridge on a common shift, as a share of the batch's rows. Batches that share no cluster are left apart.
 const COMMON_RIDGE: f64 = 0.1 * RIDGE / (1.0 + RIDGE);
 /// The share of its sampling variance by which a shift is shrunk, as in the James-Stein estimator.
-const SHRINKAGE: f64 = 0.5;
+const SHRINKAGE: f64 = 0.75;
 /// The gap between a batch and the others in a cluster is an effect as long as its square is below this many times the
 /// cluster's variance, plus this many times the square of the common gap. A stimulus may move one type three times as far
 /// as the rest.

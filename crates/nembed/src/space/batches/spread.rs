@@ -19,9 +19,13 @@ use crate::{Progress, Result};
 const ROWS_PER_COORDINATE: usize = 2;
 /// A batch whose shifts have less support than this is not worth a map.
 const LEAST_SUPPORT: f64 = 0.01;
-/// As in the scatter of Student's t, a row weighs 1 / (its square + the median square), so that a few noisy rows do not set
-/// the map for the rest. The weights depend on the map, so it is refined so many times.
-const STEPS: usize = 3;
+/// As in the scatter of Student's t, a row weighs 1 / (its square + this many median squares), so that a few noisy rows do
+/// not set the map for the rest.
+const DEGREES: f32 = 3.0;
+/// The weights depend on the map, so it is refined in steps. Each takes this share of the target for the batch's own scatter,
+/// so that it stretches nothing more than twofold.
+const STEPS: usize = 5;
+const DAMPING: f64 = 0.25;
 /// This share of the mean variance is added to every variance, so that a constant coordinate is left as it is.
 const FLOOR: f64 = 1e-3;
 
@@ -62,7 +66,7 @@ pub(super) fn fit(
     );
     for _ in 0..STEPS {
         let squares = batches.iter().flat_map(|batch| batch.values.chunks(width)).map(|row| dot(row, row));
-        let usual = quantile(squares.collect(), 0.5).max(f32::MIN_POSITIVE);
+        let usual = (DEGREES * quantile(squares.collect(), 0.5)).max(f32::MIN_POSITIVE);
         let row = |&(batch, row): &(usize, usize)| &batches[batch].values[row * width..][..width];
         let pooled = members.iter().par_map(|members| scatter(members.iter().map(row), width, usual));
         batches.iter_mut().zip(&mut maps).par_try_for_each(|(batch, map)| {
@@ -78,7 +82,8 @@ pub(super) fn fit(
             let mean = |sums: &[f32], rows: f64| {
                 Small::from_fn(width, width, |a, b| f64::from(sums[a * width + b]) / rows)
             };
-            let step = transport(mean(&own, rows), mean(&target, total), rows)?;
+            let target = mean(&target, total);
+            let step = transport(mean(&own, rows) * (1.0 - DAMPING) + &target * DAMPING, target)?;
             batch.multiply(&step);
             *map = &*map * step;
             progress.check()
@@ -127,11 +132,11 @@ fn scatter<'a>(rows: impl Iterator<Item = &'a [f32]>, width: usize, usual: f32) 
     sums
 }
 
-/// The map from the `own` scatter of so many `rows` to the `target`. The target counts as one more row for each coordinate.
-fn transport(own: Small, target: Small, rows: f64) -> Result<Small> {
+/// The map from the `own` scatter to the `target`.
+fn transport(own: Small, target: Small) -> Result<Small> {
     let width = own.nrows();
     let floor = Small::identity(width, width) * (FLOOR * target.trace() / width as f64);
-    let own = (own * rows + &target * width as f64) / (rows + width as f64) + &floor;
+    let own = own + &floor;
     let Some(lower) = (target + floor).cholesky().map(|factors| factors.unpack()) else {
         return Ok(Small::identity(width, width));
     };
@@ -154,7 +159,7 @@ mod tests {
             let [own, target] =
                 [(); 2].map(|()| Small::from_fn(40, 6, |_, col| rng.normal() * (1 + col) as f64));
             let (own, target) = (own.tr_mul(&own), target.tr_mul(&target));
-            let map = transport(own.clone(), target.clone(), 1e12).unwrap();
+            let map = transport(own.clone(), target.clone()).unwrap();
             assert!((&map * own * &map - &target).norm() < 0.01 * target.norm(), "seed {seed}");
             assert!((&map - map.transpose()).norm() < 1e-9);
         }

@@ -1,8 +1,8 @@
 //! A correction as flat arrays, for the model file.
 
+use super::correction::{Correction, Mixing};
 use super::identity::Fingerprints;
 use super::mixture::{Effect, Mixture};
-use super::{Correction, Mixing};
 use crate::Result;
 
 /// What stands for a mixing that was never measured.
