@@ -3,6 +3,7 @@
 //! Where both sides have names, rows are matched by name, allowing for the ways in which tools respell them, or
 //! the join is refused. Only where a side has no names are rows taken in order.
 
+mod outcome;
 mod repeats;
 pub mod sheets;
 mod spelling;
@@ -12,6 +13,7 @@ use std::collections::HashSet;
 use nembed::{Error, Result};
 use nembed_io::{Column, Dataset, Part, Table, Values};
 
+pub use self::outcome::Join;
 use self::repeats::Source;
 use self::spelling::{Index, most_found};
 
@@ -40,17 +42,6 @@ pub struct Listing<'a> {
     pub keys: Vec<usize>,
     /// A column that only counts its rows.
     pub counter: Option<usize>,
-}
-
-/// Which row belongs to each sample.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Join {
-    /// Each sample's row, if it has one.
-    pub rows: Vec<Option<usize>>,
-    /// The column that named the rows.
-    pub key: Option<usize>,
-    /// What was assumed, for the summary.
-    pub note: Option<String>,
 }
 
 impl<'a> Listing<'a> {

@@ -9,7 +9,7 @@ use nembed::samples::Labels;
 use nembed::{Error, Result};
 use nembed_io::{Column, Dataset, Values};
 
-use super::Join;
+use super::outcome::Join;
 use crate::{labels, words};
 
 /// A table that has been joined to the samples as a sheet.
