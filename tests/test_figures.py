@@ -111,3 +111,75 @@ def test_arrays_color_and_split_and_minus_one_is_gray(cells):
 def test_a_mistake_is_reported_by_the_call_that_makes_it(cells, options, cause):
     with pytest.raises(ValueError, match=cause):
         nembed.plot("X_umap", X=cells, **options)
+
+
+def test_counts_can_be_colored_by_their_depth(cells):
+    by_name, by_values = ("depth", np.ravel(cells.X.sum(axis=1)))
+    Y = np.c_[np.arange(60.0), np.zeros(60)]
+    assert colors(nembed.plot(Y, X=cells, color=by_name).render("svg")) == colors(
+        nembed.plot(Y, color=by_values, as_numbers="color").render("svg")
+    )
+
+
+def tiles(svg):
+    """The gray level of each cell of a heatmap."""
+    squares = ElementTree.fromstring(svg).iter(f"{SVG}polygon")
+    return [int(square.get("fill")[1:3], 16) / 255 for square in squares if square.get("stroke") == "#ffffff"]
+
+
+def test_a_heatmap_has_each_groups_median_between_the_percentiles(command, tmp_path):
+    rng, gates = np.random.default_rng(0), np.repeat(["B", "T", "NK"], 200)
+    events = pd.DataFrame(rng.normal(size=(600, 3)), columns=["CD19", "CD3", "noise"])
+    events["CD19"] += 6 * (gates == "B")
+    # A third of the NK cells would raise their mean, and leave their median.
+    events["CD3"] += 6 * (gates == "T") + 6 * (np.arange(600) >= 540)
+    low, high = events.quantile(0.01), events.quantile(0.99)
+    expected = ((events.groupby(gates).median() - low) / (high - low)).to_numpy().ravel()
+    svg = nembed.heatmap(events, gates, palette="#000000,#ffffff").render("svg")
+    bar = nembed.plot(np.c_[0:11, 0:11], np.r_[0, expected, 1] + 0.5, palette="#000000,#ffffff").render("svg")
+    assert tiles(svg) == pytest.approx([int(own[1:3], 16) / 255 for own in colors(bar)[0][1:-1]], abs=0.015)
+    assert {"B", "T", "NK", "CD19", "CD3", "noise"} < set(texts(svg))
+
+    events.assign(gate=gates).to_csv(tmp_path / "events.csv", index=False)
+    command("umap", "events.csv", "--heatmap", "a.svg", "--heatmap", "a.pdf", "--palette", "#000000,#ffffff")
+    assert tiles((tmp_path / "a.svg").read_bytes()) == tiles(svg)
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_heatmap_of_many_features_shows_the_markers(cells):
+    shown = [text for text in texts(nembed.heatmap(cells, "kind").render("svg")) if text[0] == "g"]
+    assert [int(gene[1:]) % 3 for gene in shown] == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+def test_names_replace_the_clusters_and_are_written_on_the_map(counts, tmp_path):
+    model = nembed.PSNE().fit(counts)
+    clusters, names = model.cluster(), {0: "B cells", 1: "T & NK", 3: "T & NK"}
+    svg = nembed.plot(model, clusters, names=names).render("svg")
+    # A name stands in the legend, and with its halo on the map. A cluster without one keeps its number.
+    assert texts(svg).count("B cells") == texts(svg).count("T & NK") == 3
+    assert len(set(colors(svg)[0])) == 3
+    series = pd.Series(names)
+    series.to_csv(tmp_path / "headless.csv", header=False)
+    series.rename_axis("cluster").rename("type").to_csv(tmp_path / "names.csv")
+    for given in (series, series.to_frame("type"), tmp_path / "headless.csv", str(tmp_path / "names.csv")):
+        assert nembed.plot(model, clusters, names=given).render("svg") == svg
+    assert texts(nembed.plot(model, names=names).render("svg")).count("B cells") == 3
+    assert "B cells" in texts(nembed.heatmap(counts, clusters, names=names).render("svg"))
+    with pytest.raises(ValueError, match="has names for 7, but the classes of label are 0, 1, 2, 3"):
+        nembed.plot(model.embedding_, clusters, names={7: "B cells"})
+
+
+def test_the_command_adds_names_to_the_map_and_the_model(counts, command, tmp_path):
+    np.save(tmp_path / "counts.npy", counts)
+    (tmp_path / "names.csv").write_text("cluster,type\n0,B cells\n1,T cells\n2,T cells\n9,mast cells\n")
+    fit = ["psne", "counts.npy", "--names", "names.csv", "-o", "map.csv"]
+    assert "there are no clusters" in command(*fit, status=2).stderr
+    summary = command(*fit, "--cluster", "--save-model", "model").stderr
+    assert "no name is given for cluster 3; names are given for cluster 9, which no sample has" in summary
+    rows = pd.read_csv(tmp_path / "map.csv")
+    assert list(rows["type"]) == [["B cells", "T cells", "T cells", "3"][own] for own in rows.cluster]
+    assert list(nembed.load(tmp_path / "model").place(counts).labels["type"]) == list(rows["type"])
+    command("plot", "map.csv", "--names", "names.csv", "-o", "map.svg")
+    assert texts((tmp_path / "map.svg").read_bytes()).count("T cells") == 3
+    (tmp_path / "names.csv").write_text("cluster,type\n0,B cells\n0,T cells\n")
+    assert "--names has two names" in command(*fit, "--cluster", status=2).stderr

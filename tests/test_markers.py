@@ -105,6 +105,7 @@ def test_the_markers_of_an_embedding_are_the_words_of_its_texts(command, tmp_pat
     for X in (texts, frame["text"], frame):
         assert [set(features(own)) for own in nembed.explain(X, topics).values()] == list(map(set, nouns))
     assert nembed.explain(frame, topics, by="features")[2][0].feature == "dim2"
+    assert b">goalie<" in nembed.dot_plot(frame, topics).render("svg")
     frame.to_csv(tmp_path / "notes.csv", index=False)
     command("umap", "notes.csv", "--markers", "markers.csv", "-o", "map.csv")
     assert set(pd.read_csv(tmp_path / "markers.csv").feature) == set(np.ravel(nouns))

@@ -23,6 +23,7 @@ __all__ = [
     "compare",
     "dot_plot",
     "explain",
+    "heatmap",
     "load",
     "neighbors",
     "plot",
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
     from ._markers import Marker, explain
     from ._picture import Picture
     from ._placement import Placement
-    from ._plot import dot_plot, plot
+    from ._plot import dot_plot, heatmap, plot
     from ._psne import PSNE
     from ._study import Comparison, compare, reproducibility
     from ._tsne import TSNE
@@ -54,7 +55,7 @@ else:
         "_placement": ["Placement"],
         "_load": ["load"],
         "_picture": ["Picture"],
-        "_plot": ["dot_plot", "plot"],
+        "_plot": ["dot_plot", "heatmap", "plot"],
         "_psne": ["PSNE"],
         "_study": ["Comparison", "compare", "reproducibility"],
         "_tsne": ["TSNE"],

@@ -15,6 +15,8 @@ from ._watch import Watcher
 Named: TypeAlias = tuple[str, Column]
 Pick: TypeAlias = str | int | Named
 """A name, the column of a feature, or the values themselves."""
+Naming: TypeAlias = tuple[str, list[tuple[str, str]]] | list[Named] | Path
+"""A column with a name for each of some of its classes, the columns of such a table, or its file."""
 
 
 @dataclass
@@ -50,6 +52,9 @@ class Scene:
     color: list[Pick] = field(default_factory=list)
     split: Pick | None = None
     group_by: Pick | None = None
+    is_heatmap: bool = False
+    """Whether the groups are drawn as a heatmap, and not as a dot plot."""
+    naming: Naming | None = None
     as_classes: list[Pick] = field(default_factory=list)
     as_numbers: list[Pick] = field(default_factory=list)
     per_row: int | None = None

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from . import _anndata, _arrays, _input, _labels, _settings
 from ._arrays import Floats, Matrix, Table
 from ._estimator import Estimator
 from ._labels import Labels
-from ._picture import Named, Pick, Picture, Scene, Shown, checked_picture
+from ._picture import Named, Naming, Pick, Picture, Scene, Shown, checked_picture
 from ._settings import Settings
 from ._study import Comparison
 
@@ -42,7 +43,7 @@ def plot(
     ylim: tuple[float, float] | None = None,
     axes: str | None = None,
     metric: str | None = None,
-    names: Sequence[str] | None = None,
+    names: Mapping[Any, str] | str | PathLike[str] | Sequence[str] | None = None,
     feature_names: Sequence[str] | None = None,
     novelty: Sequence[float] | Floats | None = None,
     title: str = "",
@@ -87,8 +88,12 @@ def plot(
     axes : {"ticks", "frame", "none"}, default="ticks"
     metric : str, optional
         The metric of true neighbors and scores. By default an estimator's own space, or else Euclidean.
-    names, feature_names : list of str, optional
-        The names of the samples and of X's features. By default X's own.
+    names : dict, Series, DataFrame or path, or list of str, optional
+        Names for the clusters, which are written on the map: `{0: "B cells", 3: "NK cells"}`, or a table such
+        as one with the columns `cluster` and `name`. They apply to `color`, the labels or Y's own clusters.
+        A list or Series with an entry for each sample gives the samples' names, which are by default X's own.
+    feature_names : list of str, optional
+        The names of X's features. By default X's own.
     novelty : array, optional
         Each sample's novelty, as one more way to color the page.
     title : str, optional
@@ -106,15 +111,17 @@ def plot(
         index = Y.index if hasattr(Y, "iloc") else getattr(Y, "_index", None)
     for shown in maps:
         shown.novelty = None if novelty is None else _arrays.plain(novelty, np.float32)
-    if names is None:
-        names = Y.index if hasattr(Y, "iloc") and not _input.has_names(index) else index
+    naming = _naming(names, len(maps[0].map) if maps else 0)
+    samples: Any = names if naming is None else None
+    if samples is None:
+        samples = Y.index if hasattr(Y, "iloc") and not _input.has_names(index) else index
 
     def columns(given: Labels) -> list[Named]:
         return [_named(column, index, name) for name, column in _labels.label_columns(given).items()]
 
     scene = Scene(space, table, _feature_names(feature_names, table), title, maps, per_row=per_row)
     scene.maps_per_row = 2 if isinstance(Y, Comparison) else None
-    scene.names = None if names is None else list(map(str, names))
+    scene.names, scene.naming = None if samples is None else list(map(str, samples)), naming
     scene.labels = [] if labels is None else columns(_input.labels(labels, X, index))
     if _anndata.is_anndata(X):
         scene.own_labels, scene.stored_colors = columns(X.obs), _stored_colors(X)
@@ -134,6 +141,7 @@ def dot_plot(
     *,
     features: Names = None,
     split: Labels = None,
+    names: Mapping[Any, str] | str | PathLike[str] | None = None,
     feature_names: Sequence[str] | None = None,
     title: str = "",
     size: float | tuple[float, float] | str | None = None,
@@ -155,18 +163,86 @@ def dot_plot(
         The features to show. By default the three highest markers of each group.
     split : list, array or Series, or the name of a column of an AnnData's `obs`, optional
         Classes, such as conditions. Each group gets a row for each of them.
-    feature_names, title, size, dpi, palette, n_jobs
+    names, feature_names, title, size, dpi, palette, n_jobs
         As in `plot`.
     """
+    scene = _overview(X, groups, features, split, names, feature_names, title)
+    _set_look(scene, palette, size=size, dpi=dpi)
+    return checked_picture(scene, path, False, n_jobs)
+
+
+def heatmap(
+    X: Matrix,
+    groups: Labels,
+    path: str | PathLike[str] | None = None,
+    *,
+    features: Names = None,
+    split: Labels = None,
+    names: Mapping[Any, str] | str | PathLike[str] | None = None,
+    feature_names: Sequence[str] | None = None,
+    title: str = "",
+    size: float | tuple[float, float] | str | None = None,
+    dpi: float | None = None,
+    palette: Palette = None,
+    n_jobs: int | None = None,
+) -> Picture:
+    """Draws each group's median of each feature.
+
+    A feature's colors span its values from the 1st to the 99th percentile of all samples.
+
+    Parameters
+    ----------
+    X, groups, path
+        As in `dot_plot`.
+    features : list of str, optional
+        The features to show. By default all, or of more than 100 the three highest markers of each group.
+    split, names, feature_names, title, size, dpi, palette, n_jobs
+        As in `dot_plot`.
+    """
+    scene = _overview(X, groups, features, split, names, feature_names, title)
+    scene.is_heatmap = True
+    _set_look(scene, palette, size=size, dpi=dpi)
+    return checked_picture(scene, path, False, n_jobs)
+
+
+def _overview(
+    X: Matrix,
+    groups: Labels,
+    features: Names,
+    split: Labels,
+    names: Any,
+    feature_names: Sequence[str] | None,
+    title: str,
+) -> Scene:
     table = _input.table(X)
-    scene = Scene(
-        _space(None, None), table, _feature_names(feature_names, table), title, color=_picks(features)
-    )
+    scale = _settings.space(preprocess="auto")
+    scene = Scene(scale, table, _feature_names(feature_names, table), title, color=_picks(features))
     scene.group_by = _values(_input.labels(groups, X, table.index), None, "group")
     if split is not None:
         scene.split = _values(_input.labels(split, X, table.index, "split"), None, "split")
-    _set_look(scene, palette, size=size, dpi=dpi)
-    return checked_picture(scene, path, False, n_jobs)
+    scene.naming = _naming(names, None)
+    if names is not None and scene.naming is None:
+        raise TypeError("names must be a dict, a Series, a table or a file from the groups to their names")
+    return scene
+
+
+def _naming(names: Any, samples: int | None) -> Naming | None:
+    """`names` as those of classes; None if they are those of the samples."""
+    if isinstance(names, str | PathLike):
+        return Path(names)
+    if hasattr(names, "columns"):
+        has_index = len(names.columns) == 1 and hasattr(names, "reset_index")
+        columns = _labels.label_columns(
+            names.reset_index(names=names.index.name or "") if has_index else names
+        )
+        return [(name, _labels.column(column)) for name, column in columns.items()]
+    if isinstance(names, Mapping):
+        return "", [(str(group), str(name)) for group, name in names.items() if name is not None]
+    if hasattr(names, "iloc") and len(names) != samples:
+        return str(names.index.name or ""), [
+            (str(group), str(name)) for group, name in names.dropna().items()
+        ]
+    return None
 
 
 def _feature_names(given: Sequence[str] | None, table: Table | None) -> list[str] | None:

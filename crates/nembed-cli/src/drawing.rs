@@ -3,35 +3,56 @@
 use anyhow::Result;
 use nembed::{Dense, Method, Silent};
 use nembed_front::Input;
-use nembed_front::figures::{Coloring, Features, Wishes, dot_plot};
+use nembed_front::figures::{Coloring, Features, Overview, Wishes};
 use nembed_front::labels::Columns;
+use nembed_io::Column;
 use nembed_plot::{Format, Page};
 
+use crate::input::unused_name;
 use crate::outputs::{Picture, Writer};
+use crate::report::Report;
 
 /// The pictures that were asked for.
 pub struct Drawing {
     pub wishes: Wishes,
     pub pictures: Vec<Picture>,
-    pub dot_plots: Vec<Picture>,
+    pub overviews: Vec<(Overview, Picture)>,
 }
 
 impl Drawing {
     pub fn is_empty(&self) -> bool {
-        self.pictures.is_empty() && !self.has_dot_plot()
+        self.pictures.is_empty() && !self.has_overview()
     }
 
     pub fn has_page(&self) -> bool {
         self.pictures.iter().any(|picture| picture.format == Format::Html)
     }
 
-    pub fn has_dot_plot(&self) -> bool {
-        !self.dot_plots.is_empty()
+    pub fn has_overview(&self) -> bool {
+        !self.overviews.is_empty()
     }
 
     /// The features of `input`, if a figure shows any.
     pub fn features<'a>(&self, labels: Columns, input: &'a Input, method: &Method) -> Option<Features<'a>> {
-        (self.has_dot_plot() || self.wishes.need_features(labels)).then(|| Features::of(input, method))?
+        (self.has_overview() || self.wishes.need_features(labels)).then(|| Features::of(input, method))?
+    }
+
+    /// Makes names for "cluster" those of a fit's own `clusters`, whatever their column is called.
+    pub fn name_clusters(&mut self, clusters: Option<String>) {
+        self.wishes
+            .naming
+            .as_mut()
+            .zip(clusters)
+            .into_iter()
+            .for_each(|(naming, column)| naming.prefer(&column));
+    }
+
+    /// The column of the user's names for the classes of one of `labels`, if there are any.
+    pub fn named(&self, labels: Columns, report: &Report) -> Result<Option<Column>> {
+        let Some((place, named)) = self.wishes.named(labels)? else { return Ok(None) };
+        let note = self.wishes.naming.as_ref().and_then(|naming| naming.note(&labels.all[place]));
+        note.inspect(|note| report.line("note", note));
+        Ok(Some(Column::new(unused_name(&named.name, labels.all), named.values)))
     }
 
     /// Writes every picture of `map`. `html` completes a page that has its columns and its look.
@@ -56,8 +77,8 @@ impl Drawing {
                 _ => Ok(coloring.figure(&[map], 1)?.render(*format)?),
             });
         }
-        for Picture { path, format } in &self.dot_plots {
-            writer.bytes(path, || Ok(dot_plot(coloring, features, &Silent)?.render(*format)?));
+        for (kind, Picture { path, format }) in &self.overviews {
+            writer.bytes(path, || Ok(kind.render("", coloring, features, *format, &Silent)?));
         }
     }
 }

@@ -21,6 +21,7 @@ pub mod join;
 pub mod labels;
 pub mod markers;
 pub mod missing;
+pub mod naming;
 pub mod options;
 pub mod page;
 mod place;

@@ -18,6 +18,8 @@ pub struct Column {
     pub values: Values,
     /// What numbers are measured in. A figure writes it along the color bar.
     pub unit: String,
+    /// Whether a figure writes the names of the classes on the map, however few or long they are.
+    pub is_written_on_map: bool,
     pub(crate) colors: NamedColors,
 }
 
@@ -45,7 +47,13 @@ pub enum Values {
 impl Column {
     /// `values` under the heading `name`.
     pub fn new(name: impl Into<String>, values: Values) -> Self {
-        Self { name: name.into(), values, unit: String::new(), colors: NamedColors::default() }
+        Self {
+            name: name.into(),
+            values,
+            unit: String::new(),
+            is_written_on_map: false,
+            colors: NamedColors::default(),
+        }
     }
 
     /// The same labels, with a color such as `#1f77b4` for each of some classes. A palette's colors replace them, and one

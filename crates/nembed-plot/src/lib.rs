@@ -1,7 +1,8 @@
 //! Pictures of maps: figures as PNG, SVG or PDF, and an interactive page. Everything returns bytes.
 //!
 //! A [`Page`] describes one or more maps of the same samples and renders them in any [`Format`].
-//! A [`Figure`] is a free grid of maps, line charts and box plots, and a [`DotPlot`] shows markers by group.
+//! A [`Figure`] is a free grid of maps, line charts and box plots, and a [`DotPlot`] or a [`Heatmap`] shows
+//! features by group.
 //!
 //! ```
 //! use nembed_plot::{Column, Format, Page, View};
@@ -25,7 +26,7 @@ mod palette;
 mod text;
 
 pub use column::{Column, Values};
-pub use figure::{BoxPlot, Dot, DotPlot, Figure, LineChart, Panel, Quartiles, Series};
+pub use figure::{BoxPlot, Dot, DotPlot, Figure, Heatmap, LineChart, Panel, Quartiles, Series};
 pub use format::Format;
 pub use look::{Axes, Limit, Look};
 pub use page::{Page, View, are_named, neighbors_by_row, prose};

@@ -1,8 +1,11 @@
 //! Figures and pages.
 
+use std::path::PathBuf;
+
 use nembed::Dense;
 use nembed::layout::Cost;
-use nembed_front::figures::{self, Scene, Shown};
+use nembed_front::figures::{self, Overview, Scene, Shown};
+use nembed_front::naming::Naming;
 use nembed_plot::{Format, View};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
@@ -35,6 +38,8 @@ pub struct Given<'py> {
     color: Vec<Pick<'py>>,
     split: Option<Pick<'py>>,
     group_by: Option<Pick<'py>>,
+    is_heatmap: bool,
+    naming: Option<ClassNames<'py>>,
     as_classes: Vec<Pick<'py>>,
     as_numbers: Vec<Pick<'py>>,
     per_row: Option<i64>,
@@ -53,6 +58,28 @@ struct Map<'py> {
     history: String,
     settings: String,
     model: Option<Bound<'py, Model>>,
+}
+
+/// `_picture.Naming`.
+#[derive(FromPyObject)]
+enum ClassNames<'py> {
+    Pairs(String, Vec<(String, String)>),
+    Table(Vec<Named<'py>>),
+    File(PathBuf),
+}
+
+impl ClassNames<'_> {
+    fn naming(&self) -> PyResult<Naming> {
+        match self {
+            Self::Pairs(column, names) => Naming::new(column, names.clone()),
+            Self::Table(columns) => {
+                let columns = columns.iter().map(|(name, labels)| labels.column(name));
+                Naming::of_table(&columns.collect::<PyResult<Vec<_>>>()?)
+            }
+            Self::File(path) => Naming::read(path),
+        }
+        .map_err(exception)
+    }
 }
 
 /// `_picture.Pick`.
@@ -105,10 +132,15 @@ impl Given<'_> {
         for (class, color) in &self.class_colors {
             wishes.look.palette.set(class, color).map_err(exception)?;
         }
+        wishes.naming = self.naming.as_ref().map(ClassNames::naming).transpose()?;
         scene.wishes = wishes;
+        scene.overview = if self.is_heatmap { Overview::Heatmap } else { Overview::DotPlot };
 
         for (name, labels) in &self.own_labels {
             scene.add_own_labels(labels.column(name)?);
+        }
+        if self.naming.is_some() {
+            scene.add_model_clusters().map_err(exception)?;
         }
         for (name, levels, colors) in &self.stored_colors {
             scene.add_stored_colors(name.clone(), levels.clone(), colors);

@@ -64,12 +64,12 @@ impl<M: Subject> Fit<M> {
             self.reading.files(&self.inputs),
             self.correcting.files(),
             Vec::from_iter(self.supervising.file()),
-            Vec::from_iter(self.figures.file()),
+            self.figures.files(),
         ]
         .concat();
         let mut paths = Paths::reading(files.iter().chain(start_file).chain(&self.choosing.keep));
         let (destination, pictures) = self.writing.check(&mut paths, &self.inputs)?;
-        let drawing = self.figures.check(&mut paths, pictures)?;
+        let mut drawing = self.figures.check(&mut paths, pictures)?;
         self.save_model.iter().try_for_each(|path| paths.file(path))?;
         self.exporting.check(&mut paths, &request.method)?;
         self.clustering.check(&mut paths, &request)?;
@@ -93,6 +93,7 @@ impl<M: Subject> Fit<M> {
             (common.start, common.layout) =
                 (Start::Given, Some(maps::read_for(&dataset, path, None, report)?));
         }
+        drawing.name_clusters(self.clustering.name(&dataset));
         let features = drawing.features(labels, &input, &plan.method);
         drawing.wishes.check(
             labels,
@@ -112,6 +113,11 @@ impl<M: Subject> Fit<M> {
         let (mut writer, name) = (Writer::new(report).limited_to(paths.access()), fit.method.name());
         let heading = &supervision::heading(name, fit.neighborhood.points().annotations());
         let mut extra = Vec::from_iter(found.iter().map(|found| found.column.clone()));
+        let clustered =
+            found.as_ref().map_or(labels, |found| Columns { all: &found.columns, chosen: labels.chosen + 1 });
+        // Names that fit none of the clusters must not cost the map.
+        let named = drawing.named(clustered, report);
+        extra.extend(named.iter().flatten().cloned());
         extra.extend(self.choosing.depths(&dataset));
         extra.extend(fitted.radii.iter().flat_map(radius_columns));
         let results = extra.len();
@@ -148,7 +154,12 @@ impl<M: Subject> Fit<M> {
         if let Some(path) = &self.save_model {
             writer.model(path, || {
                 let model = Training::new(&self.inputs, &dataset, &read_options).record(fitted.model()?)?;
-                Ok(found.iter().map(|found| found.labels.clone()).try_fold(model, clusters::relabeled)?)
+                let names = named.iter().flatten().filter_map(nembed_front::labels::classes);
+                Ok(found
+                    .iter()
+                    .map(|found| found.labels.clone())
+                    .chain(names)
+                    .try_fold(model, clusters::relabeled)?)
             });
         }
         found.iter().for_each(|found| self.clustering.write_markers(&mut writer, found, &dataset, report));
@@ -163,13 +174,11 @@ impl<M: Subject> Fit<M> {
             truth.html(page, &Silent).map_err(|error| Names::of(&dataset).locate(error))
         };
         if !drawing.is_empty() {
-            let labels = found
-                .as_ref()
-                .map_or(labels, |found| Columns { all: &found.columns, chosen: labels.chosen + 1 });
-            let coloring = drawing.wishes.resolve(labels, features.as_ref())?;
+            let coloring = drawing.wishes.resolve(clustered, features.as_ref())?;
             drawing.write(&mut writer, (heading, &fit.map), &coloring, features.as_ref(), &html);
         }
         writer.finish()?;
+        named?;
         report.line("time", describe_time(fit, reading_time, report.elapsed()));
         scores
             .transpose()?

@@ -25,7 +25,7 @@ pub struct Plot {
     /// The map: a table, npy, Parquet or h5ad file, or - for standard input. Columns that are not axes are labels
     map: PathBuf,
     /// The picture: png, svg, pdf or an interactive html page (repeatable)
-    #[arg(short, long, alias = "plot", required_unless_present = "dot_plot", value_name = "FILE")]
+    #[arg(short, long, alias = "plot", required_unless_present_any = ["dot_plot", "heatmap"], value_name = "FILE")]
     output: Vec<PathBuf>,
     /// The input that the map was made from, for its features and neighbors. The options under Input then apply
     /// to it [default: an AnnData map's own]
@@ -49,15 +49,17 @@ impl Plot {
     pub fn run(&self, report: &Report) -> Result<()> {
         let (inputs, request) = (std::slice::from_ref(&self.map), self.settings.request()?);
         let mut paths =
-            Paths::reading(self.reading.files(inputs).iter().chain(&self.data).chain(&self.figures.file()));
+            Paths::reading(self.reading.files(inputs).iter().chain(&self.data).chain(&self.figures.files()));
         let pictures = paths.pictures(&self.output)?;
         let drawing = self.figures.check(&mut paths, pictures)?;
         if self.title.is_some() && drawing.pictures.is_empty() {
-            bail!("--title is a heading for the map, and has no effect on a dot plot; add -o FILE");
+            bail!(
+                "--title is a heading for the map, and has no effect on a dot plot or a heatmap; add -o FILE"
+            );
         }
 
         let (file, mut map) = self.read_map(report)?;
-        let needs_data = drawing.has_dot_plot() || drawing.wishes.need_features(Columns::of(&file));
+        let needs_data = drawing.has_overview() || drawing.wishes.need_features(Columns::of(&file));
         let data = match self.data[..] {
             [] if !matches!(file.format, Format::H5ad | Format::H5mu | Format::Zarr) => None,
             [] if needs_data => Some(self.read_own_data(&file, &request, report)?),
@@ -79,6 +81,7 @@ impl Plot {
             _ => error.into(),
         })?;
         self.check_space(data.is_some() && drawing.has_page(), features.is_some())?;
+        drawing.named(labels, report)?;
         let coloring = drawing.wishes.resolve(labels, features.as_ref())?;
 
         let title = self.title.as_deref().unwrap_or_default();
@@ -101,7 +104,7 @@ impl Plot {
         let acts = |name: &&str| has_scores || (has_features && FEATURE_OPTIONS.contains(name));
         let Some(name) = self.settings.names().find(|name| !acts(name)) else { return Ok(()) };
         let needs = if FEATURE_OPTIONS.contains(&name) {
-            "a page, a dot plot or colors by feature"
+            "a page, a dot plot, a heatmap or colors by feature"
         } else {
             "a page"
         };

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use nembed::Error;
-use nembed_front::figures::{Output, Wishes, look, palette_file};
+use nembed_front::figures::{Output, Overview, Wishes, look, palette_file};
+use nembed_front::naming::Naming;
 use nembed_plot::Format;
 
 use crate::drawing::Drawing;
@@ -19,13 +20,13 @@ pub struct Figures {
     /// feature
     #[arg(long, value_name = "NAMES")]
     color: Vec<String>,
-    /// Draw one panel for each class of this column, with the other samples in gray. In a dot plot, give
+    /// Draw one panel for each class of this column, with the other samples in gray. In a dot plot or a heatmap, give
     /// each group a row for each class
     #[arg(long, value_name = "COLUMN")]
     split: Option<String>,
-    /// The column whose classes are the rows of the dot plot [default: the first column of classes in --color
+    /// The column whose classes are the rows of a dot plot or a heatmap [default: the first column of classes in --color
     /// or the labels]
-    #[arg(long, value_name = "COLUMN", requires = "dot_plot")]
+    #[arg(long, value_name = "COLUMN")]
     group_by: Option<String>,
     /// Draw and score these columns as classes, even if they look like measurements
     #[arg(long, value_name = "NAMES")]
@@ -65,22 +66,36 @@ pub struct Figures {
     /// Draw each group's markers, or the features of --color, as a dot plot: png, svg or pdf (repeatable)
     #[arg(long, value_name = "FILE")]
     dot_plot: Vec<PathBuf>,
+    /// Draw each group's median of each feature, or of those of --color: png, svg or pdf (repeatable). Of more than 100
+    /// features, it takes each group's markers
+    #[arg(long, value_name = "FILE")]
+    heatmap: Vec<PathBuf>,
+    /// Name the clusters, or the classes of another column, by a table such as one with the columns cluster and name.
+    /// The names are written on the map, and a fit adds them to its output and its model
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
 }
 
 impl Figures {
-    /// The table of colors that is read.
-    pub fn file(&self) -> Option<PathBuf> {
-        palette_file(self.palette.as_ref()?).map(Into::into)
+    /// The tables of colors and of names that are read.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.palette
+            .iter()
+            .filter_map(|text| palette_file(text))
+            .map(Into::into)
+            .chain(self.names.clone())
+            .collect()
     }
 
     /// What is drawn, with `pictures` of the map.
     pub fn check(&self, paths: &mut Paths, pictures: Vec<Picture>) -> Result<Drawing> {
-        let dot_plots = paths.pictures(&self.dot_plot)?;
-        if let Some(page) = dot_plots.iter().find(|picture| picture.format == Format::Html) {
-            bail!(
-                "{}: a dot plot is a figure, so its extension must be png, svg or pdf",
-                page.path.display()
-            );
+        let mut overviews = Vec::new();
+        for (kind, files) in [(Overview::DotPlot, &self.dot_plot), (Overview::Heatmap, &self.heatmap)] {
+            overviews.extend(paths.pictures(files)?.into_iter().map(|picture| (kind, picture)));
+        }
+        if let Some((kind, page)) = overviews.iter().find(|own| own.1.format == Format::Html) {
+            let (path, kind) = (page.path.display(), kind.name());
+            bail!("{path}: a {kind} is a figure, so its extension must be png, svg or pdf");
         }
         let options = [
             ("size", &self.size),
@@ -100,16 +115,18 @@ impl Figures {
             (self.color.clone(), self.split.clone(), self.group_by.clone());
         (wishes.as_classes, wishes.as_numbers) = (self.as_classes.clone(), self.as_numbers.clone());
         wishes.per_row = self.per_row.map(usize::from);
+        wishes.naming = self.names.as_deref().map(Naming::read).transpose()?;
         let maps = pictures.iter().map(|picture| Output::Map(picture.format));
-        wishes.outputs =
-            maps.chain(dot_plots.iter().map(|picture| Output::DotPlot(picture.format))).collect();
+        wishes.outputs = maps
+            .chain(overviews.iter().map(|(kind, picture)| Output::Overview(*kind, picture.format)))
+            .collect();
         match wishes.idle(&wishes.outputs).into_iter().next() {
-            Some(Error::Setting { name, problem }) if pictures.is_empty() => {
+            Some(Error::Setting { name, problem }) if pictures.is_empty() && name != "group_by" => {
                 return Err(Error::setting(name, format!("{problem}; add --plot FILE")).into());
             }
             Some(error) => return Err(error.into()),
             None => {}
         }
-        Ok(Drawing { wishes, pictures, dot_plots })
+        Ok(Drawing { wishes, pictures, overviews })
     }
 }

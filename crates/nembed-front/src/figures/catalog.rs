@@ -4,6 +4,7 @@ use nembed::{Error, Result};
 use nembed_io::Column;
 
 use super::features::Features;
+use crate::depths;
 use crate::words::listed;
 
 /// The name that stands for every feature, unless a column has it.
@@ -14,6 +15,8 @@ const ALL: &str = "all";
 pub(super) enum Source {
     Label(usize),
     Feature(usize),
+    /// One of the [`depths::COLUMNS`] of counts.
+    Depth(usize),
 }
 
 /// What names are looked up in.
@@ -25,8 +28,12 @@ pub(super) struct Catalog<'a> {
 
 impl Catalog<'_> {
     fn matching(self, fits: &dyn Fn(&str) -> bool) -> Vec<Source> {
-        let features =
-            || self.features.iter().flat_map(|features| features.find(fits)).map(Source::Feature).collect();
+        let features = || {
+            let Some(features) = self.features else { return Vec::new() };
+            let found = Vec::from_iter(features.find(fits).into_iter().map(Source::Feature));
+            let depth = depths::COLUMNS.into_iter().position(fits).filter(|_| features.have_depths());
+            if found.is_empty() { Vec::from_iter(depth.map(Source::Depth)) } else { found }
+        };
         self.labels
             .iter()
             .position(|column| fits(&column.name))
@@ -36,6 +43,7 @@ impl Catalog<'_> {
     pub(super) fn name(self, source: Source) -> String {
         match source {
             Source::Label(place) => self.labels[place].name.clone(),
+            Source::Depth(place) => depths::COLUMNS[place].into(),
             Source::Feature(col) => self.features.map(|features| features.name(col)).unwrap_or_default(),
         }
     }

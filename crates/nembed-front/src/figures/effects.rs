@@ -1,12 +1,11 @@
 //! Every option of a picture acts on one, and every picture can be drawn. Both are checked before a map exists.
 
-use nembed::{Dense, Error, Result, Silent};
+use nembed::{Dense, Error, Result};
 use nembed_io::Column;
 use nembed_plot::{Axes, Column as Colors, Format, Palette, Values};
 
 use super::catalog::Catalog;
 use super::coloring::Coloring;
-use super::dots::dot_plot;
 use super::features::Features;
 use super::wishes::{Output, Wishes};
 use crate::labels::Columns;
@@ -16,8 +15,8 @@ use crate::words::listed;
 #[derive(Clone, Copy)]
 enum Reach {
     Figure,
-    DotPlot,
-    FigureOrDotPlot,
+    Overview,
+    FigureOrOverview,
     Any,
 }
 
@@ -27,16 +26,16 @@ impl Reach {
             (Self::Any, _) => true,
             (_, Output::Map(Format::Html)) => false,
             (Self::Figure, output) => matches!(output, Output::Map(_)),
-            (Self::DotPlot, output) => matches!(output, Output::DotPlot(_)),
-            (Self::FigureOrDotPlot, _) => true,
+            (Self::Overview, output) => matches!(output, Output::Overview(..)),
+            (Self::FigureOrOverview, _) => true,
         }
     }
 
     fn words(self) -> &'static str {
         match self {
             Self::Figure => "a png, svg or pdf figure of the map",
-            Self::DotPlot => "a dot plot",
-            Self::FigureOrDotPlot => "a png, svg or pdf figure",
+            Self::Overview => "a dot plot or a heatmap",
+            Self::FigureOrOverview => "a png, svg or pdf figure",
             Self::Any => "a picture",
         }
     }
@@ -47,12 +46,12 @@ impl Wishes {
     pub fn idle(&self, outputs: &[Output]) -> Vec<Error> {
         let look = &self.look;
         let options = [
-            ("split", self.split.is_some(), Reach::FigureOrDotPlot),
+            ("split", self.split.is_some(), Reach::FigureOrOverview),
             ("color", !self.color.is_empty(), Reach::Any),
             ("palette", look.palette != Palette::default(), Reach::Any),
-            ("group_by", self.group_by.is_some(), Reach::DotPlot),
-            ("size", look.width.or(look.height).is_some(), Reach::FigureOrDotPlot),
-            ("dpi", look.dpi.is_some(), Reach::FigureOrDotPlot),
+            ("group_by", self.group_by.is_some(), Reach::Overview),
+            ("size", look.width.or(look.height).is_some(), Reach::FigureOrOverview),
+            ("dpi", look.dpi.is_some(), Reach::FigureOrOverview),
             ("per_row", self.per_row.is_some(), Reach::Figure),
             ("point_size", look.point_size.is_some(), Reach::Figure),
             ("limits", look.limits != [None; 2], Reach::Figure),
@@ -64,9 +63,9 @@ impl Wishes {
             .into_iter()
             .filter(|&(_, is_given, reach)| is_given && !outputs.iter().any(|&output| reach.has(output)));
         let place = match outputs.first() {
-            Some(Output::Map(Format::Html)) => "on the interactive page; it needs",
-            Some(Output::DotPlot(_)) => "on a dot plot; it needs",
-            _ => "without",
+            Some(Output::Map(Format::Html)) => "on the interactive page; it needs".into(),
+            Some(Output::Overview(kind, _)) => format!("on a {}; it needs", kind.name()),
+            _ => "without".into(),
         };
         idle.map(|(name, _, reach)| Error::setting(name, format!("has no effect {place} {}", reach.words())))
             .collect()
@@ -98,7 +97,10 @@ impl Wishes {
             );
             Columns { all: &all, chosen: labels.chosen + to_come.len() }
         };
-        self.check_maps(&[("", &map)], labels, to_come, features)
+        // Which clusters there are to name is not yet known.
+        let naming =
+            self.naming.clone().filter(|naming| to_come.is_empty() || naming.is_of_any(labels.all, to_come));
+        Self { naming, ..self.clone() }.check_maps(&[("", &map)], labels, to_come, features)
     }
 
     /// As [`Wishes::check`], for these `maps` and with `labels` that include the columns `to_come`.
@@ -111,7 +113,7 @@ impl Wishes {
     ) -> Result<()> {
         self.idle(&self.outputs).into_iter().next().map_or(Ok(()), Err)?;
         if self.outputs.is_empty() && self.names().is_empty() {
-            return Ok(());
+            return self.named(labels).map(drop);
         }
         let coloring = self.resolve(labels, features)?;
         // The columns whose colors are drawn, and those that only group the samples.
@@ -124,17 +126,18 @@ impl Wishes {
                     self.check_figure(&coloring, maps, format)?;
                     colored.extend(coloring.panel_colors());
                 }
-                Output::DotPlot(format) => {
+                Output::Overview(kind, format) => {
                     if features.is_none() || !coloring.groups().is_some_and(is_to_come) {
-                        dot_plot(&coloring, features, &Silent)?.check(format)?;
+                        kind.check(&coloring, features, format)?;
                     }
                     let has_figure = self.outputs.iter().any(|&output| Reach::Figure.has(output));
                     if let Some(groups) =
                         coloring.groups().filter(|groups| coloring.is_split(groups) && !has_figure)
                     {
                         let problem = format!(
-                            "has no effect, since {:?} already gives the dot plot's rows",
-                            groups.name
+                            "has no effect, since {:?} already gives the {}'s rows",
+                            groups.name,
+                            kind.name()
                         );
                         return Err(Error::setting("split", problem));
                     }

@@ -1,23 +1,28 @@
 //! An input's features, on the scale on which people read them.
 
-use nembed::space::Preprocess;
-use nembed::{Data, Method, Metric};
-use nembed_plot::{Column as Colors, Values};
+use std::borrow::Cow;
 
+use nembed::explain::{Contrast, Words};
+use nembed::space::Preprocess;
+use nembed::{Data, Method, Metric, Observer, Result};
+use nembed_io::Column;
+use nembed_plot::{Column as Colors, Values, are_named};
+
+use crate::depths::Depths;
 use crate::input::Input;
-use crate::markers::{are_normalized, feature_values};
-use crate::preparation::Kind;
+use crate::markers::{contrast, feature_values, texts};
 
 /// The features that can color a map.
 pub struct Features<'a> {
-    names: Option<&'a [String]>,
+    input: &'a Input<'a>,
+    names: Option<Cow<'a, [String]>>,
     aliases: Option<&'a [String]>,
+    /// How they are ranked.
+    pub(super) contrast: Contrast,
     /// Counts as they are, and intensities after their log or arcsinh.
     pub(super) values: Data<'a>,
     /// What brings each sample's counts to the median depth.
     factors: Option<Vec<f64>>,
-    /// Whether a zero means that nothing was found.
-    pub(super) has_absences: bool,
     unit: &'static str,
 }
 
@@ -28,19 +33,55 @@ impl<'a> Features<'a> {
             return None;
         }
         let preprocess = method.common().preparation.preprocess;
-        let factors = are_normalized(input, method).then(|| depth_factors(&input.data));
-        let (has_absences, unit) = match preprocess {
-            _ if factors.is_some() => (true, "log(1 + normalized count)"),
-            Preprocess::Arcsinh { .. } => (false, "arcsinh of the intensity"),
-            Preprocess::Log => (false, "log2 of the intensity"),
-            _ => (Kind::of(&input.data) == Kind::LogNormalized, ""),
+        let contrast = contrast(input, method);
+        let factors = contrast.is_ratio().then(|| depth_factors(&input.data));
+        let unit = match preprocess {
+            _ if factors.is_some() => "log(1 + normalized count)",
+            Preprocess::Arcsinh { .. } => "arcsinh of the intensity",
+            Preprocess::Log => "log2 of the intensity",
+            _ => "",
         };
         let (names, aliases, values) = (
-            input.feature_names,
+            input.feature_names.map(Cow::from),
             input.feature_aliases,
             feature_values(&input.data, &method.common().preparation),
         );
-        Some(Self { names, aliases, values, factors, has_absences, unit })
+        Some(Self { input, names, aliases, contrast, values, factors, unit })
+    }
+
+    /// The words of the texts, if those are the markers because the features have no names that tell anything.
+    pub(super) fn words(&self, observer: &dyn Observer) -> Result<Option<Self>> {
+        let Some(texts) =
+            (!are_named(self.names.as_deref(), self.contrast)).then(|| texts(self.input)).flatten()
+        else {
+            return Ok(None);
+        };
+        let (Words { data: values, names, .. }, contrast) =
+            (Words::of(&texts, observer)?, Contrast::WordRatio);
+        Ok(Some(Self {
+            names: Some(names.into()),
+            aliases: None,
+            contrast,
+            values,
+            factors: None,
+            unit: "",
+            ..*self
+        }))
+    }
+
+    /// Whether a zero means that nothing was found.
+    pub(super) fn has_absences(&self) -> bool {
+        self.contrast.has_absences()
+    }
+
+    /// Whether they are counts, which have depths.
+    pub(super) fn have_depths(&self) -> bool {
+        self.factors.is_some()
+    }
+
+    /// The columns of depths.
+    pub(super) fn depths(&self) -> [Column; 2] {
+        Depths::of(&self.values).columns()
     }
 
     pub(super) fn count(&self) -> usize {
@@ -49,7 +90,7 @@ impl<'a> Features<'a> {
 
     /// A feature without a name is called as on the page.
     pub(super) fn name(&self, col: usize) -> String {
-        self.names.map_or_else(|| format!("feature {col}"), |names| names[col].clone())
+        self.names.as_ref().map_or_else(|| format!("feature {col}"), |names| names[col].clone())
     }
 
     /// The features whose name, or else whose alias, `fits`.
@@ -87,7 +128,7 @@ impl<'a> Features<'a> {
         let levels = values.iter().enumerate().map(|(row, &value)| self.level(row, value)).collect();
         let mut colors = Colors::new(
             self.name(col),
-            if self.has_absences { Values::Levels(levels) } else { Values::Numbers(levels) },
+            if self.has_absences() { Values::Levels(levels) } else { Values::Numbers(levels) },
         );
         colors.unit = self.unit.into();
         colors
@@ -96,11 +137,7 @@ impl<'a> Features<'a> {
 
 /// The median depth of the samples that have counts, over each sample's own.
 fn depth_factors(counts: &Data) -> Vec<f64> {
-    let mut depths = vec![0.0; counts.rows()];
-    depths
-        .iter_mut()
-        .enumerate()
-        .for_each(|(row, depth)| counts.for_each_nonzero(row, |_, count| *depth += count));
+    let depths = Depths::of(counts).totals;
     let mut sorted: Vec<f64> = depths.iter().copied().filter(|&depth| depth > 0.0).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     let median =

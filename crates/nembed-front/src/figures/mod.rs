@@ -1,4 +1,4 @@
-//! What a picture shows: the labels and features that color it, how it is split, and its dot plot.
+//! What a picture shows: the labels and features that color it, how it is split, its dot plot and its heatmap.
 
 mod catalog;
 mod coloring;
@@ -6,12 +6,15 @@ mod dots;
 mod effects;
 mod features;
 mod look;
+mod medians;
+mod overview;
+mod rows;
 mod scene;
 mod wishes;
 
 pub use self::coloring::Coloring;
-pub use self::dots::dot_plot;
 pub use self::features::Features;
 pub use self::look::{look, palette_file};
+pub use self::overview::Overview;
 pub use self::scene::{Scene, Shown};
 pub use self::wishes::{Output, Wishes};

@@ -4,14 +4,14 @@ use nembed::{Error, Model, Observer, Result, Silent};
 use nembed_io::{Categories, Column};
 use nembed_plot::{Format, Page, View};
 
-use super::dots::dot_plot;
 use super::features::Features;
+use super::overview::Overview;
 use super::wishes::{Output, Wishes};
 use crate::input::Input;
 use crate::labels::Columns;
 use crate::page::Truth;
 use crate::request::Request;
-use crate::{supervision, words};
+use crate::{clusters, supervision, words};
 
 /// One map of a [`Scene`].
 pub struct Shown<'a> {
@@ -21,11 +21,11 @@ pub struct Shown<'a> {
     pub model: Option<&'a Model>,
 }
 
-/// Everything that a figure, a page or a dot plot shows.
+/// Everything that a figure, a page or an overview shows.
 pub struct Scene<'a> {
     /// A heading. It may be empty.
     pub title: String,
-    /// The maps. A dot plot has none.
+    /// The maps. An overview has none.
     pub maps: Vec<Shown<'a>>,
     /// Maps per row, unless the wishes say.
     pub maps_per_row: Option<usize>,
@@ -35,8 +35,10 @@ pub struct Scene<'a> {
     pub input: Option<Input<'a>>,
     /// The space in which true neighbors are found.
     pub space: Request,
-    /// What was asked of the picture. With `group_by` it is a dot plot.
+    /// What was asked of the picture. With `group_by` it is an overview.
     pub wishes: Wishes,
+    /// Which one.
+    pub overview: Overview,
     columns: Vec<Column>,
     chosen: usize,
     stored_colors: Vec<(String, Categories)>,
@@ -53,6 +55,7 @@ impl<'a> Scene<'a> {
             input: None,
             space,
             wishes: Wishes::default(),
+            overview: Overview::default(),
             chosen: labels.len(),
             columns: labels,
             stored_colors: Vec::new(),
@@ -77,6 +80,13 @@ impl<'a> Scene<'a> {
         self.columns.extend(self.columns.iter().all(|known| known.name != column.name).then_some(column));
     }
 
+    /// Adds the clusters that the model of the first map has, for the user's names to find.
+    pub fn add_model_clusters(&mut self) -> Result<()> {
+        let labels = self.maps.first().and_then(|shown| shown.model).map_or(&[][..], Model::labels);
+        let own = labels.iter().filter(|labels| labels.name.starts_with(nembed::cluster::COLUMN));
+        own.map(clusters::column).try_for_each(|column| column.map(|column| self.add_own_labels(column)))
+    }
+
     /// Adds the `colors` that the data came with for the `levels` of their column `name`.
     pub fn add_stored_colors(&mut self, name: String, levels: Vec<String>, colors: &[String]) {
         let levels = Categories::new(levels, Vec::new(), false).ok();
@@ -91,7 +101,10 @@ impl<'a> Scene<'a> {
 
     /// Whether the page suits the scene better than a figure: it has the data, and nothing asks for a figure.
     pub fn suits_page(&self) -> bool {
-        self.input.is_some() && self.wishes.color.is_empty() && self.idle_on_page().is_empty()
+        self.input.is_some()
+            && self.wishes.color.is_empty()
+            && self.wishes.naming.is_none()
+            && self.idle_on_page().is_empty()
     }
 
     /// Refuses what cannot be drawn, or has no effect, in `format`. `None` allows for any format.
@@ -102,7 +115,7 @@ impl<'a> Scene<'a> {
         }
         let mut wishes = self.wishes.clone();
         wishes.outputs = match (&wishes.group_by, format) {
-            (Some(_), format) => vec![Output::DotPlot(format.unwrap_or(Format::Svg))],
+            (Some(_), format) => vec![Output::Overview(self.overview, format.unwrap_or(Format::Svg))],
             (None, _) if self.maps.is_empty() => return Err(Error::Input("there is no map to draw".into())),
             (None, Some(format)) => vec![Output::Map(format)],
             (None, None) => vec![Output::Map(Format::Svg), Output::Map(Format::Html)],
@@ -135,11 +148,7 @@ impl<'a> Scene<'a> {
         let mut coloring = self.wishes.resolve(self.labels(), features.as_ref())?;
         self.stored_colors.iter().for_each(|(name, levels)| coloring.recolor(name, levels.colors()));
         if self.wishes.group_by.is_some() {
-            let mut plot = dot_plot(&coloring, features.as_ref(), observer)?;
-            if !self.title.is_empty() {
-                plot.title.clone_from(&self.title);
-            }
-            return plot.render(format);
+            return self.overview.render(&self.title, &coloring, features.as_ref(), format, observer);
         }
         let mut page = Page {
             title: self.title.clone(),

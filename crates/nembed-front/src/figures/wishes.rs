@@ -7,15 +7,17 @@ use nembed_plot::{Column as Colors, Figure, Format, Look};
 use super::catalog::{Catalog, Source};
 use super::coloring::Coloring;
 use super::features::Features;
+use super::overview::Overview;
 use crate::labels::{Columns, Kind, Scored, typed};
+use crate::naming::Naming;
 
 /// A picture that is to be drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Output {
     /// A figure of the map, or its page.
     Map(Format),
-    /// A dot plot.
-    DotPlot(Format),
+    /// A figure of features by group.
+    Overview(Overview, Format),
 }
 
 /// What was asked of a picture. A name is that of a label column or a feature, or several between commas.
@@ -26,14 +28,16 @@ pub struct Wishes {
     pub outputs: Vec<Output>,
     /// What to color by, one panel each.
     pub color: Vec<String>,
-    /// The column for whose classes there is one panel each, or one row for each group of a dot plot.
+    /// The column for whose classes there is one panel each, or one row for each group of an overview.
     pub split: Option<String>,
-    /// The column whose classes are the rows of a dot plot.
+    /// The column whose classes are the rows of an overview.
     pub group_by: Option<String>,
     /// The columns that are declared to be classes.
     pub as_classes: Vec<String>,
     /// The columns that are declared to be numbers.
     pub as_numbers: Vec<String>,
+    /// The user's names for the classes of a column, which take their place and are written on the map.
+    pub naming: Option<Naming>,
     /// Panels per row.
     pub per_row: Option<usize>,
     /// How it looks.
@@ -68,8 +72,36 @@ impl Wishes {
             .collect()
     }
 
+    /// The place among `labels` of the column that the naming is of, and its named classes.
+    pub fn named(&self, labels: Columns) -> Result<Option<(usize, Column)>> {
+        let catalog = Catalog { labels: labels.all, features: None };
+        let asked = self
+            .group_by
+            .iter()
+            .chain(&self.color)
+            .chain(&self.split)
+            .flat_map(|name| catalog.find_known(name));
+        let asked =
+            asked.filter_map(|source| if let Source::Label(place) = source { Some(place) } else { None });
+        self.naming.as_ref().map(|naming| naming.apply(labels.all, &Vec::from_iter(asked))).transpose()
+    }
+
     /// Looks up the names.
     pub fn resolve(&self, labels: Columns, features: Option<&Features>) -> Result<Coloring> {
+        let Some((place, named)) = self.named(labels)? else { return self.look_up(labels, features) };
+        let mut all = labels.all.to_vec();
+        all[place].values = named.values;
+        all[..=place].rotate_right(1);
+        let mut wishes = self.clone();
+        wishes.as_classes.push(all[0].name.clone());
+        let mut coloring = wishes.look_up(Columns { all: &all, chosen: labels.chosen.max(1) }, features)?;
+        for column in coloring.labels.iter_mut().chain(&mut coloring.colors) {
+            column.is_written_on_map = column.name == all[0].name;
+        }
+        Ok(coloring)
+    }
+
+    fn look_up(&self, labels: Columns, features: Option<&Features>) -> Result<Coloring> {
         let catalog = Catalog { labels: labels.all, features };
         let (classes, numbers) = (catalog.find_all(&self.as_classes)?, catalog.find_all(&self.as_numbers)?);
         if let Some(&both) = classes.iter().find(|source| numbers.contains(source)) {
@@ -129,8 +161,12 @@ fn colors_of(
     declared: &dyn Fn(Source) -> Option<Kind>,
 ) -> Result<Vec<Colors>> {
     let cols = feature_columns(sources);
-    let features = catalog.features.filter(|_| !cols.is_empty());
-    let mut values = features.map(|features| features.columns(&cols)).unwrap_or_default().into_iter();
+    let features = catalog.features;
+    let mut values = features
+        .filter(|_| !cols.is_empty())
+        .map(|features| features.columns(&cols))
+        .unwrap_or_default()
+        .into_iter();
     let colors = |&source: &Source| match (source, declared(source), features) {
         (Source::Label(place), kind, _) => {
             let (column, colors) = (&catalog.labels[place], typed(&catalog.labels[place], kind));
@@ -147,7 +183,10 @@ fn colors_of(
         (Source::Feature(col), None, Some(features)) => {
             Ok(features.colors(col, &values.next().unwrap_or_default()))
         }
-        (Source::Feature(_), kind, _) => {
+        (Source::Depth(place), kind, Some(features)) => {
+            Ok(typed(&features.depths()[place], kind.or(Some(Kind::Numbers))))
+        }
+        (_, kind, _) => {
             Ok(typed(&Column::numbers(catalog.name(source), values.next().unwrap_or_default()), kind))
         }
     };

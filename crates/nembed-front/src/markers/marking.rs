@@ -103,7 +103,7 @@ impl<'a> Marking<'a> {
 }
 
 /// Each sample's text, as the page reads it.
-pub(super) fn texts(input: &Input) -> Option<Vec<String>> {
+pub(crate) fn texts(input: &Input) -> Option<Vec<String>> {
     let labels = input.dataset.iter().flat_map(|dataset| &dataset.labels);
     let columns: Vec<Colors> =
         labels.filter(|column| are_texts(&column.values)).map(|column| typed(column, None)).collect();

@@ -6,7 +6,7 @@ mod portraits;
 mod scale;
 
 pub use self::comparison::{Comparison, Markers};
+pub(crate) use self::marking::texts;
 pub use self::marking::{By, Marking};
 pub use self::portraits::{Portrait, portraits};
-pub(crate) use self::scale::are_normalized;
 pub use self::scale::{contrast, feature_values};

@@ -28,11 +28,6 @@ pub fn contrast(input: &Input, method: &Method) -> Contrast {
     }
 }
 
-/// Whether features are shown as counts are: with each sample scaled to one depth, and then logged.
-pub(crate) fn are_normalized(input: &Input, method: &Method) -> bool {
-    contrast(input, method).is_ratio()
-}
-
 /// A vocabulary is long, and mostly letters in lower case. Genes, taxa and channels have capitals, digits or signs.
 fn are_words(names: &[String]) -> bool {
     const FEWEST_WORDS: usize = 100;

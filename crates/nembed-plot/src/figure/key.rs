@@ -27,7 +27,7 @@ const MISSING_IN_SPLIT: Rgb = [0xa6, 0xac, 0xb3];
 /// A class in the legend.
 pub struct Entry {
     pub code: u32,
-    /// The short text that marks the class on the map, if any does.
+    /// The text that marks the class on the map, if any does.
     pub tag: String,
 }
 
@@ -115,9 +115,11 @@ impl<'a> Key<'a> {
         listed.truncate(MOST_LISTED);
         listed.sort_unstable();
         let short = shorten_distinctly(&listed.iter().map(|&code| &names[code]).collect::<Vec<_>>());
-        let names_are_tags = short.iter().all(|name| name.chars().count() <= 4);
+        let is_tagged = self.column.is_written_on_map || present > MOST_UNTAGGED;
+        let names_are_tags =
+            self.column.is_written_on_map || short.iter().all(|name| name.chars().count() <= 4);
         for ((&code, name), number) in listed.iter().zip(short).zip(1..) {
-            let (tag, name) = match (present > MOST_UNTAGGED && shade(code).is_some(), names_are_tags) {
+            let (tag, name) = match (is_tagged && shade(code).is_some(), names_are_tags) {
                 (false, _) => (String::new(), name),
                 (true, true) => (name.clone(), name),
                 (true, false) => (number.to_string(), format!("{number}: {name}")),

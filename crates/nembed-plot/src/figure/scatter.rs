@@ -8,10 +8,10 @@ use nembed::random::Rng;
 use super::axes::{LEFT, Plane, Scale};
 use super::camera::Camera;
 use super::dots::Dots;
-use super::font;
 use super::key::Key;
 use super::scene::Scene;
-use super::shapes::{Anchor, FRAME, INK, Point, Rect, Style};
+use super::shapes::{FRAME, INK, Point, Rect};
+use super::tags;
 use crate::color::BACKGROUND;
 use crate::column::Column;
 use crate::look::{Axes, Look};
@@ -150,7 +150,8 @@ impl<'a> Scatter<'a> {
             }
         }
         scene.dots(&Dots { bounds: square, radius, opacity, dots });
-        key.inspect(|key| tag_classes(scene, key, &points, &order));
+        let frame = if self.axes.len() == 3 { square } else { self.plane(square).frame };
+        key.inspect(|key| tags::draw(scene, frame, key, &points, &order));
     }
 }
 
@@ -163,36 +164,5 @@ fn strip_height(row: usize, key: Option<&Key>) -> f64 {
     match entries.binary_search_by_key(&codes[row], |entry| entry.code) {
         Ok(lane) => 1.0 - (lane as f64 + 0.2 + 0.6 * jitter) / entries.len() as f64,
         Err(_) => jitter,
-    }
-}
-
-/// Writes each class's tag where the class is densest, or as near to that as other tags allow.
-fn tag_classes(scene: &mut Scene, key: &Key, points: &[Point], order: &[usize]) {
-    const SAMPLE: usize = 200;
-    let style = Style { size: 6.5, bold: true, halo: true, ..Style::LABEL };
-    let Some(codes) = key.column.codes() else { return };
-    let mut taken: Vec<(Point, f32)> = Vec::new();
-    for entry in key.entries.iter().filter(|entry| !entry.tag.is_empty()) {
-        let members: Vec<usize> = order.iter().copied().filter(|&row| codes[row] == entry.code).collect();
-        let sample: Vec<Point> =
-            members.iter().step_by(members.len().div_ceil(SAMPLE).max(1)).map(|&row| points[row]).collect();
-        let density = |a: Point| -> f32 {
-            sample.iter().map(|b| 1.0 / (100.0 + (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2))).sum()
-        };
-        let half = font::width(&entry.tag, style) / 2.0 + 1.0;
-        let is_free = |a: &Point| {
-            taken
-                .iter()
-                .all(|(b, other)| (a[0] - b[0]).abs() > half + other || (a[1] - b[1]).abs() > style.size)
-        };
-        // A tag stands above a class that it would hide.
-        let is_near = |a: &Point| (a[0] - sample[0][0]).hypot(a[1] - sample[0][1]) < style.size;
-        let rise = if sample.iter().all(is_near) { style.size } else { 0.0 };
-        let spots = sample.iter().map(|&[x, y]| ([x, y - rise], density([x, y])));
-        let free = spots.filter(|(spot, _)| is_free(spot));
-        if let Some((at, _)) = free.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            scene.text(at, Anchor::Middle, style, &entry.tag);
-            taken.push((at, half));
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::dots::{Dots, Layer};
 use super::font;
-use super::shapes::{Anchor, Point, Rect, Style};
+use super::shapes::{Anchor, INK, Point, Rect, Style};
 use crate::color::{Rgb, hex};
 use crate::text::escape;
 
@@ -51,6 +51,13 @@ impl Scene {
 
     pub fn hairline(&mut self, from: Point, to: Point, color: Rgb) {
         self.line(&[from, to], color, HAIRLINE, false);
+    }
+
+    /// A line over the points, from a tag to its class.
+    pub fn leader(&mut self, from: Point, to: Point) {
+        let (points, color) = (list(&[from, to]), hex(INK));
+        self.over +=
+            &format!("<polyline points=\"{points}\" stroke=\"{color}\" stroke-width=\"{HAIRLINE}\"/>\n");
     }
 
     pub fn polygon(&mut self, points: &[Point], fill: Option<Rgb>, outline: Option<Rgb>) {

@@ -33,6 +33,19 @@ impl Rect {
         vec![[self.x, self.y], [self.right(), self.y], [self.right(), self.bottom()], [self.x, self.bottom()]]
     }
 
+    pub fn middle(self) -> Point {
+        [self.x + self.width / 2.0, self.y + self.height / 2.0]
+    }
+
+    /// Its point that is nearest to `[x, y]`.
+    pub fn nearest(self, [x, y]: Point) -> Point {
+        [x.clamp(self.x, self.right()), y.clamp(self.y, self.bottom())]
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+
     pub fn contains(self, [x, y]: Point) -> bool {
         (self.x..=self.right()).contains(&x) && (self.y..=self.bottom()).contains(&y)
     }

@@ -41,6 +41,7 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("plot --limits", "0,20", FEATURES),
     ("plot --data", "t.csv", "--dot-plot out/dots.svg"),
     ("plot --dot-plot", "out/dots.svg", "--data t.csv"),
+    ("plot --heatmap", "out/medians.svg", "--data t.csv"),
     ("plot --group-by", "site", "--data t.csv --dot-plot out/dots.svg"),
     ("explain --labels", "site", ""),
     ("explain --group", "1,2", ""),
@@ -86,6 +87,8 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("--ylim", "-99,99", FIGURE),
     ("--axes", "none", FIGURE),
     ("--dot-plot", "out/dots.svg", ""),
+    ("--heatmap", "out/medians.svg", ""),
+    ("--names", "names.csv", ""),
     // Input and samples.
     ("--labels", "dose.txt", ""),
     ("--samples", "columns", "t.csv>flipped.csv"),

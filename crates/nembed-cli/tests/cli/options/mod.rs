@@ -51,6 +51,7 @@ impl Runs {
         folder.write("eleven.csv", &bare(GENES - 1));
         folder.write("dose.txt", &format!("dose\n{}", lines(SAMPLES, |row| format!("{}.5", row % 7))));
         folder.write("day.txt", &format!("day\n{}", lines(SAMPLES, |row| (row % 7).to_string())));
+        folder.write("names.csv", "kind,name\nkind0,B cells\nkind2,T cells\n");
         folder.write("some.txt", &lines(50, |row| format!("c{row}")));
         for line in [
             "umap t.csv -o map.csv",
@@ -195,7 +196,12 @@ fn the_options_of_a_demo_act() {
 #[test]
 fn each_option_of_a_figure_acts_on_each_kind_of_picture_or_is_refused() {
     let mut runs = Runs::new();
-    for picture in ["-o out/a.png --dpi 30", "-o out/a.html", "--dot-plot out/dots.png --dpi 30"] {
+    for picture in [
+        "-o out/a.png --dpi 30",
+        "-o out/a.html",
+        "--dot-plot out/dots.png --dpi 30",
+        "--heatmap out/heat.svg",
+    ] {
         let line = format!("plot map.csv --data t.csv {picture}");
         for (name, _) in options("plot").into_iter().filter(|option| option.1 == "Figures") {
             let option = case("plot", &name).0;
