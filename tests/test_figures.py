@@ -183,3 +183,26 @@ def test_the_command_adds_names_to_the_map_and_the_model(counts, command, tmp_pa
     assert texts((tmp_path / "map.svg").read_bytes()).count("T cells") == 3
     (tmp_path / "names.csv").write_text("cluster,type\n0,B cells\n0,T cells\n")
     assert "--names has two names" in command(*fit, "--cluster", status=2).stderr
+
+
+def test_a_table_of_clusters_names_each_of_its_levels(command, tmp_path):
+    fine = np.arange(60) % 6
+    levels = {
+        "cluster_coarse": fine // 3,
+        "cluster": np.array([0, 0, 1, 2, 2, 3])[fine],
+        "cluster_fine": fine,
+    }
+    rows = pd.DataFrame({"x": 9 * fine + np.linspace(0, 1, 60), "y": fine % 2 * 20.0, **levels})
+    rows.to_csv(tmp_path / "map.csv", index=False)
+    table = pd.DataFrame({"level": np.repeat(["coarse", "default", "fine"], [2, 4, 6])})
+    table["cluster"], table["size"] = table.groupby("level").cumcount(), 10
+    table["name"] = ["lymphoid", "myeloid", "T", "B", None, "DC", "naive", *[None] * 5]
+    table.to_csv(tmp_path / "clusters.csv", index=False)
+    names = set(table.name.dropna())
+    for color, expected in [([], {"T", "B", "DC"}), (["--color", "cluster_coarse"], {"lymphoid", "myeloid"})]:
+        command("plot", "map.csv", "--names", "clusters.csv", *color, "-o", "map.svg")
+        assert names & set(texts((tmp_path / "map.svg").read_bytes())) == expected
+    # Without a column's name, the number of its clusters tells the level.
+    assert names & set(texts(nembed.plot(rows[["x", "y"]], fine, names=table).render("svg"))) == {"naive"}
+    with pytest.raises(ValueError, match="there is no column cluster"):
+        nembed.plot(rows[["x", "y"]], fine % 5, names=table)

@@ -156,5 +156,7 @@ def test_no_newsgroup_is_named_by_a_stop_word(real):
 
     counts, labels, words = load(real("newsgroups20"))
     found = nembed.explain(counts, labels, feature_names=words, top=3)
+    unnamed = nembed.explain(counts, labels, by="words", top=3)["sci.space"]
+    assert [words[column] for column in features(unnamed)] == features(found["sci.space"])
     assert "hockey" in features(found["rec.sport.hockey"])
     assert not ENGLISH_STOP_WORDS & {word for own in found.values() for word in features(own)}

@@ -37,7 +37,7 @@ class Marker(_Levels):
         The share of either side that has the feature: above zero, or for measurements above the overall mean.
     weight : float
         How much of the score counts for the rank: 1 if at least half of the group supports it, and 0 if one
-        sample alone does.
+        sample alone does. It is also lower for a rate ratio under four, and for a common word.
     """
 
     share_inside: float
@@ -97,6 +97,7 @@ def explain(
         How many features to list for each group; None for all.
     by : {"auto", "features", "words"}, default="auto"
         "auto" ranks the words of a table's texts if its features are an embedding or have no names.
+        "words" also takes counts for those of words, where their names do not show it.
     feature_names : list of str, optional
         By default X's own.
     preprocess, cofactor

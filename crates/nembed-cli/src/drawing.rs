@@ -5,6 +5,7 @@ use nembed::{Dense, Method, Silent};
 use nembed_front::Input;
 use nembed_front::figures::{Coloring, Features, Overview, Wishes};
 use nembed_front::labels::Columns;
+use nembed_front::naming::Named;
 use nembed_io::Column;
 use nembed_plot::{Format, Page};
 
@@ -39,20 +40,18 @@ impl Drawing {
 
     /// Makes names for "cluster" those of a fit's own `clusters`, whatever their column is called.
     pub fn name_clusters(&mut self, clusters: Option<String>) {
-        self.wishes
-            .naming
-            .as_mut()
-            .zip(clusters)
-            .into_iter()
-            .for_each(|(naming, column)| naming.prefer(&column));
+        if let (Some(naming), Some(column)) = (&mut self.wishes.naming, clusters) {
+            naming.prefer(&column);
+        }
     }
 
-    /// The column of the user's names for the classes of one of `labels`, if there are any.
-    pub fn named(&self, labels: Columns, report: &Report) -> Result<Option<Column>> {
-        let Some((place, named)) = self.wishes.named(labels)? else { return Ok(None) };
-        let note = self.wishes.naming.as_ref().and_then(|naming| naming.note(&labels.all[place]));
-        note.inspect(|note| report.line("note", note));
-        Ok(Some(Column::new(unused_name(&named.name, labels.all), named.values)))
+    /// The columns of the user's names for the classes of some of `labels`.
+    pub fn named(&self, labels: Columns, report: &Report) -> Result<Vec<Column>> {
+        let column = |Named { column, note, .. }| {
+            note.inspect(|note| report.line("note", note));
+            Column::new(unused_name(&column.name, labels.all), column.values)
+        };
+        Ok(self.wishes.named(labels)?.into_iter().map(column).collect())
     }
 
     /// Writes every picture of `map`. `html` completes a page that has its columns and its look.

@@ -70,8 +70,8 @@ pub struct Figures {
     /// features, it takes each group's markers
     #[arg(long, value_name = "FILE")]
     heatmap: Vec<PathBuf>,
-    /// Name the clusters, or the classes of another column, by a table such as one with the columns cluster and name.
-    /// The names are written on the map, and a fit adds them to its output and its model
+    /// Name the clusters, or the classes of another column, by a table with the columns cluster and name, such
+    /// as that of the clusters. The names are written on the map, and a fit adds them to its output and its model
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
 }

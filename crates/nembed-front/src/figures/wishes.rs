@@ -9,7 +9,7 @@ use super::coloring::Coloring;
 use super::features::Features;
 use super::overview::Overview;
 use crate::labels::{Columns, Kind, Scored, typed};
-use crate::naming::Naming;
+use crate::naming::{Named, Naming};
 
 /// A picture that is to be drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,8 +72,8 @@ impl Wishes {
             .collect()
     }
 
-    /// The place among `labels` of the column that the naming is of, and its named classes.
-    pub fn named(&self, labels: Columns) -> Result<Option<(usize, Column)>> {
+    /// Those of `labels` whose classes the naming is of.
+    pub fn named(&self, labels: Columns) -> Result<Vec<Named>> {
         let catalog = Catalog { labels: labels.all, features: None };
         let asked = self
             .group_by
@@ -83,20 +83,21 @@ impl Wishes {
             .flat_map(|name| catalog.find_known(name));
         let asked =
             asked.filter_map(|source| if let Source::Label(place) = source { Some(place) } else { None });
-        self.naming.as_ref().map(|naming| naming.apply(labels.all, &Vec::from_iter(asked))).transpose()
+        self.naming.as_ref().map_or(Ok(Vec::new()), |naming| naming.apply(labels.all, &Vec::from_iter(asked)))
     }
 
     /// Looks up the names.
     pub fn resolve(&self, labels: Columns, features: Option<&Features>) -> Result<Coloring> {
-        let Some((place, named)) = self.named(labels)? else { return self.look_up(labels, features) };
+        let named = self.named(labels)?;
+        let Some(first) = named.first() else { return self.look_up(labels, features) };
         let mut all = labels.all.to_vec();
-        all[place].values = named.values;
-        all[..=place].rotate_right(1);
-        let mut wishes = self.clone();
-        wishes.as_classes.push(all[0].name.clone());
+        named.iter().for_each(|own| all[own.place].values = own.column.values.clone());
+        all[..=first.place].rotate_right(1);
+        let names = Vec::from_iter(named.iter().map(|own| labels.all[own.place].name.clone()));
+        let wishes = Self { as_classes: [&self.as_classes[..], &names].concat(), ..self.clone() };
         let mut coloring = wishes.look_up(Columns { all: &all, chosen: labels.chosen.max(1) }, features)?;
         for column in coloring.labels.iter_mut().chain(&mut coloring.colors) {
-            column.is_written_on_map = column.name == all[0].name;
+            column.is_written_on_map = names.contains(&column.name);
         }
         Ok(coloring)
     }

@@ -20,7 +20,7 @@ pub enum By {
     Auto,
     /// The input's features.
     Features,
-    /// The words of its texts.
+    /// The words of its texts. Without texts, its counts are taken for those of words.
     Words,
 }
 
@@ -48,8 +48,11 @@ impl<'a> Marking<'a> {
         };
         match wants_words.then(|| texts(input)).flatten() {
             Some(texts) => Ok(Self::of_words(Words::of(&texts, observer)?)),
+            None if by == By::Words && has_features && contrast(input, method).is_ratio() => {
+                Ok(Self { contrast: Contrast::WordRatio, ..Self::of_features(input, method) })
+            }
             None if by == By::Words => {
-                Err(Error::Input("the input has no texts whose words could be ranked".into()))
+                Err(Error::Input("the input has neither texts nor counts of words".into()))
             }
             None if !has_features => {
                 Err(Error::Input("markers need features or texts, not distances".into()))

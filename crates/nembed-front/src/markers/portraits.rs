@@ -1,6 +1,6 @@
 //! What a table of clusters says about each: its top features and, for texts, a name and typical documents.
 
-use nembed::explain::{Contrast, Group, Words};
+use nembed::explain::{Contrast, Words};
 use nembed::{Method, Metric, Observer, Result};
 use nembed_plot::are_named;
 
@@ -45,17 +45,19 @@ pub fn portraits(
     // Named features come last, since they are then the markers, and the words only name the group.
     for marking in words.map(Marking::of_words).into_iter().chain(features) {
         let are_words = marking.contrast == Contrast::WordRatio;
+        let name = |feature: u32| marking.name(feature);
         let found = marking.rank(levels, if are_words { WORDS } else { FEATURES }, observer)?;
         for ((found, labels), portraits) in found.iter().zip(levels).zip(&mut portraits) {
             for group in &found.groups {
-                portraits[group.label as usize].features = listed(&marking, group);
+                portraits[group.label as usize].features =
+                    group.telling(marking.contrast, name).take(FEATURES).collect();
             }
             if are_words {
                 for (group, typical) in
                     found.groups.iter().zip(found.typical(&marking.values, labels, TYPICAL)?)
                 {
                     let portrait = &mut portraits[group.label as usize];
-                    portrait.name = Some(group.name(marking.names.as_deref().unwrap_or_default()));
+                    portrait.name = Some(group.name(marking.contrast, name));
                     let text = |&row: &u32| Some(texts.as_ref()?[row as usize].clone());
                     (portrait.documents, portrait.typical) =
                         (typical.iter().filter_map(text).collect(), typical);
@@ -64,19 +66,4 @@ pub fn portraits(
         }
     }
     Ok(portraits)
-}
-
-fn listed(marking: &Marking, group: &Group) -> Vec<String> {
-    let telling =
-        group.markers.iter().filter(|marker| marking.contrast.strength(marker) > 0.0).take(FEATURES);
-    let arrow = |score: f64| {
-        if marking.contrast.has_absences() {
-            ""
-        } else if score > 0.0 {
-            "↑"
-        } else {
-            "↓"
-        }
-    };
-    telling.map(|marker| marking.name(marker.feature) + arrow(marker.score)).collect()
 }

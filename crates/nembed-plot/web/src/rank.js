@@ -85,8 +85,10 @@ export async function compareGroups(source, { codes, count, wholeCodes, wholes }
       const base = areMeasured ? outside : 0;
       const excess = sum - size * base;
       const supported = Math.min(1, 2 * support(excess, own.squares[group] - base * (sum + excess), size));
+      const telling = contrast === "rate_ratio" ? Math.min(1, score / 2) : 1;
       const shareOutside = (all.above[whole] - own.above[group]) / rest;
-      const weight = (!areMeasured && score < 0 ? 1 : supported) * Math.max(0, 1 - shareOutside / commonplace);
+      const weight =
+        (!areMeasured && score < 0 ? 1 : supported * telling) * Math.max(0, 1 - shareOutside / commonplace);
       if (areWords && !(weight * score > 0)) continue;
       const levels = { inside: inside + feature.offset, outside: outside + feature.offset };
       const marker = { feature, score, ...levels, shareInside: own.above[group] / size, shareOutside, weight };

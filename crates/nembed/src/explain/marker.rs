@@ -70,7 +70,7 @@ pub struct Marker {
     #[serde(default)]
     pub share_outside: f64,
     /// How much of the score counts for the rank: 1 if at least half of the group supports it, and 0 if one sample
-    /// alone does.
+    /// alone does. It is also lower for a rate ratio under four, and for a word that is common outside.
     #[serde(default)]
     pub weight: f64,
 }

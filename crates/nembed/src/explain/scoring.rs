@@ -6,6 +6,9 @@ use crate::{Error, Result};
 
 /// A feature's score counts in full once this share of the group supports it.
 const MOST: f64 = 0.5;
+/// A ratio of counts counts in full from fourfold. Otherwise a feature that all samples have, and so all support, would
+/// beat a specific one by being a little higher.
+const TELLING_SCORE: f64 = 2.0;
 /// Added to both rates of counts: a ratio between rates far below one count in ten samples marks nothing.
 const PSEUDO_COUNT: f64 = 0.1;
 
@@ -118,11 +121,14 @@ impl<'a> Whole<'a> {
         let base = if self.contrast.has_absences() { 0.0 } else { outside };
         let sum = own.values - sizes[0] * base;
         let squares = own.squares - base * (own.values + sum);
+        let supported = (support(sum, squares, sizes[0]) / MOST).min(1.0);
         let weight = if self.contrast.has_absences() && score < 0.0 {
             // No stray sample can make a group lack a feature.
             1.0
+        } else if self.contrast == Contrast::RateRatio {
+            supported * (score / TELLING_SCORE).min(1.0)
         } else {
-            (support(sum, squares, sizes[0]) / MOST).min(1.0)
+            supported
         };
         let center = self.source.centers.get(feature).unwrap_or(&0.0);
         Marker {

@@ -69,6 +69,9 @@ fn plain(values: &[f64], depths: &[f64], is_inside: &[bool], contrast: Contrast)
     let terms = Vec::from_iter(side(values, true).iter().map(|value| value - base));
     let carriers = terms.iter().sum::<f64>().powi(2) / terms.iter().map(|term| term * term).sum::<f64>();
     let weight = (2.0 * (carriers - 1.0) / (terms.len() as f64 - 1.0)).clamp(0.0, 1.0);
+    let pseudo_count = 0.1 + 1.0 / terms.len() as f64;
+    let telling = (((inside + pseudo_count) / (outside + pseudo_count)).log2() / 2.0).min(1.0);
+    let weight = if contrast.is_ratio() { weight * telling } else { weight };
     let weight = if contrast.has_absences() && inside < outside { 1.0 } else { weight };
     [inside, outside, mean(&side(&has, true)), mean(&side(&has, false)), weight]
 }

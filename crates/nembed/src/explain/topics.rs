@@ -1,21 +1,27 @@
-//! What the markers of texts say about their groups: a name, and typical texts.
+//! What markers say about their groups: a name, and typical texts.
 
 use std::collections::HashSet;
 
-use super::marker::{Explanation, Group};
+use super::marker::{Contrast, Explanation, Group};
 use crate::parallel::Parallel;
 use crate::quality::check_labels;
 use crate::{Data, Result};
 
-/// How many words a name has.
-const NAMING_WORDS: usize = 3;
+/// How many markers a name has.
+const NAMING_MARKERS: usize = 3;
 
 impl Group {
-    /// Its best few markers between commas, given the `names` of all features.
-    pub fn name(&self, names: &[String]) -> String {
-        let words =
-            self.markers.iter().filter_map(|marker| Some(names.get(marker.feature as usize)?.as_str()));
-        Vec::from_iter(words.take(NAMING_WORDS)).join(", ")
+    /// Its markers that tell anything, the best first, each by its feature's `name`. A measurement's is followed by ↑ or ↓.
+    pub fn telling(&self, contrast: Contrast, name: impl Fn(u32) -> String) -> impl Iterator<Item = String> {
+        self.markers.iter().filter(move |marker| contrast.strength(marker) > 0.0).map(move |marker| {
+            let arrow = if marker.score > 0.0 { "↑" } else { "↓" };
+            name(marker.feature) + if contrast.has_absences() { "" } else { arrow }
+        })
+    }
+
+    /// The first three of those between commas.
+    pub fn name(&self, contrast: Contrast, name: impl Fn(u32) -> String) -> String {
+        Vec::from_iter(self.telling(contrast, name).take(NAMING_MARKERS)).join(", ")
     }
 }
 

@@ -200,7 +200,7 @@ fn each_option_of_a_figure_acts_on_each_kind_of_picture_or_is_refused() {
         "-o out/a.png --dpi 30",
         "-o out/a.html",
         "--dot-plot out/dots.png --dpi 30",
-        "--heatmap out/heat.svg",
+        "--heatmap out/heat.png --dpi 30",
     ] {
         let line = format!("plot map.csv --data t.csv {picture}");
         for (name, _) in options("plot").into_iter().filter(|option| option.1 == "Figures") {
