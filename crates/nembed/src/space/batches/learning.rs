@@ -10,7 +10,10 @@ use crate::linalg::dot;
 use crate::random::Rng;
 use crate::{Progress, Result};
 
-const ROWS_PER_CLUSTER: usize = 30;
+/// Smaller clusters follow noise, and pull a type that a batch partly lacks onto its neighbor. But a small input has so many
+/// clusters of half that size, so that each type has its own.
+const ROWS_PER_CLUSTER: usize = 60;
+const FEW_CLUSTERS: usize = 10;
 /// Rounds that only move the clusters. They start on outlying rows, and with few rounds those of different batches would
 /// stay together and pass for a shared type.
 const FIRST_ROUNDS: usize = 15;
@@ -21,8 +24,8 @@ const REACHING_ROUNDS: usize = 3;
 const LAST_ROUNDS: usize = 3;
 /// The softness of a row whose clusters hold no other batch. It reaches a type that lies up to about 50° away.
 const REACHING_SOFTNESS: f32 = 3.0 * SOFTNESS;
-/// θ: how strongly a row prefers the clusters that lack its batch. Harmony's 2 mixes the stages of worm_embryo,
-/// whose batches are of different ages.
+/// θ: how strongly a row prefers the clusters that lack its batch. Harmony's 2 mixes the types of worm_embryo
+/// more, whose batches are of different ages.
 const DIVERSITY: f64 = 1.5;
 const BALANCING_STEPS: usize = 4;
 
@@ -34,7 +37,8 @@ pub(super) fn learn(
     progress: &Progress,
 ) -> Result<(Mixture, Vec<Effect>)> {
     let (rows, width) = (groups.iter().map(|group| group.rows.rows()).sum::<usize>(), groups[0].rows.cols());
-    let design = Design::new(groups, batches, (rows / ROWS_PER_CLUSTER).min(MOST_CLUSTERS));
+    let count = (rows / ROWS_PER_CLUSTER).clamp(FEW_CLUSTERS, MOST_CLUSTERS).min(2 * rows / ROWS_PER_CLUSTER);
+    let design = Design::new(groups, batches, count);
     let mut blocks =
         Vec::from_iter(groups.iter().flat_map(|group| {
             blocks::split(&group.rows, group.batch, design.clusters[group.condition].clone())

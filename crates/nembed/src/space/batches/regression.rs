@@ -23,7 +23,7 @@ const LONG_BESIDE_COMMON: f64 = 10.0;
 /// right angles.
 const LONG_BESIDE_LENGTH: f64 = 1.2;
 /// The trust falls with this power of the square, so that a gap is either closed or left, and seldom halved.
-const STEEPNESS: i32 = 6;
+const STEEPNESS: i32 = 12;
 const STEPS: usize = 10;
 
 /// One batch's part in the clusters.
