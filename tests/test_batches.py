@@ -265,6 +265,7 @@ def test_the_command_takes_sheets_and_exports_and_scores_the_correction(command,
     assert re.search("drug .* is confounded.*--preserve", command(*fit, "-o", "map.csv").stderr)
     summary = command(*fit, "--preserve", "drug", "-o", "map.csv", "--corrected", "latent.csv").stderr
     assert "confounded" not in summary
+    assert re.search("scores .* space: .*, corrected for file within each drug", summary)
     assert list(pd.read_csv(tmp_path / "map.csv").drug) == list(trial.obs.drug)
     latent = pd.read_csv(tmp_path / "latent.csv")[[f"m{col}" for col in range(20)]]
     assert np.allclose(

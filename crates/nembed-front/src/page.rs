@@ -9,7 +9,7 @@ use crate::agreement::{self, Agreement};
 use crate::input::Input;
 use crate::labels::Scored;
 use crate::markers::{contrast, feature_values};
-use crate::{supervision, words};
+use crate::{batches, supervision, words};
 
 /// An input as a method sees it: the space in which its maps are judged.
 pub struct Truth<'a> {
@@ -40,7 +40,7 @@ impl<'a> Truth<'a> {
         let used = Preparation { pca: space.components(), ..common.preparation.clone() };
         Ok(Scores {
             quick,
-            space: words::space(&used, quick.metric),
+            space: words::space(&used, quick.metric) + &batches::corrected_for(self.neighborhood.points()),
             labels: agreement::score(&[map], labels, quality::NEIGHBORS, common.seed, &Silent)?.concat(),
             caveat: supervision::caveat(self.neighborhood.points()),
         })
