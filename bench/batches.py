@@ -183,43 +183,43 @@ def scaling(_: argparse.Namespace) -> None:
     print(f"{times[1][1] / times[0][1]:.1f} times the CPU time")
 
 
-def restraint(_: argparse.Namespace) -> None:
-    def maps(counts: Any, batches: Any) -> list[Any]:
-        plain = nembed.TSNE().fit_transform(components(counts, 0), batch=batches)
-        return [nembed.PSNE().fit_transform(counts, batch=batches), plain]
+def restraint(options: argparse.Namespace) -> None:
+    def show(
+        title: str, counts: Any, batches: Any, score: Callable[[Any], float], change: bool = False
+    ) -> None:
+        """Prints the mean score of p-SNE's and t-SNE's maps, or its change from that without `batch`."""
+        cells = []
+        for kind, values in [(nembed.PSNE, counts), (nembed.TSNE, components(counts, 0))]:
+            fits = [kind(random_state=seed).fit_transform for seed in range(options.seeds)]
+            after = np.mean([score(fit(values, batch=batches)) for fit in fits])
+            cells.append(after - np.mean([score(fit(values)) for fit in fits]) if change else after)
+        print(f"| {title} | {cells[0]:.3f} | {cells[1]:.3f} |", flush=True)
 
-    def show(title: str, values: list[float]) -> None:
-        print(f"{title}: p-SNE {values[0]:.3f}, t-SNE {values[1]:.3f}", flush=True)
+    def accuracy(layout: Any, labels: Any) -> float:
+        return float(vote(layout, labels).mean())
 
+    print("purity: p-SNE, t-SNE")
     counts, labels, batches = load("mixology_cells")
-    partial = [label for label in np.unique(labels) if len(set(batches[labels == label])) < len(set(batches))]
-    show(
-        "purity of the lines that some batches lack",
-        [purity(m, labels, partial) for m in maps(counts, batches)],
-    )
-    for name, (first, second), other_batch in [("mixology_cells", (1, 2), 4), ("pbmc_3tech", (0, 1), 1)]:
+    lacking = [label for label in np.unique(labels) if len(set(batches[labels == label])) < len(set(batches))]
+    show("the lines that some batches lack", counts, batches, partial(purity, labels=labels, classes=lacking))
+    for name, pair, other_batch in [("mixology_cells", (1, 2), 4), ("pbmc_3tech", (0, 1), 1)]:
         counts, labels, batches = load(name)
-        rows = ((batches == 0) & (labels != first)) | ((batches == other_batch) & (labels != second))
-        found = [
-            purity(layout, labels[rows], (first, second)) for layout in maps(counts[rows], batches[rows])
-        ]
-        show(f"purity of two types of {name} that share no batch", found)
+        rows = ((batches == 0) & (labels != pair[0])) | ((batches == other_batch) & (labels != pair[1]))
+        score = partial(purity, labels=labels[rows], classes=pair)
+        show(f"two types of {name} that share no batch", counts[rows], batches[rows], score)
+    print("change in label accuracy: p-SNE, t-SNE")
     for name in ["pbmc_facs", "worm_embryo", "atac_marrow"]:
         counts, labels, batches = load(name)
         if name != "atac_marrow":
             batches = np.random.default_rng(0).integers(4, size=len(labels))
-        pairs = zip(maps(counts, None), maps(counts, batches), strict=True)
-        gains = [vote(after, labels).mean() - vote(before, labels).mean() for before, after in pairs]
-        show(
-            f"change of accuracy on {name}, {'donors' if name == 'atac_marrow' else 'random batches'}", gains
-        )
+        title = f"{name}, {'donors' if name == 'atac_marrow' else 'random batches'}"
+        show(title, counts, batches, partial(accuracy, labels=labels), change=True)
     for name in ["pbmc_facs", "pancreas_trajectory"]:
-        counts, labels, _batches = load(name)
+        counts, labels, _ = load(name)
         rng = np.random.default_rng(0)
         batches = rng.random(len(labels)) < rng.permutation(np.linspace(0.1, 0.9, labels.max() + 1))[labels]
-        pairs = zip(maps(counts, None), maps(counts, batches), strict=True)
-        gains = [vote(after, labels).mean() - vote(before, labels).mean() for before, after in pairs]
-        show(f"change of accuracy on {name}, batches that differ in their shares of the types alone", gains)
+        title = f"{name}, batches that differ in their shares of the types alone"
+        show(title, counts, batches, partial(accuracy, labels=labels), change=True)
 
 
 def unseen(_: argparse.Namespace) -> None:
@@ -245,12 +245,10 @@ def speed(options: argparse.Namespace) -> None:
     shifts = rng.normal(size=(4, 1, 50)) * 0.6 + rng.normal(size=(4, 20, 50)) * 0.2
     points = (rng.normal(size=(20, 50)) * 2)[kinds] + shifts[batches, kinds]
     points = (points + rng.normal(size=(rows, 50)) * 3 / np.arange(1, 51) ** 0.5).astype(np.float32)
-    model = nembed.UMAP(n_epochs=1, init="random")
-    model.fit(points, batch=batches)
-    print(
-        f"correcting {rows} × 50: harmonypy {seconds(timed(lambda: harmony(points, batches))[1])},", end=" "
-    )
-    print(f"nembed {model.timings_['prepare']:.2f} s with the rest of its preparation", flush=True)
+    fit = partial(nembed.UMAP(n_epochs=1, init="random").fit, points)
+    added = timed(partial(fit, batch=batches))[1] - timed(fit)[1]
+    theirs = timed(partial(harmony, points, batches))[1]
+    print(f"{rows} × 50: batch adds {seconds(added)} to a fit, and harmonypy takes {seconds(theirs)}")
     for name in ["pbmc_3tech", "atac_marrow"]:
         counts, _, donors = load(name)
         # The median of seven, since a fit is over in an instant.
@@ -269,7 +267,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--rows", type=int, default=200_000, help="of the timed input")
     parser.add_argument(
-        "--seeds", type=int, default=3, help="over which the correction's figures are averaged"
+        "--seeds", type=int, default=3, help="over which correction and restraint are averaged"
     )
     options = parser.parse_args()
     warnings.simplefilter("ignore")
