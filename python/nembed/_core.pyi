@@ -52,8 +52,8 @@ class Job:
         fetched: _Arrays,
         map: _Floats,
         labels: list[tuple[str, list[str], _Ids]],
-        query: Query,
-        cells: _Table,
+        query: tuple[Query, _Table],
+        false_alarms: float,
         watcher: _Watcher,
     ) -> Changes: ...
 

@@ -38,7 +38,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from . import _anndata, _arrays, _batches, _core, _graph, _input, _labels, _scanpy, _settings
+from . import _anndata, _arrays, _batches, _core, _graph, _input, _labels, _placement, _scanpy, _settings
 from ._anndata import Cells
 from ._estimator import Estimator
 from ._parameters import Init
@@ -179,13 +179,15 @@ def ingest(
     key: str | None = None,
     layer: str | None = None,
     batch_key: str | list[str] | None = None,
+    false_alarms: float = _placement.FALSE_ALARMS,
     copy: bool = False,
 ) -> "AnnData | None":
     """Places `query` on the map of `reference`, which does not change.
 
-    The positions go to the same key of `query.obsm`, and each sample's novelty to `obs["novelty"]`. The
-    reference's scaling by `scanpy.pp.scale` and its PCA are repeated on the query, which must be normalized
-    as the reference was before them.
+    The positions go to the same key of `query.obsm`, each sample's novelty to `obs["novelty"]`, and whether
+    it is of a kind that the reference lacks to `obs["is_novel"]`. `uns["ingest"]["summary"]` counts those, and
+    there is a warning if they form a group. The reference's scaling by `scanpy.pp.scale` and its PCA are
+    repeated on the query, which must be normalized as the reference was before them.
 
     Parameters
     ----------
@@ -199,7 +201,10 @@ def ingest(
     batch_key : str or list of str, optional
         Columns of `query.obs` whose batches are corrected. If the reference was corrected, the default is
         its own `batch_key`, or the whole query as one new batch where the query lacks that.
+    false_alarms : float, default=0.05
+        The share of ordinary samples that may be called novel.
     """
+    rate = _placement.rate(false_alarms)
     new, known = _cells(query, "query"), _cells(reference, "reference")
     job = _core.Job.for_stored(known, key, True)
     names = [obs] if isinstance(obs, str) else list(obs or [])
@@ -210,7 +215,7 @@ def ingest(
     positions = _arrays.coordinates(reference.obsm[json.loads(job.needs())["map"]], "the map")
     cells = _scanpy.values(query, json.loads(plan.source()))
     with Watcher() as watcher:
-        changes = job.ingest(_scanpy.fetch(reference, job), positions, labels, plan, cells, watcher)
+        changes = job.ingest(_scanpy.fetch(reference, job), positions, labels, (plan, cells), rate, watcher)
     query = _changed(query, changes, copy)
     for name, (classes, _) in encoded.items():
         typed = query.obs[name].cat.rename_categories({str(value): value for value in classes})

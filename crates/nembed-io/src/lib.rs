@@ -30,7 +30,9 @@ pub use base::{
     ReadOptions, Result, Values, limits,
 };
 pub use inputs::{check_output, spare_inputs};
-pub use read::{Table, TableColumn, read, read_chunks, read_columns, read_from, read_map, read_table};
+pub use read::{
+    Table, TableColumn, larger_chunks, read, read_chunks, read_columns, read_from, read_map, read_table,
+};
 pub use write::{
     MapWriter, check_map_output, check_map_samples, write_fcs_with_markers, write_map, write_map_with,
     write_table,

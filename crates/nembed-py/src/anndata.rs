@@ -219,8 +219,8 @@ impl Job {
         fetched: Fetched,
         map: PyReadonlyArray2<f32>,
         labels: Vec<(String, Vec<String>, PyReadonlyArray1<u32>)>,
-        query: Bound<Query>,
-        cells: Source,
+        (query, cells): (Bound<Query>, Source),
+        false_alarms: f64,
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<Changes<'py>> {
         let (selection, Query { query, outline }) = (&self.selection, query.get());
@@ -232,7 +232,7 @@ impl Job {
         let labels = labels.collect::<PyResult<_>>()?;
         let placed = watched(watcher, |observer| {
             let model = anndata::restore(selection, &arrays, &map, observer)?;
-            anndata::ingest(model, labels, (query, outline), &cells, observer)
+            anndata::ingest(model, labels, (query, outline), &cells, Some(false_alarms), observer)
         });
         changes(watcher.py(), placed?)
     }
@@ -252,6 +252,7 @@ fn changes<'py>(py: Python<'py>, changes: Vec<Change<'static>>) -> PyResult<Chan
             Entry::Plain(value) => ("json", value.to_string().into_bound_py_any(py)?),
             Entry::Dense(dense) => ("array", table(py, dense)?.into_any()),
             Entry::Numbers(numbers) => ("array", PyArray1::from_vec(py, numbers).into_any()),
+            Entry::Truths(truths) => ("array", PyArray1::from_vec(py, truths).into_any()),
             Entry::Classes(labels) => {
                 ("classes", (PyArray1::from_vec(py, labels.codes), labels.classes).into_bound_py_any(py)?)
             }

@@ -15,7 +15,7 @@ use super::stored::Stored;
 use crate::fit::{Extras, fit};
 use crate::input::Input;
 use crate::labels::assigned;
-use crate::place::{NOVELTY, Wishes, place};
+use crate::place::{IS_NOVEL, NOVELTY, Wishes, place};
 use crate::request::Request;
 use crate::words;
 
@@ -166,14 +166,23 @@ pub fn ingest(
     labels: Vec<Labels>,
     (query, outline): (&Query, &Outline),
     cells: &Input,
+    false_alarms: Option<f64>,
     observer: &dyn Observer,
 ) -> Result<Vec<Change<'static>>> {
     let (method, keys) = (words::short_name(model.method().name()), &query.keys);
     let model = labels.into_iter().map(assigned).try_fold(model.without_labels(), Model::with_labels)?;
     let labels = model.labels().to_vec();
-    let placed = place(&model.into(), &query.prepare(cells, observer)?, Wishes::default(), observer)?;
+    let wishes = Wishes { false_alarms, ..Wishes::default() };
+    let placed = place(&model.into(), &query.prepare(cells, observer)?, wishes, observer)?;
+    let summary = placed.novel_count.to_string();
+    if placed.novel_count.has_group() {
+        observer.notice(&summary);
+    }
 
-    let mut columns = vec![(NOVELTY.to_owned(), Entry::Numbers(placed.novelty))];
+    let mut columns = vec![
+        (NOVELTY.to_owned(), Entry::Numbers(placed.novelty)),
+        (IS_NOVEL.to_owned(), Entry::Truths(placed.is_novel)),
+    ];
     for (labels, found) in labels.into_iter().zip(placed.labels) {
         let (name, confidence) = (labels.name.clone(), format!("{}_confidence", labels.name));
         columns.push((name, Entry::Classes(Labels { codes: found.codes, ..labels })));
@@ -197,7 +206,7 @@ pub fn ingest(
         Change::Put(
             Slot::Uns,
             "ingest".into(),
-            Entry::Plain(json!({"params": {"key": keys.uns}, "obs": written})),
+            Entry::Plain(json!({"params": {"key": keys.uns}, "obs": written, "summary": summary})),
         ),
     ]);
     Ok(changes)

@@ -34,8 +34,10 @@ impl NovelCount {
 impl fmt::Display for NovelCount {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { samples, novel, in_groups, false_alarms } = *self;
-        let (noun, verb) =
-            (if samples == 1 { "sample" } else { "samples" }, if novel == 1 { "is" } else { "are" });
+        let (noun, verb) = (
+            if samples == 1 { "sample" } else { "samples" },
+            if novel == 1 || samples == 1 { "is" } else { "are" },
+        );
         write!(out, "{novel} of {samples} {noun} {verb} novel")?;
         let (percent, expected) = ((100.0 * false_alarms) as f32, (false_alarms * samples as f64).round());
         write!(out, ", at up to {percent}% false alarms")?;

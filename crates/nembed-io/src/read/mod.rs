@@ -3,6 +3,7 @@
 mod foreign;
 mod frame;
 mod join;
+mod larger;
 mod open;
 mod refine;
 mod table;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use frame::{TableColumn, read_columns};
 use join::{Joiner, Namer, join, make_names_unique};
+pub use larger::larger_chunks;
 use open::{guarded, open, open_source};
 use refine::{finish, refine, whole};
 pub use table::{Table, read_table};

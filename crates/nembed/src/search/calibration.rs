@@ -77,20 +77,22 @@ pub(super) fn share_within<E: PartialOrd>(needs: &[E], effort: E) -> Option<f64>
     Some(needs.iter().filter(|&need| *need <= effort).count() as f64 / needs.len() as f64)
 }
 
-/// The outcome of the last calibration, with the number of neighbors that it was made for.
-pub(super) struct Calibrated<T>(Mutex<Option<(usize, T)>>);
+/// The outcome of each calibration, with the number of neighbors that it was made for. A placer asks for two in turn.
+pub(super) struct Calibrated<T>(Mutex<Vec<(usize, T)>>);
 
 impl<T: Clone> Calibrated<T> {
     pub fn new() -> Self {
-        Self(Mutex::new(None))
+        Self(Mutex::default())
     }
 
     /// `calibrate` runs outside the lock: a thread that waits for parallel work may take up another search.
     pub fn get(&self, k: usize, calibrate: impl FnOnce() -> Result<T>) -> Result<T> {
-        let last = || self.0.lock().expect("nothing panics under this lock");
-        let known = last().clone().filter(|&(known, _)| known == k);
-        let outcome = known.map_or_else(calibrate, |(_, outcome)| Ok(outcome))?;
-        *last() = Some((k, outcome.clone()));
+        let all = || self.0.lock().expect("nothing panics under this lock");
+        if let Some((_, outcome)) = all().iter().find(|(known, _)| *known == k) {
+            return Ok(outcome.clone());
+        }
+        let outcome = calibrate()?;
+        all().push((k, outcome.clone()));
         Ok(outcome)
     }
 }
@@ -98,6 +100,14 @@ impl<T: Clone> Calibrated<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_number_of_neighbors_is_calibrated_once() {
+        let calibrated = Calibrated::new();
+        let outcomes = [(15, 'a'), (91, 'b'), (15, 'c'), (91, 'd')]
+            .map(|(k, new)| calibrated.get(k, || Ok(new)).unwrap());
+        assert_eq!(outcomes, ['a', 'b', 'a', 'b']);
+    }
 
     #[test]
     fn the_effort_reaches_the_target_or_past_the_usual_one_the_least_recall() {

@@ -20,6 +20,10 @@ use crate::training::Training;
 use crate::wording::{self, Names};
 use picture::Overlay;
 
+/// The samples of a chunk are the evidence that some of them are novel, so it holds thousands even of wide ones.
+const CHUNK_SAMPLES: usize = 1 << 16;
+const CHUNK_BYTES: usize = 64 << 20;
+
 #[derive(Debug, Args)]
 pub struct Transform {
     /// A model from --save-model, or from Python's save
@@ -139,7 +143,8 @@ impl Transform {
             batches = input.batches;
             Box::new(std::iter::once(Ok(all)))
         } else {
-            Box::new(nembed_io::read_chunks(&self.inputs, &options)?.map(|chunk| Ok(chunk?)))
+            let chunks = nembed_io::read_chunks(&self.inputs, &options)?;
+            Box::new(nembed_io::larger_chunks(chunks, CHUNK_SAMPLES, CHUNK_BYTES).map(|chunk| Ok(chunk?)))
         };
         let Some(mut first) = chunks.next().transpose()?.filter(|chunk| chunk.data.rows() > 0) else {
             bail!("the input has no samples to place");

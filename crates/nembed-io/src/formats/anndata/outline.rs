@@ -93,6 +93,8 @@ pub enum Entry<'a> {
     Sparse(Csr<'a>),
     /// A number for each cell.
     Numbers(Vec<f32>),
+    /// Yes or no for each cell.
+    Truths(Vec<bool>),
     /// A class for each cell.
     Classes(Labels),
 }
@@ -116,6 +118,7 @@ impl Change<'_> {
             Entry::Dense(dense) => Entry::Dense(Dense::into_owned(dense)),
             Entry::Sparse(sparse) => Entry::Sparse(Csr::into_owned(sparse)),
             Entry::Numbers(numbers) => Entry::Numbers(numbers),
+            Entry::Truths(truths) => Entry::Truths(truths),
             Entry::Classes(labels) => Entry::Classes(labels),
         };
         match self {

@@ -1,17 +1,10 @@
-//! The other samples of a call as evidence.
-//!
-//! Noise hides a new kind in any one sample's distances. But the samples of that kind are each other's neighbors, with few
-//! training samples among them. So new and training samples are pooled, and each is scored by how crowded with new ones its
-//! neighborhood is. A known kind that has become more common is crowded too, but so are its training samples. The null is
-//! therefore the training samples' scores, each weighted by how many new samples it is near to, as in conformal
-//! prediction under covariate shift (Tibshirani et al. 2019).
+//! The verdict on each sample of a call, from its own novelty and from the company that it keeps.
 
 use std::sync::Arc;
 
 use super::groups;
-use super::null::Null;
 use super::overfit::Overfit;
-use crate::linalg::quantile;
+use super::pool::Pool;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::search::{Geometry, Index, Search, finite_mean};
@@ -26,18 +19,18 @@ const MOST_NEW: usize = 16_384;
 const BALANCE: usize = 2;
 /// But so many training samples are drawn from all over the model, for a null that resolves small rates.
 const FEWEST_TRAINING: usize = 200;
-/// What one standard deviation of a neighbor's outlier factor adds to its crowding. It tells most where kinds overlap, as
-/// in texts. More raises the false alarms, since the null's samples are hubs, whose factors are low.
-const OUTLIER_WEIGHT: f32 = 0.05;
 /// The most of the false alarms that this test may spend. The rest are left to find samples that are novel on their own.
-const MOST_SPENT: f32 = 0.8;
-/// The p-values from which trust falls: the geometric mean of this test's around a sample, and the sample's own. Trust goes
-/// with that power of them. These cost ordinary samples about 0.03 of their confidence, on average.
-const CROWDED: f32 = 0.25;
-const OUTLYING: f32 = 0.1;
-const TRUST_POWER: f32 = 0.3;
-/// A lower p-value of one neighbor says no more, and would drown those of the others.
-const LEAST_P_VALUE: f32 = 0.002;
+const MOST_SPENT: f32 = 0.7;
+/// The p-values from which trust falls: the harmonic mean of this test's around a sample, and the sample's own. Trust goes
+/// with that power of them. On `bench/new_samples.py` these cost known samples about 0.03 of their confidence, and
+/// lower ones leave over an eighth of a missing class confident.
+const CROWDED: f32 = 0.18;
+const OUTLYING: f32 = 0.12;
+const TRUST_POWER: f32 = 0.25;
+/// This is added to each p-value in that mean, which one of them would else decide.
+const LEAST_P_VALUE: f32 = 0.01;
+/// A group is seldom a false alarm, so its members keep only this share of their trust.
+const TRUST_IN_GROUP: f32 = 0.25;
 
 /// What is concluded of a new sample.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +39,12 @@ pub(in crate::model) struct Verdict {
     pub is_in_group: bool,
     /// The factor on the confidence in its labels, from 1 for an ordinary sample to 0 for a plainly novel one.
     pub trust: f32,
+}
+
+impl Verdict {
+    fn in_group(self, is_in_group: bool) -> Self {
+        Self { is_in_group, trust: self.trust * if is_in_group { TRUST_IN_GROUP } else { 1.0 }, ..self }
+    }
 }
 
 /// How many new samples have each training point among their neighbors.
@@ -156,7 +155,12 @@ impl Company<'_> {
         let p_values = (0..pooled).par_map(|member| pool.null.p_value(pool.member_score(member)));
         let verdict = |own: f32, p_value: f32, neighbors: &[u32]| {
             let around = neighbors.iter().filter_map(|&other| p_values.get(other as usize)).chain([&p_value]);
-            self.verdict(own, spent, p_value, finite_mean(around.map(|p| (p + LEAST_P_VALUE).ln())).exp())
+            self.verdict(
+                own,
+                spent,
+                p_value,
+                finite_mean(around.map(|p| (p + LEAST_P_VALUE).recip())).recip(),
+            )
         };
         let mut verdicts = (0..pooled).par_map(|row| verdict(own[row], p_values[row], pool.lists.row(row).0));
         let is_in_group = groups::find(
@@ -166,7 +170,7 @@ impl Company<'_> {
             },
             |member| pool.contrast(member),
         );
-        verdicts.iter_mut().zip(&is_in_group).for_each(|(verdict, &is)| verdict.is_in_group = is);
+        verdicts.iter_mut().zip(&is_in_group).for_each(|(verdict, &is)| *verdict = verdict.in_group(is));
 
         for first in (pooled..new.count()).step_by(MOST_NEW) {
             let found = index.query(&part(first..new.count().min(first + MOST_NEW)), k, observer)?;
@@ -175,7 +179,7 @@ impl Company<'_> {
                 let verdict =
                     verdict(own[first + row], pool.null.p_value(pool.score(neighbors, None)), neighbors);
                 let joins = neighbors.iter().any(|&other| is_in_group.get(other as usize) == Some(&true));
-                Verdict { is_in_group: verdict.is_novel && joins, ..verdict }
+                verdict.in_group(verdict.is_novel && joins)
             }));
         }
         Ok(verdicts)
@@ -191,96 +195,4 @@ impl Company<'_> {
             trust: (own / OUTLYING).min(around / CROWDED).min(1.0).powf(TRUST_POWER),
         }
     }
-}
-
-/// New points, and after them training points.
-struct Pool {
-    members: usize,
-    /// Each point's neighbors in the pool, and each new one's among the training points alone.
-    lists: Neighbors,
-    nearest_training: Neighbors,
-    /// How many of each point's neighbors are new.
-    new_neighbors: Vec<u32>,
-    /// What each point's outlier factor adds to its crowding.
-    outlying: Vec<f32>,
-    null: Null,
-}
-
-impl Pool {
-    fn new(
-        lists: Neighbors,
-        new: &Points,
-        training: &Points,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let (members, index) = (new.count(), Index::new(training, Search::Auto, seed, observer)?);
-        let among_training = index.neighbors(lists.k(), observer)?;
-        let nearest_training = index.query(new, lists.k(), observer)?;
-        let count_new =
-            |point| lists.row(point).0.iter().filter(|&&other| (other as usize) < members).count() as u32;
-        let mut weights = vec![0.0; training.count()];
-        nearest_training.indices().iter().for_each(|&point| weights[point as usize] += 1.0);
-        let mut pool = Self {
-            members,
-            new_neighbors: (0..lists.rows()).par_map(count_new),
-            outlying: outlying(&nearest_training, &among_training),
-            null: Null::new(std::iter::empty()),
-            lists,
-            nearest_training,
-        };
-        let scores = (members..pool.lists.rows()).par_map(|point| pool.member_score(point));
-        pool.null = Null::new(scores.into_iter().zip(weights));
-        Ok(pool)
-    }
-
-    fn member_score(&self, point: usize) -> f32 {
-        self.score(self.lists.row(point).0, Some(point as u32))
-    }
-
-    /// The mean crowding of a point's `neighbors`. If the point is in the pool it is left `out` of their counts, so that
-    /// its score does not depend on whether it is new itself.
-    fn score(&self, neighbors: &[u32], out: Option<u32>) -> f32 {
-        let crowding = |&other: &u32| self.crowding(other as usize, out) + self.outlying[other as usize];
-        neighbors.iter().map(crowding).sum::<f32>() / neighbors.len() as f32
-    }
-
-    /// The share of new points among the neighbors of `point`, on the scale on which its noise is the same at any share.
-    fn crowding(&self, point: usize, out: Option<u32>) -> f32 {
-        let out = out.filter(|out| self.lists.row(point).0.contains(out));
-        let new = self.new_neighbors[point] - u32::from(out.is_some_and(|out| (out as usize) < self.members));
-        (new as f32 / (self.lists.k() - usize::from(out.is_some())) as f32).sqrt().asin()
-    }
-
-    /// How much more crowded the neighbors of a new point are than the training points nearest to it.
-    fn contrast(&self, member: usize) -> f32 {
-        let mean = |points: &[u32], first: usize| {
-            finite_mean(
-                points.iter().map(|&point| self.crowding(first + point as usize, Some(member as u32))),
-            )
-        };
-        mean(self.lists.row(member).0, 0) - mean(self.nearest_training.row(member).0, self.members)
-    }
-}
-
-/// The weighted log outlier factors of new and then of training points, from their neighbors among the latter.
-fn outlying(of_new: &Neighbors, of_training: &Neighbors) -> Vec<f32> {
-    /// The quantile that lies one standard deviation above the median.
-    const ONE_DEVIATION: f64 = 0.84;
-    /// A far outlier is novel by itself, and says no more about its neighbors than one so many deviations out.
-    const FARTHEST: f32 = 10.0;
-    let isolation = |lists: &Neighbors, point: usize| finite_mean(lists.row(point).1.iter().copied());
-    let usual = (0..of_training.rows()).par_map(|point| isolation(of_training, point));
-    let [new, training] = [of_new, of_training].map(|lists| {
-        (0..lists.rows()).par_map(|point| {
-            let around = finite_mean(lists.row(point).0.iter().map(|&other| usual[other as usize]));
-            (isolation(lists, point) / around).ln()
-        })
-    });
-    let [median, high] = [0.5, ONE_DEVIATION].map(|share| quantile(training.clone(), share));
-    let weighted = |factor: &f32| match (factor - median) / (high - median) {
-        deviations if deviations.is_nan() => 0.0,
-        deviations => OUTLIER_WEIGHT * deviations.clamp(-FARTHEST, FARTHEST),
-    };
-    new.iter().chain(&training).map(weighted).collect()
 }

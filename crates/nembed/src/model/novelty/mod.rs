@@ -5,6 +5,7 @@ mod factor;
 mod groups;
 mod null;
 mod overfit;
+mod pool;
 
 pub(super) use self::company::{Company, Verdict, Visits};
 pub(super) use self::factor::{FEWEST_NEIGHBORS, OutlierFactor, off_axes};

@@ -18,6 +18,13 @@ const FALLING: f64 = 0.8;
 const NOISE: f64 = 0.1;
 /// Each level has at most this share of the noise of the one before.
 const STEP: f32 = 0.7;
+/// With so many features a point, no ordinary new cell has the noise of a training cell. One that has is not ordinary.
+const WIDE: usize = 3;
+/// Noise is lowered by this power of the ratio between new and training points' medians, and so to below both, since it
+/// can only be lowered. At 2, models of 200 cells raised three times the false alarms; at 1, large ones found 3% less.
+const EQUALIZING_POWER: f32 = 1.4;
+/// A lower ratio is not from the fit, but from new samples that are nearly empty.
+const LEAST_RATIO: f32 = 0.1;
 
 /// Which part of a point is noise that the components may have fitted.
 pub(in crate::model) struct Overfit {
@@ -26,6 +33,7 @@ pub(in crate::model) struct Overfit {
     noise_shares: Vec<f32>,
     /// The factor on each coordinate in the length of a point's noise, which is 1 for the median training point.
     factors: Vec<f32>,
+    first_level: usize,
 }
 
 impl Overfit {
@@ -60,7 +68,11 @@ impl Overfit {
             true => (share * (share / (noise * gain)).sqrt()) as f32,
             false => 0.0,
         };
+        let space = points.space();
+        let is_own = space.divergence.is_some() || space.components().is_some();
+        let features = space.pipeline().filter(|_| is_own).map_or(0, |pipeline| pipeline.width());
         let mut overfit = Self {
+            first_level: usize::from(features >= WIDE * points.count()),
             means: means.iter().map(|&mean| mean as f32).collect(),
             noise_shares: shares.iter().map(|&share| share as f32).collect(),
             factors: shares.iter().zip(&gains).map(factor).collect(),
@@ -73,7 +85,7 @@ impl Overfit {
     /// The last level whose limit the noise of a `row` of `points` is within. Level 0 has no limit.
     pub fn level(&self, points: &Points, row: usize) -> usize {
         let noise = self.noise(row_of(points, row));
-        (1..Self::LEVELS).take_while(|&level| noise <= STEP.powi(level as i32)).count()
+        (1..Self::LEVELS).take_while(|&level| noise <= STEP.powi(level as i32)).count().max(self.first_level)
     }
 
     /// Gives training `points` no more noise than new ones of this `level` have.
@@ -84,14 +96,12 @@ impl Overfit {
     }
 
     /// Brings the noise of `training` and `new` points to one length, as far as the two differ.
-    ///
-    /// That length is below both medians, because a point's noise is only ever lowered, and few should be left with less.
     pub fn equalize(&self, training: &mut Points, new: &mut Points) {
         let median = |points: &Points| {
             quantile((0..points.count()).par_map(|row| self.noise(row_of(points, row))), 0.5)
         };
         let usual = median(training);
-        let factor = (median(new) / usual).clamp(STEP.powi(Self::LEVELS as i32), 1.0).powi(2);
+        let factor = (median(new) / usual).clamp(LEAST_RATIO, 1.0).powf(EQUALIZING_POWER);
         let lowering = |noise: f32| (factor * usual / noise).max(factor * factor);
         self.scale_noise(training, lowering);
         self.scale_noise(new, lowering);
