@@ -329,6 +329,51 @@ def test_a_query_that_cannot_be_processed_as_the_reference_is_refused(cells):
         tl.ingest(query, reference)
 
 
+@pytest.mark.parametrize("has_raw", [False, True])
+@pytest.mark.parametrize("steps", ["depth scale", "depth", "scale depth", "donor scale"])
+def test_a_regression_is_refused_unless_both_sets_had_it_together(steps, has_raw, cells):
+    cells.obs["depth"] = np.asarray(cells.X.sum(axis=1)).ravel()
+    cells.obs["donor"] = cells.obs["donor"].astype("category")
+    log_normalize(cells)
+    cells.raw = cells.copy() if has_raw else None
+
+    def processed(adata):
+        adata = adata.copy()
+        for step in steps.split():
+            sc.pp.scale(adata, max_value=10) if step == "scale" else sc.pp.regress_out(adata, step)
+        return adata
+
+    def mapped(adata):
+        sc.pp.pca(adata, 10)
+        return tl.umap(adata, n_epochs=1, copy=True)
+
+    old, new = np.arange(CELLS) < 200, (np.arange(CELLS) >= 200) & (cells.obs["kind"] == "t0")
+    reference = mapped(processed(cells[old]))
+    with pytest.raises(ValueError, match=r"such as regress_out|centered and the query's are not"):
+        tl.ingest(cells[new].copy(), reference)
+    with pytest.raises(ValueError, match="centered on its own means"):
+        tl.ingest(processed(cells[new]), reference)
+    together = processed(cells)
+    placed = tl.ingest(together[new].copy(), mapped(together[old].copy()), obs="kind", copy=True)
+    assert set(placed.obs["kind"]) == {"t0"} and placed.obs["is_novel"].mean() < 0.2
+
+
+def test_given_neighbors_are_stored_and_used_again(cells, tmp_path):
+    # These are neighbors within a donor, which no search of the values would find. Each list has the cell itself.
+    indices, distances = nembed.neighbors(np.arange(CELLS)[:, None] % 2 * 9.0 + np.eye(CELLS), 14)
+    lists = np.c_[np.arange(CELLS), indices], np.c_[np.zeros(CELLS), distances]
+    tl.umap(cells, precomputed_knn=lists, n_epochs=20)
+    cells = read(write(cells, tmp_path / "cells.h5ad"))
+    assert_reproduced(cells, "umap")
+    tl.cluster(cells, 0.1)
+    assert adjusted_rand_score(cells.obs["donor"], cells.obs["cluster"]) == 1
+    assert across(tl.umap(cells, neighbors_key="neighbors", n_epochs=1, copy=True)) == 0
+    assert "X_umap_knn" not in tl.umap(cells, n_epochs=1, copy=True).obsp
+    del cells.obsp["X_umap_knn"]
+    with pytest.raises(ValueError, match=r"obsp\['X_umap_knn'\], which adata lacks"):
+        tl.umap(cells, **cells.uns["umap"]["params"])
+
+
 @pytest.mark.parametrize(
     "search",
     [

@@ -60,6 +60,19 @@ def table(
     )
 
 
+def measured(
+    adata: Any, layer: str | None, purpose: _settings.Settings | _core.Model | None
+) -> list[int] | None:
+    """The features without an assay's controls, for a job with these settings or this model; None for all."""
+    names = _genes(_stored(adata, layer)[1])[0]
+    if isinstance(purpose, _core.Model):
+        return purpose.measured(names)
+    if (found := _core.measured(names, purpose)) is None:
+        return None
+    notice(found[1])
+    return found[0]
+
+
 def counts_layer(adata: Any) -> str | None:
     """The layer with the raw counts, if `X` lacks them."""
     layer, notices = _core.counts_layer(Cells(adata))
@@ -134,7 +147,7 @@ def _places(names: Any, features: Sequence[str | int]) -> list[int]:
     known = {str(name): place for place, name in reversed(list(enumerate(() if names is None else names)))}
     absent = [feature for feature in features if isinstance(feature, str) and feature not in known]
     if absent:
-        raise ValueError(f"adata lacks {len(absent)} of the map's features, such as {absent[0]!r}")
+        raise ValueError(f"adata lacks {len(absent)} of the features, such as {absent[0]!r}")
     return [known[feature] if isinstance(feature, str) else feature for feature in features]
 
 

@@ -95,7 +95,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             within a condition. Both may also be a sheet, with a row for each class of another column.
         features : name or list of names, optional
             The only columns of a table that are features. A column of text gives a 0/1 feature for each of
-            its classes. By default they are the columns of measurements, or a column of vectors.
+            its classes. By default they are the columns of measurements, or a column of vectors. Of an
+            AnnData they are names in `var_names`, and by default all but an assay's controls.
         labels : name or list of names, optional
             The columns of a table that `place` hands on to new samples, and that are then no features. By
             default it is the first column with a few classes.
@@ -290,7 +291,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         data = (
             _frames.table(X, roles, self._model)
             if _frames.is_frame(X)
-            else _input.table(X, self._takes_counts)
+            else _input.table(X, self._takes_counts, self._model)
         )
         is_by_name = hasattr(self, "feature_names_in_") and data.feature_names is not None
         # The engine would refuse it too, but not in the words that scikit-learn's checks look for.

@@ -1,5 +1,6 @@
 """X in any of its forms, and what is joined to its samples."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from . import _anndata, _arrays, _core, _frames, _settings, _sheets
@@ -9,14 +10,23 @@ from ._frames import NO_ROLES, Roles
 from ._watch import notice
 
 
-def table(X: Matrix, takes_counts: bool = False) -> Table:
-    """An AnnData gives its `X`, or with `takes_counts` its raw counts wherever it has them."""
+def table(
+    X: Matrix,
+    takes_counts: bool = False,
+    purpose: _settings.Settings | _core.Model | None = None,
+    features: Sequence[str] = (),
+) -> Table:
+    """An AnnData gives its `X`, or with `takes_counts` its raw counts wherever it has them.
+
+    It gives the `features` that are named, or else all but the controls that `purpose` has no use for.
+    """
     if isinstance(X, Table):
         return X
     if _frames.is_frame(X):
         return _frames.table(X, NO_ROLES, None)
     if _anndata.is_anndata(X):
-        return _anndata.table(X, _anndata.counts_layer(X) if takes_counts else None)
+        layer = _anndata.counts_layer(X) if takes_counts else None
+        return _anndata.table(X, layer, features=features or _anndata.measured(X, layer, purpose))
     return _arrays.table(X)
 
 
@@ -24,11 +34,11 @@ def read(X: Matrix, settings: _settings.Settings, roles: Roles = NO_ROLES) -> Ta
     """The values of X that `settings` take."""
     if _frames.is_frame(X):
         return _frames.table(X, roles, settings)
-    if roles.features or roles.labels:
+    if roles.labels or (roles.features and not _anndata.is_anndata(X)):
         raise TypeError(
             "features and labels name columns of X, which must then be a table such as a DataFrame"
         )
-    return table(X, _core.takes_counts(settings))
+    return table(X, _core.takes_counts(settings), settings, roles.features)
 
 
 def labels(given: Any, X: Matrix, index: Any, name: str = "labels") -> Any:

@@ -127,7 +127,8 @@ def umap(
     It lays out the graph from `scanpy.pp.neighbors` or a tool like it, under `neighbors_key`, unless an
     argument names another input. A search setting such as `n_neighbors` searches the graph's own matrix
     again. Without a graph it chooses its input as `tsne` does. The graph of an earlier map of nembed's counts
-    only if `neighbors_key` names it.
+    only if `neighbors_key` names it. `precomputed_knn` may also be a key of `obsp`. Such neighbors are
+    stored, and the settings name them.
 
     scanpy's `maxiter`, `alpha`, `gamma` and `init_pos` are understood, and its `method` changes nothing.
     `min_dist` is 0.1 by default, and scanpy's is 0.5.
@@ -187,7 +188,8 @@ def ingest(
     The positions go to the same key of `query.obsm`, each sample's novelty to `obs["novelty"]`, and whether
     it is of a kind that the reference lacks to `obs["is_novel"]`. `uns["ingest"]["summary"]` counts those, and
     there is a warning if they form a group. The reference's scaling by `scanpy.pp.scale` and its PCA are
-    repeated on the query, which must be normalized as the reference was before them.
+    repeated on the query, which must be normalized as the reference was before them. A reference that went
+    through `scanpy.pp.regress_out` is refused, unless the query was processed together with it.
 
     Parameters
     ----------
@@ -236,6 +238,8 @@ def _map(
     if np.ndim(parameters.get("cofactor")) == 1:  # type: ignore[arg-type]
         source["cofactor"] = [float(value) for value in parameters.pop("cofactor")]
     init_key = parameters.pop("init_key", None)
+    if kind is UMAP and isinstance(parameters.get("precomputed_knn"), str):
+        source["precomputed_knn"] = parameters.pop("precomputed_knn")
     estimator = kind(**{"preprocess": "auto", **parameters})
     estimator.init = _start(adata, estimator, init_key)
     settings, lists = estimator._options(), None

@@ -10,6 +10,7 @@ pub mod batches;
 mod choice;
 pub mod clusters;
 pub mod compare;
+pub mod controls;
 pub mod counts;
 pub mod depths;
 pub mod dominance;

@@ -3,7 +3,7 @@
 use nembed::Metric;
 use nembed::samples::Target;
 use nembed_front::join::{Listing, Roster};
-use nembed_front::{Input, batches, labels, supervision};
+use nembed_front::{Input, batches, controls, labels, supervision};
 use nembed_io::{Column, Content};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
@@ -97,6 +97,13 @@ pub fn read_frame(py: Python, columns: Columns, roles: Roles, settings: Option<S
         None,
         request.map_or(Metric::Euclidean, |request| request.method.metric()),
     )
+}
+
+/// The places of the features that are no controls, and a notice of the others, for a job with `settings`.
+#[pyfunction]
+pub fn measured(names: Vec<String>, settings: Option<Settings>) -> PyResult<Option<(Vec<usize>, String)>> {
+    let request = settings.map(|settings| settings.request()).transpose()?;
+    Ok(controls::measured(&names, request.map_or(Metric::Euclidean, |request| request.method.metric())))
 }
 
 /// The row among `keys` of each sample of `names`, and a note on what was assumed.

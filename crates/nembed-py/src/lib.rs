@@ -33,7 +33,7 @@ mod _core {
     #[pymodule_export]
     use crate::frame::Frame;
     #[pymodule_export]
-    use crate::input::{genes, join, read_frame};
+    use crate::input::{genes, join, measured, read_frame};
     #[pymodule_export]
     use crate::markers::explain;
     #[pymodule_export]

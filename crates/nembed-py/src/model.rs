@@ -145,6 +145,11 @@ impl Model {
         Frame::read(py, columns, roles, Some(self.model()), self.model().method().metric())
     }
 
+    /// The places of the features of new samples that are no controls, or are the model's own; `None` for all.
+    fn measured(&self, names: Vec<String>) -> Option<Vec<usize>> {
+        nembed_front::controls::measured_for(&names, self.model())
+    }
+
     fn transform<'py>(&self, source: Source<'py>, watcher: &Bound<'py, PyAny>) -> PyResult<Table<'py>> {
         let wishes = Wishes { positions_only: true, ..Wishes::default() };
         table(watcher.py(), self.placed(&source, wishes, watcher)?.map)

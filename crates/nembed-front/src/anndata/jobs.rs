@@ -84,7 +84,8 @@ pub fn map(
     let extras = Extras { neighbors: neighbors.as_ref(), ..Extras::default() };
     let fitted = fit(&selection.request_for(input, observer), input, &extras, observer)?;
     let keys = MapKeys::new(&words::short_name(method.name()), key_added);
-    let (beside, _) = Stored::new(&fitted.fit, input, source).store(outline, &keys, outline.runs())?;
+    let stored = Stored::new(&fitted.fit, input, source).with_lists(neighbors.as_ref());
+    let (beside, _) = stored.store(outline, &keys, outline.runs())?;
     let mut changes = Vec::from_iter(beside.into_iter().map(Change::into_owned));
     let radii =
         fitted.radii.into_iter().flat_map(|radii| [("rad_orig", radii.input), ("rad_emb", radii.map)]);

@@ -171,6 +171,21 @@ pub(super) fn lists(distances: &Csr) -> Result<Neighbors> {
     Neighbors::new(width, edges.0, edges.1)
 }
 
+/// The distances of which [`lists`] makes the same neighbors again. A neighbor that is listed twice counts where it is first.
+pub(super) fn of_lists(lists: &Neighbors) -> Result<Csr<'static>> {
+    let (mut offsets, mut edges) = (vec![0], (Vec::new(), Vec::new()));
+    for row in 0..lists.rows() {
+        let (ends, lengths) = lists.row(row);
+        let own = ends.iter().copied().zip(lengths.iter().copied());
+        let mut own = Vec::from_iter(own.filter(|edge| (edge.0 as usize) < lists.rows()));
+        own.sort_by_key(|edge| edge.0);
+        own.dedup_by_key(|edge| edge.0);
+        edges.extend(own);
+        offsets.push(edges.0.len() as u64);
+    }
+    Csr::keeping_zeros(lists.rows(), offsets, edges.0, edges.1)
+}
+
 /// Whether `weights` are those that UMAP makes of `distances`, and not another kernel's or the user's own.
 pub(super) fn are_umaps(
     weights: &Csr,

@@ -105,9 +105,11 @@ impl Selection {
     ) -> Result<Self> {
         let (metric, mut selection) = (self.request.method.metric(), self.with_space(record)?);
         if let Method::Umap(umap) = &mut selection.request.method {
-            umap.metric = if is_given("metric") { metric } else { umap.metric };
-            umap.n_neighbors =
-                if is_given("n_neighbors") { umap.n_neighbors } else { graph.n_neighbors(cells)? };
+            let (theirs, count) = (umap.metric, graph.n_neighbors(cells)?);
+            umap.metric = if is_given("metric") { metric } else { theirs };
+            umap.n_neighbors = if is_given("n_neighbors") { umap.n_neighbors } else { count };
+            // Neighbors that were given do not answer another search.
+            selection.source.precomputed_knn.take_if(|_| umap.metric != theirs || umap.n_neighbors > count);
         }
         Ok(selection)
     }
@@ -158,7 +160,8 @@ impl Selection {
         (request.preparing.transform, request.method.common_mut().seed) =
             (Transform::None, self.request.method.common().seed);
         let (reads_values, weights) = (use_rep.is_some(), graph.weights.map(Into::into));
-        Ok(Self { request, reads_values, weights, source: Source { use_rep, ..Source::default() }, ..self })
+        let source = Source { use_rep, ..Source::default() };
+        Ok(Self { request, reads_values, distances: None, weights, source, ..self })
     }
 
     /// Follows raw counts to where they are now. Returns what the AnnData has lost, if it has.
@@ -175,6 +178,10 @@ impl Selection {
         {
             return lost(format!("obs['{column}']"));
         }
+        if let Some(key) = source.precomputed_knn.as_ref().filter(|key| !outline.has(Slot::Obsp, key)) {
+            return lost(format!("obsp['{key}']"));
+        }
+        self.distances.clone_from(&source.precomputed_knn);
         if let Some(key) = source.representation() {
             return if outline.has(Slot::Obsm, key) { Ok(None) } else { lost(format!("obsm['{key}']")) };
         }

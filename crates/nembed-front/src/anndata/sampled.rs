@@ -19,7 +19,11 @@ pub(super) struct Sampled<'a> {
 impl<'a> Sampled<'a> {
     /// The distinct `genes` of a layer, or of `X`.
     pub fn new(cells: &'a dyn Cells, layer: Option<&'a str>, genes: &'a [usize]) -> Result<Self> {
-        let data = cells.rows(Place::Layer(layer), &cells.sample())?;
+        Self::of_rows(cells, layer, genes, &cells.sample())
+    }
+
+    fn of_rows(cells: &'a dyn Cells, layer: Option<&'a str>, genes: &'a [usize], rows: &[u32]) -> Result<Self> {
+        let data = cells.rows(Place::Layer(layer), rows)?;
         let mut column_of = vec![None; data.cols()];
         genes.iter().enumerate().for_each(|(column, &gene)| column_of[gene] = Some(column));
         let values = Dense::from_rows(data.rows(), genes.len(), |row, out| {
@@ -57,16 +61,60 @@ impl<'a> Sampled<'a> {
         2 * (0..values.cols()).filter(has_negatives).count() > values.cols()
     }
 
-    /// The scaling that leads from the normalized values in `raw` to these, if there is one.
-    fn scaling_from_raw(&self) -> Result<Option<Scaling>> {
-        if !self.cells.outline().has_raw || self.cells.holds_counts(Some(RAW))? {
+    /// The same cells' values of the same genes in `raw`, if it has them.
+    fn in_raw(&self) -> Result<Option<Sample>> {
+        if !self.cells.outline().has_raw {
             return Ok(None);
         }
         let found = self.cells.features(self.layer)?.find_in(&self.cells.features(Some(RAW))?);
-        let Some(genes) = self.genes.iter().map(|&gene| found[gene]).collect::<Option<Vec<_>>>() else {
-            return Ok(None);
+        let genes = self.genes.iter().map(|&gene| found[gene]).collect::<Option<Vec<_>>>();
+        genes.map(|genes| Ok(Sampled::new(self.cells, Some(RAW), &genes)?.values)).transpose()
+    }
+
+    /// The scaling that leads from the normalized values in `raw` to these, if there is one.
+    fn scaling_from_raw(&self) -> Result<Option<Scaling>> {
+        let raw = if self.cells.holds_counts(Some(RAW))? { None } else { self.in_raw()? };
+        Ok(raw.and_then(|raw| Scaling::between(&raw, &self.values)))
+    }
+
+    /// Whether these values of expression were changed cell by cell, as by a regression.
+    ///
+    /// A scaling gives all the zeros of a gene one value, its least. Without `raw` to say where they were, that must repeat.
+    fn is_regressed(&self) -> Result<bool> {
+        let (raw, rows, genes) = (self.in_raw()?, self.values.rows(), self.values.cols());
+        let has_floor = |&gene: &usize| {
+            let value = |row: usize| self.values.row(row)[gene];
+            let least = (0..rows).map(value).fold(f64::INFINITY, f64::min);
+            match &raw {
+                Some(raw) => (0..rows).all(|row| raw.row(row)[gene] != 0.0 || value(row) < least + ROUNDING),
+                None => (0..rows).filter(|&row| value(row) == least).count() > 1,
+            }
         };
-        Ok(Scaling::between(&Sampled::new(self.cells, Some(RAW), &genes)?.values, &self.values))
+        Ok(2 * (0..genes).filter(has_floor).count() < genes)
+    }
+
+    /// Whether these cells were centered on their own means, apart from the `reference`, before any scaling that is recorded.
+    fn is_centered_apart(&self, reference: &Self) -> Result<bool> {
+        let moments = match self.moments()? {
+            // Cells that were processed together have the same record.
+            own if own.is_some() && own == reference.moments()? => return Ok(false),
+            Some(own) => own,
+            None if !self.is_centered() || self.values == reference.values => return Ok(false),
+            None => self.moments_of_all()?,
+        };
+        Ok(2 * moments.iter().filter(|(mean, spread)| mean.abs() < ROUNDING * spread).count() > moments.len())
+    }
+
+    /// Each gene's mean and root mean square over all the cells.
+    fn moments_of_all(&self) -> Result<Vec<(f64, f64)>> {
+        let (count, mut sums) = (self.cells.count(), vec![(0.0, 0.0); self.genes.len()]);
+        for rows in Vec::from_iter(0..count as u32).chunks(self.values.rows().max(1)) {
+            let block = Self::of_rows(self.cells, self.layer, self.genes, rows)?.values;
+            for row in 0..block.rows() {
+                sums.iter_mut().zip(block.row(row)).for_each(|(sum, x)| *sum = (sum.0 + x, sum.1 + x * x));
+            }
+        }
+        Ok(sums.into_iter().map(|(sum, squares)| (sum / count as f64, (squares / count as f64).sqrt())).collect())
     }
 
     /// What gives these values of a query the scale of the same genes in the `reference`; `None` if they have it.
@@ -85,15 +133,22 @@ impl<'a> Sampled<'a> {
                      and log the query as the reference was".into(),
                 ));
             }
-            // `var` lacks the genes' means, or has those that were left by `regress_out` or by an earlier scaling.
+            [ValueKind::Normalized, _] if is_centered && reference.is_regressed()? => {
+                return Err(Error::Input(
+                    "the reference's values went through a step such as regress_out or combat, which leaves no record \
+                     and so cannot be repeated on the query; map the reference without it, or its counts with \
+                     nembed.tl.psne, or process both sets together and then split them".into(),
+                ));
+            }
+            // `var` lacks the genes' means, or has those that an earlier scaling left.
             [ValueKind::Normalized, _] if is_centered && !theirs.as_ref().is_some_and(Scaling::centers) => {
                 theirs = reference.scaling_from_raw()?;
                 match (&theirs, &own) {
-                    (Some(_), _) => notices.push(
-                        "the reference's scaling was estimated from its raw, and no regression was repeated"
-                            .into(),
+                    (Some(_), _) => notices.push("the reference's scaling was estimated from its raw".into()),
+                    (None, Some(_)) => notices.push(
+                        "the reference has no record of its scaling, so the query keeps its own; that misplaces its \
+                         cells unless their types come in the reference's proportions".into(),
                     ),
-                    (None, Some(_)) => {}
                     (None, None) => {
                         return Err(Error::Input(
                             "the reference's values are centered and the query's are not, and neither var['mean'] nor \
@@ -101,6 +156,13 @@ impl<'a> Sampled<'a> {
                         ));
                     }
                 }
+            }
+            _ if is_centered && self.is_centered_apart(reference)? => {
+                return Err(Error::Input(
+                    "the query was centered on its own means, as regress_out does, so its values do not compare with the \
+                     reference's; give it only normalized and logged, or process both sets together and then split them"
+                        .into(),
+                ));
             }
             _ => {}
         }

@@ -7,9 +7,9 @@ use nembed_io::anndata::{MapKeys, Outline, Slot, feature_list};
 use super::cells::{Cells, counts_layer};
 use super::neighbors::{MAIN, StoredGraph, usual_representation};
 use super::settings::Source;
+use crate::controls;
 use crate::preparation::{Preparing, Transform};
 use crate::request::Request;
-use crate::words::listed;
 
 /// What a job is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,8 +59,13 @@ impl Selection {
     /// For a new map. The user has named the `source`'s fields that are set, and the arguments that are `given`.
     pub fn for_map(cells: &dyn Cells, request: Request, source: Source, given: &[String]) -> Result<Self> {
         let (outline, is_given) = (cells.outline(), |name: &str| given.iter().any(|known| known == name));
-        let selection = Self::new(request, source);
-        let Some(graph) = selection.graph_to_lay_out(outline, is_given("precomputed_knn"))? else {
+        let mut selection = Self::new(request, source);
+        selection.distances.clone_from(&selection.source.precomputed_knn);
+        if let Some(key) = selection.distances.as_ref().filter(|key| !outline.has(Slot::Obsp, key)) {
+            return Err(Error::Input(format!("precomputed_knn names obsp['{key}'], which adata lacks")));
+        }
+        let has_lists = is_given("precomputed_knn") || selection.distances.is_some();
+        let Some(graph) = selection.graph_to_lay_out(outline, has_lists)? else {
             return selection.of_matrix(cells)?.without_controls(cells);
         };
         if let Some(origin) = graph.origin() {
@@ -83,13 +88,9 @@ impl Selection {
         if source.representation().is_some() || !source.features.is_null() || !source.cofactor.is_empty() {
             return Ok(self);
         }
-        let features = cells.features(layer)?;
-        let (names, are_controls) = (features.names(), nembed_io::control_features(features.names()));
-        let (controls, kept): (Vec<_>, Vec<_>) = (0..names.len()).partition(|&col| are_controls[col]);
-        if !controls.is_empty() && !kept.is_empty() {
+        if let Some((kept, notice)) = controls::measured(cells.features(layer)?.names(), self.metric()) {
             self.source.features = feature_list(&cells.var_names(layer)?, &kept);
-            let controls = listed(controls.iter().map(|&col| &names[col]));
-            self.notices.push(format!("left out controls, which measure nothing in a cell: {controls}"));
+            self.notices.push(notice);
         }
         Ok(self)
     }

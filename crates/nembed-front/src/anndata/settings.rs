@@ -24,6 +24,8 @@ pub struct Source {
     pub cofactor: Vec<f64>,
     /// The key of a graph in `uns`.
     pub neighbors_key: Option<String>,
+    /// The key in `obsp` of the distances to each cell's neighbors, which take the place of a search.
+    pub precomputed_knn: Option<String>,
     /// The columns of `obs` that hold the batches.
     pub batch_key: Vec<String>,
     /// The columns of `obs` whose differences the batch correction leaves.
@@ -45,6 +47,7 @@ impl Source {
             mask_var: word("mask_var"),
             cofactor: params["cofactor"].as_array().into_iter().flatten().filter_map(Json::as_f64).collect(),
             neighbors_key: word("neighbors_key"),
+            precomputed_knn: word("precomputed_knn"),
             batch_key: words("batch_key"),
             preserve_key: words("preserve_key"),
             supervise: word("supervise"),
@@ -62,6 +65,7 @@ impl Source {
             ("mask_var", json!(self.mask_var)),
             ("cofactor", json!(self.cofactor)),
             ("neighbors_key", json!(self.neighbors_key)),
+            ("precomputed_knn", json!(self.precomputed_knn)),
             ("batch_key", columns(&self.batch_key)),
             ("preserve_key", columns(&self.preserve_key)),
             ("supervise", json!(self.supervise)),

@@ -1,12 +1,12 @@
 //! What a map stores in an AnnData, and under which keys.
 
 use nembed::samples::Copies;
-use nembed::{Dense, Fit, Metric, Result, Start};
+use nembed::{Dense, Fit, Metric, Neighbors, Result, Start};
 use nembed_io::anndata::{Change, Companion, Destination, Entry, MapKeys, Outline, Slot};
 use serde_json::{Value as Json, json};
 
 use super::graph::CellGraph;
-use super::neighbors::{MAIN, OURS, StoredGraph, matrix_keys};
+use super::neighbors::{MAIN, OURS, StoredGraph, matrix_keys, of_lists};
 use super::settings::{Source, options_of};
 use crate::input::{HIGHLY_VARIABLE, Input};
 use crate::preparation::COMPONENTS;
@@ -18,18 +18,24 @@ pub(super) fn latent_key(obsm_key: &str) -> String {
     format!("{obsm_key}_latent")
 }
 
-/// A fit on its way into an AnnData: its settings, its graph, its latent coordinates and any given start.
+/// A fit on its way into an AnnData: its settings, its graph, its latent coordinates, and any given start or neighbors.
 #[derive(Debug)]
 pub struct Stored<'a> {
     fit: &'a Fit<'a>,
     input: &'a Input<'a>,
     source: Source,
+    lists: Option<&'a Neighbors>,
 }
 
 impl<'a> Stored<'a> {
     /// The `fit` of `input`, which came from `source`. A file's writer knows the matrix and the features by itself.
     pub fn new(fit: &'a Fit<'a>, input: &'a Input<'a>, source: Source) -> Self {
-        Self { fit, input, source }
+        Self { fit, input, source, lists: None }
+    }
+
+    /// With the `lists` of neighbors that the fit was given, unless they are a graph that its source names.
+    pub(super) fn with_lists(self, lists: Option<&'a Neighbors>) -> Self {
+        Self { lists: lists.filter(|_| self.source.neighbors_key.is_none()), ..self }
     }
 
     /// The changes that store all but the map's own coordinates in `outline`, after so many `runs`. Also the key of
@@ -50,6 +56,13 @@ impl<'a> Stored<'a> {
             && counts::are_raw(&self.input.data);
         let mut params = self.params(are_counts);
         params.extend(layout.map(|_| ("init_key".into(), start.as_str().into())));
+        let given = format!("{}_knn", keys.obsm);
+        if let Some(lists) = self.lists {
+            params.insert("precomputed_knn".into(), given.as_str().into());
+            changes.push(Change::Put(Slot::Obsp, given, Entry::Sparse(of_lists(lists)?)));
+        } else if outline.uns.get(&keys.uns).is_some_and(|last| last["params"]["precomputed_knn"] == given) {
+            changes.extend(outline.has(Slot::Obsp, &given).then_some(Change::Remove(Slot::Obsp, given)));
+        }
         record.extend([("params".into(), params.into()), ("of_counts".into(), are_counts.into())]);
 
         let coordinates = self.latent()?;
