@@ -74,4 +74,5 @@ nav:
       - benchmarks/starts.md
       - benchmarks/batches.md
       - benchmarks/clusters.md
+      - benchmarks/new-samples.md
       - benchmarks/variants.md

@@ -60,8 +60,8 @@ def words() -> tuple[Any, Any]:
     return vectors, np.zeros(0, int)
 
 
-def sentences() -> tuple[Any, Any]:
-    """60,000 definitions of WordNet's nouns, embedded by all-MiniLM-L6-v2, with their WordNet classes."""
+def sentences(count: int = 60_000) -> tuple[Any, Any]:
+    """Definitions of WordNet's nouns, embedded by all-MiniLM-L6-v2, with their WordNet classes."""
     if not WORDNET.exists():
         raise MissingData("install Debian's wordnet-base, or set WORDNET_NOUNS to WordNet's data.noun")
     from huggingface_hub import hf_hub_download
@@ -69,7 +69,7 @@ def sentences() -> tuple[Any, Any]:
     from tokenizers import Tokenizer
 
     entries = [line for line in WORDNET.read_text().splitlines() if not line.startswith(" ")]
-    entries = [entries[row] for row in np.random.default_rng(0).permutation(len(entries))[:60_000]]
+    entries = [entries[row] for row in np.random.default_rng(0).permutation(len(entries))[:count]]
     model = InferenceSession(hf_hub_download(MINI_LM, "onnx/model.onnx"))
     tokenizer = Tokenizer.from_file(hf_hub_download(MINI_LM, "tokenizer.json"))
     tokenizer.no_padding()
@@ -126,6 +126,8 @@ def prepare(name: str) -> None:
     base, _, rows = name.partition(":")
     makers = {maker.__name__: maker for maker in (fashion, pixels, words, sentences)}
     makers["cells"] = lambda: cells(int(rows))
+    if rows:
+        makers["sentences"] = lambda: sentences(int(rows))
     data, labels = makers[base]() if base in makers else real(base)
     if rows and base != "cells":
         data, labels = data[: int(rows)], labels[: int(rows)]

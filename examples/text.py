@@ -43,3 +43,4 @@ placed = nembed.load("topics.nembed").place(vectorizer.transform(map(write, new_
 unseen = new_topics == "sailing"
 print(f"known topics, accuracy: {np.mean((placed.labels['label'] == new_topics)[~unseen]):.2f}")
 print(f"unseen topic, AUC of novelty: {roc_auc_score(unseen, placed.novelty):.2f}")
+print(f"unseen topic, marked as novel: {placed.is_novel[unseen].mean():.2f}")

@@ -50,9 +50,10 @@ def test_every_function_takes_an_anndata(adata, counts, labels):
 def test_controls_are_left_out_as_tl_does_unless_they_are_named(adata, counts):
     adata.var_names = ["ERCC-00002", *SYMBOLS[1:]]
     with pytest.warns(NembedWarning, match="left out controls.*ERCC-00002"):
-        model = PSNE(max_iter=20).fit(adata)
+        model, found = PSNE(max_iter=20).fit(adata), nembed.neighbors(adata, 5)
+    with pytest.warns(NembedWarning, match="left out controls"):
         assert_array_equal(nembed.tl.psne(adata, max_iter=20, copy=True).obsm["X_psne"], model.embedding_)
-        assert_array_equal(nembed.neighbors(adata, 5), nembed.neighbors(counts[:, 1:], 5))
+    assert_array_equal(found, nembed.neighbors(counts[:, 1:], 5))
     assert_array_equal(PSNE(max_iter=20).fit_transform(counts[:, 1:]), model.embedding_)
     named, unnamed = PSNE(max_iter=20).fit(adata, features=adata.var_names), PSNE(max_iter=20).fit(counts)
     assert_array_equal(named.embedding_, unnamed.embedding_)

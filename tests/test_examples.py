@@ -34,6 +34,7 @@ def test_text(run):
     figures, files = run("text.py")
     assert files == {"topics.png", "topics.nembed"}
     assert min(figures["known topics, accuracy"], figures["unseen topic, AUC of novelty"]) > 0.95
+    assert figures["unseen topic, marked as novel"] > 0.9
 
 
 def test_spikes(run):

@@ -39,7 +39,8 @@ def test_a_missing_kind_is_novel_forms_a_group_and_gets_no_confident_label(metho
     new = cells(kinds, 2)
     with pytest.warns(NembedWarning, match="of 750 samples are novel.* form a group"):
         placed = model.place(new)
-    assert placed.is_novel[kinds == 4].mean() > 0.8 and placed.is_novel[kinds < 4].mean() < 0.07
+    assert placed.is_novel[kinds == 4].mean() > 0.8
+    assert placed.is_novel[kinds < 4].mean() < 0.07
     assert (
         placed.confidence["label"][kinds == 4].mean()
         < 0.3
@@ -72,7 +73,8 @@ def test_known_kinds_in_other_proportions_are_not_novel(method):
     model = quick(method).fit(cells(known(800), 1))
     for kinds in (np.repeat([0, 1, 2], [700, 80, 20]), np.full(800, 3)):
         placed = model.place(cells(kinds, 2))
-        assert placed.is_novel.mean() < 0.1 and "a group" not in placed.summary
+        assert placed.is_novel.mean() < 0.1
+        assert "a group" not in placed.summary
 
 
 @pytest.mark.parametrize("rows", [60, 400])
@@ -98,7 +100,7 @@ def test_one_far_sample_is_novel_on_any_model(method, counts, draw):
 def test_a_bad_rate_is_refused_and_a_placement_still_unpacks(counts):
     model = quick(UMAP).fit(counts)
     for rate in (0, 1, 5, -0.1, np.nan):
-        with pytest.raises(ValueError, match="false_alarms.* above 0 and below 1"):
+        with pytest.raises(ValueError, match=r"false_alarms.* above 0 and below 1"):
             model.place(counts, false_alarms=rate)
     with pytest.raises(TypeError, match="false_alarms must be a number"):
         model.place(counts, false_alarms="5%")
@@ -140,7 +142,8 @@ def test_the_command_hands_on_no_unlabeled_class_of_a_supervised_map(counts, lab
     command("umap", "known.csv", "--supervise", "kind", "--save-model", "model", "-o", "map.csv")
     command("transform", "model", "new.csv", "-o", "placed.csv")
     placed = pd.read_csv(tmp_path / "placed.csv")
-    assert np.mean(placed["predicted_kind"] == kinds) > 0.95 and placed["kind_confidence"].mean() > 0.85
+    assert np.mean(placed["predicted_kind"] == kinds) > 0.95
+    assert placed["kind_confidence"].mean() > 0.85
 
 
 def test_an_update_makes_a_new_kind_known_and_learns_its_label_or_that_it_has_none(method):
@@ -148,7 +151,8 @@ def test_an_update_makes_a_new_kind_known_and_learns_its_label_or_that_it_has_no
     training, new = cells(known(600), 1, contrast=0.4), cells(joining, 2, contrast=0.4)
     fitted = pickle.dumps(quick(method).fit(training).set_labels({"kind": known(600)}))
     unlabeled = pickle.loads(fitted).update(new).place(later)
-    assert unlabeled.is_novel.mean() < 0.2 and np.mean(unlabeled.confidence["kind"] > 0.8) < 0.05
+    assert unlabeled.is_novel.mean() < 0.2
+    assert np.mean(unlabeled.confidence["kind"] > 0.8) < 0.05
     # A gap makes floats of these.
     labeled = pickle.loads(fitted).update(new, labels=np.where(np.arange(160) == 0, np.nan, joining))
     found, confidence = labeled.transfer_labels(later)
@@ -218,7 +222,8 @@ def test_old_models_find_novel_samples_and_learn_their_label(name):
         warnings.simplefilter("ignore")
         before = model.place(far[:40])
         after = model.update(far[:40], labels={"type": ["new"] * 40}).place(far[40:])
-    assert before.is_novel.all() and "a group" in before.summary
+    assert before.is_novel.all()
+    assert "a group" in before.summary
     assert set(after.labels["type"]) == {"new"}
 
 
@@ -239,7 +244,8 @@ def test_classes_that_real_references_lack_are_found(method, name, real):
     real(name)
     values, labels = bench.load(name)
     figures = np.mean([row[:4] for row in bench.left_out(method, name, values[:4000], labels[:4000])], axis=0)
-    assert figures[0] >= 0.6 and (figures[1:] <= [0.07, 0.12, 0.04]).all()
+    assert figures[0] >= 0.6
+    assert (figures[1:] <= [0.07, 0.12, 0.04]).all()
 
 
 def test_ingest_marks_novel_cells(method):
@@ -252,7 +258,9 @@ def test_ingest_marks_novel_cells(method):
     with pytest.warns(NembedWarning, match="form a group"):
         nembed.tl.ingest(query, reference)
     is_novel = query.obs["is_novel"].to_numpy()
-    assert is_novel[kinds == 4].mean() > 0.8 and is_novel[kinds < 4].mean() < 0.07
+    assert is_novel[kinds == 4].mean() > 0.8
+    assert is_novel[kinds < 4].mean() < 0.07
     assert query.uns["ingest"]["summary"].startswith(f"{is_novel.sum()} of 500")
     nembed.tl.ingest(query, reference, false_alarms=0.5)
-    assert query.obs["is_novel"].sum() > is_novel.sum() + 50 and "is_novel_original" not in query.obs
+    assert query.obs["is_novel"].sum() > is_novel.sum() + 50
+    assert "is_novel_original" not in query.obs

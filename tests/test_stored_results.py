@@ -355,11 +355,12 @@ def test_a_regression_is_refused_unless_both_sets_had_it_together(steps, has_raw
         tl.ingest(processed(cells[new]), reference)
     together = processed(cells)
     placed = tl.ingest(together[new].copy(), mapped(together[old].copy()), obs="kind", copy=True)
-    assert set(placed.obs["kind"]) == {"t0"} and placed.obs["is_novel"].mean() < 0.2
+    assert set(placed.obs["kind"]) == {"t0"}
+    assert placed.obs["is_novel"].mean() < 0.2
 
 
 def test_given_neighbors_are_stored_and_used_again(cells, tmp_path):
-    # These are neighbors within a donor, which no search of the values would find. Each list has the cell itself.
+    # No search of the values would find these neighbors within a donor. Each list has the cell itself.
     indices, distances = nembed.neighbors(np.arange(CELLS)[:, None] % 2 * 9.0 + np.eye(CELLS), 14)
     lists = np.c_[np.arange(CELLS), indices], np.c_[np.zeros(CELLS), distances]
     tl.umap(cells, precomputed_knn=lists, n_epochs=20)

@@ -186,10 +186,12 @@ def ingest(
     """Places `query` on the map of `reference`, which does not change.
 
     The positions go to the same key of `query.obsm`, each sample's novelty to `obs["novelty"]`, and whether
-    it is of a kind that the reference lacks to `obs["is_novel"]`. `uns["ingest"]["summary"]` counts those, and
-    there is a warning if they form a group. The reference's scaling by `scanpy.pp.scale` and its PCA are
-    repeated on the query, which must be normalized as the reference was before them. A reference that went
-    through `scanpy.pp.regress_out` is refused, unless the query was processed together with it.
+    it is of a kind that the reference lacks to `obs["is_novel"]`. `uns["ingest"]["summary"]` counts those,
+    and there is a warning if they form a group.
+
+    The reference's scaling by `scanpy.pp.scale` and its PCA are repeated on the query, which must be
+    normalized as the reference was before them. A reference that went through `scanpy.pp.regress_out` is
+    refused, unless the query was processed together with it.
 
     Parameters
     ----------

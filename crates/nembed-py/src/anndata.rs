@@ -213,17 +213,17 @@ impl Job {
         Ok(Query { query: found, outline: query.outline })
     }
 
-    /// Places the `cells` of `query` on the `map`, and hands on the `labels`, each as `(name, classes, codes)`.
+    /// Places the cells that come with `query` on the `map`, and hands on the `labels`, each as `(name, classes, codes)`.
     fn ingest<'py>(
         &self,
         fetched: Fetched,
         map: PyReadonlyArray2<f32>,
         labels: Vec<(String, Vec<String>, PyReadonlyArray1<u32>)>,
-        (query, cells): (Bound<Query>, Source),
+        query: (Bound<Query>, Source),
         false_alarms: f64,
         watcher: &Bound<'py, PyAny>,
     ) -> PyResult<Changes<'py>> {
-        let (selection, Query { query, outline }) = (&self.selection, query.get());
+        let (selection, Query { query, outline }, cells) = (&self.selection, query.0.get(), &query.1);
         let (arrays, cells) = (fetched.arrays(selection.metric())?, cells.input(selection.metric())?);
         let map = dense(&map)?.into_owned();
         let labels = labels

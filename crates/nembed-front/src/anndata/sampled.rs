@@ -22,7 +22,12 @@ impl<'a> Sampled<'a> {
         Self::of_rows(cells, layer, genes, &cells.sample())
     }
 
-    fn of_rows(cells: &'a dyn Cells, layer: Option<&'a str>, genes: &'a [usize], rows: &[u32]) -> Result<Self> {
+    fn of_rows(
+        cells: &'a dyn Cells,
+        layer: Option<&'a str>,
+        genes: &'a [usize],
+        rows: &[u32],
+    ) -> Result<Self> {
         let data = cells.rows(Place::Layer(layer), rows)?;
         let mut column_of = vec![None; data.cols()];
         genes.iter().enumerate().for_each(|(column, &gene)| column_of[gene] = Some(column));
@@ -114,7 +119,10 @@ impl<'a> Sampled<'a> {
                 sums.iter_mut().zip(block.row(row)).for_each(|(sum, x)| *sum = (sum.0 + x, sum.1 + x * x));
             }
         }
-        Ok(sums.into_iter().map(|(sum, squares)| (sum / count as f64, (squares / count as f64).sqrt())).collect())
+        Ok(sums
+            .into_iter()
+            .map(|(sum, squares)| (sum / count as f64, (squares / count as f64).sqrt()))
+            .collect())
     }
 
     /// What gives these values of a query the scale of the same genes in the `reference`; `None` if they have it.
