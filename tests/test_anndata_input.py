@@ -1,5 +1,7 @@
 """AnnData and named pandas objects wherever Python takes X."""
 
+import warnings
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -97,7 +99,11 @@ def test_counts_and_processed_values_never_share_a_map(maker, counts, command, t
         with pytest.raises(ValueError, match=r"counts.*any_values=True"):
             model.transform(other)
         command("transform", "model", "other.npy", "--any-values", "-o", "placed.npy")
-        assert_array_equal(model.place(other, any_values=True).embedding, np.load(tmp_path / "placed.npy"))
+        with warnings.catch_warnings():
+            # Such values are rightly called novel.
+            warnings.filterwarnings("ignore", ".*form a group")
+            placed = model.place(other, any_values=True)
+        assert_array_equal(placed.embedding, np.load(tmp_path / "placed.npy"))
 
 
 def test_labels_and_maps_with_names_are_matched_by_them(adata):

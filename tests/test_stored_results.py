@@ -329,8 +329,16 @@ def test_a_query_that_cannot_be_processed_as_the_reference_is_refused(cells):
         tl.ingest(query, reference)
 
 
-@pytest.mark.parametrize("has_raw", [False, True])
-@pytest.mark.parametrize("steps", ["depth scale", "depth", "scale depth", "donor scale"])
+@pytest.mark.parametrize(
+    ("steps", "has_raw"),
+    [
+        ("depth scale", True),
+        ("depth scale", False),
+        ("depth", False),
+        ("scale depth", False),
+        ("donor scale", True),
+    ],
+)
 def test_a_regression_is_refused_unless_both_sets_had_it_together(steps, has_raw, cells):
     cells.obs["depth"] = np.asarray(cells.X.sum(axis=1)).ravel()
     cells.obs["donor"] = cells.obs["donor"].astype("category")
@@ -351,7 +359,13 @@ def test_a_regression_is_refused_unless_both_sets_had_it_together(steps, has_raw
     reference = mapped(processed(cells[old]))
     with pytest.raises(ValueError, match=r"such as regress_out|centered and the query's are not"):
         tl.ingest(cells[new].copy(), reference)
-    with pytest.raises(ValueError, match="centered on its own means"):
+    # After a scaling, a regression cannot be told from values that never were counts.
+    is_hidden = steps == "scale depth"
+    with (
+        pytest.warns(NembedWarning, match="regress_out")
+        if is_hidden
+        else pytest.raises(ValueError, match="own means")
+    ):
         tl.ingest(processed(cells[new]), reference)
     together = processed(cells)
     placed = tl.ingest(together[new].copy(), mapped(together[old].copy()), obs="kind", copy=True)

@@ -172,6 +172,9 @@ impl<'a> Sampled<'a> {
                         .into(),
                 ));
             }
+            [ValueKind::Measurements { .. }, _] if own.is_some() && self.moments()? != reference.moments()? => notices.push(
+                "the query's own scaling was taken back, which does not undo a later step such as regress_out".into(),
+            ),
             _ => {}
         }
         Ok(match (theirs, own) {

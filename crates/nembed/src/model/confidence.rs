@@ -1,14 +1,13 @@
 //! From a vote to the chance that its winner is right.
 
 use super::votes::Vote;
-use crate::linalg::quantile;
 use crate::samples::UNLABELED;
 
 /// So many imagined votes, spread evenly over the shares, are right as often as their share says. They decide where the
 /// training samples have no such votes, as between classes that lie well apart.
 const IMAGINED_VOTES: usize = 11;
-/// A turnout below that of all but this share of the labeled samples suggests a kind that nobody has labeled.
-const LOW_TURNOUT: f64 = 0.05;
+/// A turnout may fall short of the usual one by so many standard errors, as it does by chance for 95% of the samples.
+const CHANCE: f32 = 1.64;
 
 /// The vote on a labeled training point that was left out of it.
 #[derive(Debug, Clone, Copy)]
@@ -30,7 +29,8 @@ impl Trial {
 pub(super) struct Reliability {
     /// Rising shares of a vote, each with the chance of being right.
     curve: Vec<(f32, f32)>,
-    low_turnout: f32,
+    /// The mean turnout around labeled samples, which estimates the share of a labeled kind that has its label.
+    usual_turnout: f32,
 }
 
 impl Reliability {
@@ -40,7 +40,8 @@ impl Reliability {
         let outcomes = trials.iter().map(|trial| (trial.vote.share, trial.right));
         Self {
             curve: isotonic(outcomes.chain(imagined.map(|share| (share, share))).collect()),
-            low_turnout: quantile(trials.iter().map(|trial| trial.vote.turnout).collect(), LOW_TURNOUT),
+            usual_turnout: trials.iter().map(|trial| trial.vote.turnout).sum::<f32>()
+                / trials.len().max(1) as f32,
         }
     }
 
@@ -52,7 +53,10 @@ impl Reliability {
         let place = self.curve.partition_point(|&(share, _)| share < vote.share);
         let (low, high) = (self.curve[place.saturating_sub(1)], self.curve[place.min(self.curve.len() - 1)]);
         let along = if high.0 > low.0 { (vote.share - low.0) / (high.0 - low.0) } else { 0.0 };
-        let turnout = if vote.turnout < self.low_turnout { vote.turnout / self.low_turnout } else { 1.0 };
+        // Any further unlabeled neighbors are of a kind that nobody has labeled (Elkan and Noto 2008).
+        let usual = self.usual_turnout;
+        let least = usual - CHANCE * (usual * (1.0 - usual).max(0.0) / vote.voters).sqrt();
+        let turnout = if vote.turnout < least { vote.turnout / least } else { 1.0 };
         (low.1 + along * (high.1 - low.1)) * turnout
     }
 }
@@ -79,7 +83,7 @@ mod tests {
     use crate::random::Rng;
 
     fn vote(share: f32, turnout: f32) -> Vote {
-        Vote { winner: 0, share, turnout }
+        Vote { winner: 0, share, turnout, voters: f32::INFINITY }
     }
 
     #[test]

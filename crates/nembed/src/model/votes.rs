@@ -44,6 +44,8 @@ pub(super) struct Vote {
     pub share: f32,
     /// The labeled neighbors' share of all the weight.
     pub turnout: f32,
+    /// How many neighbors of equal weight would give as precise a share.
+    pub voters: f32,
 }
 
 /// How each point divides its vote among the classes: its copies may disagree.
@@ -90,6 +92,13 @@ impl Ballots {
             }
         }
         let share_of = |part: f32, whole: f32| if whole > 0.0 { (part / whole).min(1.0) } else { 0.0 };
-        Vote { winner, share: share_of(most, total), turnout: share_of(total, weights.iter().sum()) }
+        let (sum, squares) =
+            (weights.iter().sum::<f32>(), weights.iter().map(|weight| weight * weight).sum::<f32>());
+        Vote {
+            winner,
+            share: share_of(most, total),
+            turnout: share_of(total, sum),
+            voters: (sum * sum / squares).max(1.0),
+        }
     }
 }

@@ -30,7 +30,7 @@ const TRUST_POWER: f32 = 0.25;
 /// This is added to each p-value in that mean, which one of them would else decide.
 const LEAST_P_VALUE: f32 = 0.01;
 /// A group is seldom a false alarm, so its members keep only this share of their trust.
-const TRUST_IN_GROUP: f32 = 0.25;
+const TRUST_IN_GROUP: f32 = 0.5;
 
 /// What is concluded of a new sample.
 #[derive(Debug, Clone, Copy)]
@@ -165,6 +165,8 @@ impl Company<'_> {
         let mut verdicts = (0..pooled).par_map(|row| verdict(own[row], p_values[row], pool.lists.row(row).0));
         let is_in_group = groups::find(
             &Vec::from_iter(verdicts.iter().map(|verdict| verdict.is_novel)),
+            // Twice all the false alarms that are expected, and a neighborhood more, since they come in patches.
+            (2.0 * self.false_alarms * pooled as f32) as usize + NEIGHBORS,
             |member| {
                 pool.lists.row(member).0.iter().map(|&other| other as usize).filter(|&other| other < pooled)
             },

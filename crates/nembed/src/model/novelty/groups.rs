@@ -6,10 +6,11 @@ const SMALLEST: usize = 5;
 /// That takes a share of a half to two thirds. False alarms come in patches too, but those hold training samples.
 const CONTRAST: f32 = 0.17;
 
-/// For each sample, whether it is in a group of samples that are novel and linked as neighbors, and whose mean `contrast`
-/// is high. `neighbors` gives a sample's neighbors among these samples.
+/// For each sample, whether it is in a group of samples that are novel and linked as neighbors, and that either has a
+/// high mean `contrast` or is `too_large` for false alarms. `neighbors` gives a sample's neighbors among these samples.
 pub(super) fn find<N: Iterator<Item = usize>>(
     is_novel: &[bool],
+    too_large: usize,
     neighbors: impl Fn(usize) -> N,
     contrast: impl Fn(usize) -> f32,
 ) -> Vec<bool> {
@@ -26,7 +27,8 @@ pub(super) fn find<N: Iterator<Item = usize>>(
         let (size, sum) = &mut tallies[leader(&mut leaders, sample)];
         (*size, *sum) = (*size + 1, *sum + contrast(sample));
     }
-    let is_group = |(size, sum): (usize, f32)| size >= SMALLEST && sum >= CONTRAST * size as f32;
+    let is_group =
+        |(size, sum): (usize, f32)| size >= too_large || (size >= SMALLEST && sum >= CONTRAST * size as f32);
     (0..is_novel.len()).map(|sample| is_group(tallies[leader(&mut leaders, sample)])).collect()
 }
 

@@ -17,9 +17,7 @@ const FALLING: f64 = 0.8;
 /// This quantile of the variances stands for noise. The least may be zero, if there were few samples.
 const NOISE: f64 = 0.1;
 /// Each level has at most this share of the noise of the one before.
-const STEP: f32 = 0.7;
-/// With so many features a point, no ordinary new cell has the noise of a training cell. One that has is not ordinary.
-const WIDE: usize = 3;
+const STEP: f32 = 0.8;
 /// Noise is lowered by this power of the ratio between new and training points' medians, and so to below both, since it
 /// can only be lowered. At 2, models of 200 cells raised three times the false alarms; at 1, large ones found 3% less.
 const EQUALIZING_POWER: f32 = 1.4;
@@ -33,12 +31,11 @@ pub(in crate::model) struct Overfit {
     noise_shares: Vec<f32>,
     /// The factor on each coordinate in the length of a point's noise, which is 1 for the median training point.
     factors: Vec<f32>,
-    first_level: usize,
 }
 
 impl Overfit {
     /// The last level has a quarter of the training points' noise.
-    pub const LEVELS: usize = 5;
+    pub const LEVELS: usize = 7;
 
     /// `None` unless `points` are principal components. Their variances tell, since the caller may have made them.
     pub fn of(points: &Points) -> Option<Self> {
@@ -68,11 +65,7 @@ impl Overfit {
             true => (share * (share / (noise * gain)).sqrt()) as f32,
             false => 0.0,
         };
-        let space = points.space();
-        let is_own = space.divergence.is_some() || space.components().is_some();
-        let features = space.pipeline().filter(|_| is_own).map_or(0, |pipeline| pipeline.width());
         let mut overfit = Self {
-            first_level: usize::from(features >= WIDE * points.count()),
             means: means.iter().map(|&mean| mean as f32).collect(),
             noise_shares: shares.iter().map(|&share| share as f32).collect(),
             factors: shares.iter().zip(&gains).map(factor).collect(),
@@ -85,7 +78,7 @@ impl Overfit {
     /// The last level whose limit the noise of a `row` of `points` is within. Level 0 has no limit.
     pub fn level(&self, points: &Points, row: usize) -> usize {
         let noise = self.noise(row_of(points, row));
-        (1..Self::LEVELS).take_while(|&level| noise <= STEP.powi(level as i32)).count().max(self.first_level)
+        (1..Self::LEVELS).take_while(|&level| noise <= STEP.powi(level as i32)).count()
     }
 
     /// Gives training `points` no more noise than new ones of this `level` have.
