@@ -41,6 +41,7 @@ def write_cells(folder: Path) -> None:
     donors = [cells(donor) for donor in (1, 2, 3)]
     donors[0].write_h5ad(folder / "cells.h5ad")
     anndata.concat(donors[:2]).write_h5ad(folder / "reference.h5ad")
+    donors[2].write_h5ad(folder / "annotated.h5ad")
     donors[2].obs = donors[2].obs[["donor"]]
     donors[2].write_h5ad(folder / "query.h5ad")
     for number, adata in enumerate(donors, 1):

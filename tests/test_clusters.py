@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse as sp
+from clusters import NOISE, noise_of
 from sklearn.metrics import adjusted_rand_score
 from studies import GENES, alike, cells
 
@@ -17,6 +18,7 @@ import nembed
 
 anndata = pytest.importorskip("anndata")
 MANUAL = Path(__file__).parent.parent / "docs" / "guides" / "single-cells.md"
+COLUMNS = ["cluster", "cluster_coarse", "cluster_fine"]
 
 
 @pytest.fixture
@@ -44,6 +46,115 @@ def test_poisson_noise_of_uneven_depth_is_one_cluster(features, rate, spread):
     assert model.cluster().max() == 0
 
 
+def quick(values, **settings):
+    return nembed.UMAP(n_epochs=1, init="random", **settings).fit(values)
+
+
+@pytest.mark.parametrize("kind", NOISE)
+def test_noise_of_each_kind_is_one_cluster(kind):
+    draws = (noise_of(kind, np.random.default_rng([1, draw]))[:600] for draw in range(8))
+    assert sum(quick(own, preprocess="auto").cluster(level="fine").max() > 0 for own in draws) <= 1
+
+
+def test_groups_that_touch_are_found_and_seldom_split_further():
+    groups, counts = np.arange(1000) % 4, []
+    for seed in range(15):
+        model = quick(np.random.default_rng(seed).normal(size=(1000, 10)) + 3.7 * np.eye(4, 10)[groups])
+        assert adjusted_rand_score(model.cluster(), groups) > 0.8
+        counts.append([model.cluster(level=level).max() + 1 for level in ("default", "fine")])
+    assert np.all(np.mean(counts, axis=0) < [4.3, 5])
+
+
+def test_the_gap_between_no_count_and_one_is_no_split():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson([0.4, 0.6, 0.8, 6, 7, 8, 9, 10], (600, 8))
+    assert quick(counts, preprocess="lognorm").cluster(level="fine").max() == 0
+    # The same logarithms as measurements do have gaps.
+    assert quick(np.log1p(counts)).cluster(level="fine").max() > 0
+
+
+@pytest.mark.parametrize("size", [4, 5, 30])
+def test_many_small_groups_are_each_a_cluster(size):
+    rng, groups = np.random.default_rng(size), np.arange(150 * size) % 150
+    values = 10 * rng.normal(size=(150, 20))[groups] + rng.normal(size=(len(groups), 20))
+    assert adjusted_rand_score(quick(values).cluster(), groups) == 1
+
+
+def test_outliers_and_equal_rows_leave_the_groups_as_they_are():
+    rng, groups = np.random.default_rng(0), np.arange(900) % 6
+    values = 8 * np.eye(6, 10)[groups] + rng.normal(size=(900, 10))
+    outliers, equal = 1e5 * rng.normal(size=(5, 10)), np.full((100, 10), -9.0)
+    found = quick(np.vstack([values, equal, outliers])).cluster()
+    assert adjusted_rand_score(found[:1000], [*groups, *[6] * 100]) == 1
+
+
+def test_overlapping_bins_of_one_state_do_not_vouch_for_each_other():
+    rng = np.random.default_rng(0)
+    windows = np.lib.stride_tricks.sliding_window_view(rng.normal(size=(2000, 30)), 6, axis=0)
+    assert quick(windows.mean(axis=2)).cluster(level="fine").max() == 0
+
+
+def lineages():
+    """Counts of two lineages, each of two types that touch. The last type has only the second donor."""
+    rng, kinds = np.random.default_rng(0), np.arange(1600) % 4
+    genes = np.arange(200) // 20
+    blend = np.clip(kinds % 2 + rng.normal(0, 0.22, 1600), -0.3, None)[:, None]
+    rates = 0.5 + 4 * (genes == kinds[:, None] // 2) + 1.5 * blend * (genes == 2 + kinds[:, None] // 2)
+    donors = np.where(kinds == 3, "b", rng.choice(["a", "b"], 1600))
+    return pd.DataFrame(rng.poisson(rates)).add_prefix("g"), kinds, donors
+
+
+def test_the_table_describes_nested_levels():
+    counts, kinds, donors = lineages()
+    model = nembed.PSNE(max_iter=1).fit(counts, batch=donors).set_labels({"kind": kinds.astype(str)})
+    found = {level: model.cluster(level=level) for level in ("coarse", "default", "fine")}
+    assert pd.Series(kinds // 2).groupby(found["coarse"]).nunique().max() == 1
+    assert adjusted_rand_score(found["default"], kinds) > 0.8
+    table, above = model.clusters_.table(), None
+    for level, codes in found.items():
+        rows = table[table.level == level]
+        assert list(rows["size"]) == list(np.bincount(codes))
+        assert list(rows.median_depth) == list(counts.sum(axis=1).groupby(codes).median())
+        assert np.allclose(rows["share_kind=3"], pd.Series(kinds == 3).groupby(codes).mean(), atol=1e-4)
+        assert list(rows.is_island) == list(rows.touches == "")
+        assert above is None or np.array_equal(rows.parent.to_numpy(int)[codes], above)
+        above = codes
+    coarse = table[table.level == "coarse"]
+    assert coarse.stability.min() > 0.8
+    assert not table[table.level == "default"].is_island.any()
+    for cluster, features in zip(coarse.cluster, coarse.top_features, strict=True):
+        lineage = kinds[found["coarse"] == cluster][0] // 2
+        assert {int(name[1:]) // 20 % 2 for name in features.split(", ")} == {lineage}
+    assert set(model.place(counts[:5], batch=donors[:5]).labels) == {"kind", *COLUMNS}
+    assert pickle.loads(pickle.dumps(model)).clusters_.table(counts).equals(table)
+
+
+def test_the_command_writes_the_same_table_and_names_a_cluster_of_one_batch(command, tmp_path):
+    counts, kinds, donors = lineages()
+    counts.loc[kinds == 3, "g180":] += 6
+    counts.assign(donor=donors).to_csv(tmp_path / "cells.csv", index=False)
+    fit = ["psne", "cells.csv", "--batch", "donor", "-o", "map.csv", "--cluster-table", "table.csv"]
+    summary, written = command(*fit).stderr, pd.read_csv(tmp_path / "map.csv")
+    (own,) = set(written.cluster[kinds == 3])
+    assert f"1 cluster consists of one batch (donor): cluster {own} of b" in summary
+    model = nembed.PSNE().fit(counts, batch=donors)
+    for level, column in zip(("default", "coarse", "fine"), COLUMNS, strict=True):
+        assert list(model.cluster(level=level)) == list(written[column])
+    shared = ["level", "cluster", "size", "stability", "is_island", "median_depth", "top_features"]
+    pd.testing.assert_frame_equal(
+        pd.read_csv(tmp_path / "table.csv")[shared], model.clusters_.table()[shared], check_dtype=False
+    )
+
+
+def test_slices_of_an_even_ring_are_called_unstable():
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 2000)
+    noise = np.random.default_rng(1).normal(0, 0.1, (2000, 5))
+    model = quick(noise + np.c_[np.cos(angles), np.sin(angles), np.zeros((2000, 3))])
+    assert model.cluster().max() > 3
+    assert "none is an island" in model.clusters_.summary()
+    assert "unstable" in model.clusters_.summary()
+
+
 def test_a_rare_type_gets_its_own_cluster(method):
     adata = cells(0, [0, 1, 2] * 66 + [0, 4], 1600)
     model = method(preprocess="auto").fit(adata)
@@ -61,7 +172,7 @@ def test_clusters_are_redone_and_become_labels(method, counts, draw, tmp_path):
     assert np.array_equal(copy.cluster(8), fine)
     assert np.array_equal(model.transfer_labels(draw(40, 1)[0], "cluster")[0], clusters[:40])
     model.save(tmp_path / "model")
-    assert list(nembed.load(tmp_path / "model").place(counts).labels) == ["label", "cluster"]
+    assert list(nembed.load(tmp_path / "model").place(counts).labels) == ["label", *COLUMNS]
 
 
 @pytest.mark.parametrize(

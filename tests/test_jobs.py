@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 GUIDES = Path(__file__).parents[1] / "docs" / "guides"
-PAGES = "".join((GUIDES / name).read_text("utf-8") for name in ("cytometry.md", "embeddings.md"))
+PAGES = ("".join((GUIDES / name).read_text("utf-8") for name in ("cytometry.md", "embeddings.md"))).replace(
+    "\\\n", ""
+)
 
 
 def arguments(first_input):

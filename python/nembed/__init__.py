@@ -15,6 +15,7 @@ __all__ = [
     "PSNE",
     "TSNE",
     "UMAP",
+    "Clusters",
     "Comparison",
     "Marker",
     "NembedWarning",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from . import dask as dask
     from . import reference, tl
     from ._analysis import neighbors, quality
+    from ._clusters import Clusters
     from ._load import load
     from ._markers import Marker, explain
     from ._picture import Picture
@@ -51,6 +53,7 @@ else:
     # Names load on first use, so that the `nembed` command does not wait for scikit-learn.
     _NAMES_BY_MODULE = {
         "_analysis": ["neighbors", "quality"],
+        "_clusters": ["Clusters"],
         "_markers": ["Marker", "explain"],
         "_placement": ["Placement"],
         "_load": ["load"],

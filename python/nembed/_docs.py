@@ -47,8 +47,8 @@ mixing_ : tuple of two floats
     How well the batches mixed before and after their correction, from 0 to 1. Only with `batch`.
 latent_ : ndarray of float32, samples × coordinates
     The coordinates in which neighbors were found, after any batch correction, computed when first read.
-clusters_ : tuple
-    The `sizes`, `is_island` and `modularity` of the clusters. Only after `cluster`.
+clusters_ : Clusters
+    The clusters' `sizes`, `is_island` and `modularity`, and their `table()`. Only after `cluster`.
 n_features_in_ : int
 feature_names_in_ : ndarray of str
     Only if X had names for its columns."""

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from . import _batches, _core, _docs, _frames, _input, _labels, _placement, _settings, _sheets, _target
 from ._arrays import MISSING, Floats, Ids, Matrix, Table
 from ._batches import Batch
+from ._clusters import COLUMNS, LEVELS, Clusters, Found, Level, Training
 from ._frames import Names, Roles
 from ._labels import Labels
 from ._parameters import Init, Shared
@@ -23,17 +24,6 @@ from ._watch import Watcher, notice
 Self = TypeVar("Self", bound="Estimator")
 About: TypeAlias = dict[str, Any]
 """Everything in a model but its long arrays."""
-
-
-class Clusters(NamedTuple):
-    """What is known about each cluster, in the order of their numbers."""
-
-    sizes: NDArray[np.int64]
-    """How many samples each has."""
-    is_island: NDArray[np.bool_]
-    """Whether a gap separates it from every other cluster. If not, it is a slice of a continuum."""
-    modularity: float
-    """The modularity of the fit's graph under the clusters."""
 
 
 class Mixing(NamedTuple):
@@ -53,6 +43,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     _model: _core.Model
     _index: Any
+    _training: Training | None = None
     embedding_: Floats
     n_iter_: int
     init_: str
@@ -143,23 +134,38 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         with watcher:
             return self._model.place(data, False, None, watcher)[1]
 
-    def cluster(self, resolution: float | None = None) -> NDArray[np.int64]:
+    def cluster(self, resolution: float | None = None, *, level: Level = "default") -> NDArray[np.int64]:
         """Clusters the neighbor graph, and returns each sample's cluster. The largest is number 0.
 
-        The clusters become the model's labels "cluster", and `clusters_` says which are islands. Call it
-        again for another resolution.
+        Three nested levels become the model's labels "cluster", "cluster_coarse" and "cluster_fine", so new
+        samples get all three. `clusters_.table()` describes every cluster.
 
         Parameters
         ----------
         resolution : float, optional
-            Gives plain Leiden clusters, and more of them at a higher value. By default only the splits
-            that the data support are kept, so pure noise is one cluster.
+            Gives one level of plain Leiden clusters, and more of them at a higher value. By default a split
+            stands only if it holds on held-out samples, so pure noise is one cluster.
+        level : {"coarse", "default", "fine"}, default="default"
+            The level to return: lineages, types or states.
         """
-        with self._watcher() as watcher:
-            self._model, codes, is_island, modularity = self._model.cluster(resolution, self._graph, watcher)
-        self._classes.pop("cluster", None)
-        self._classes["cluster"] = list(range(len(is_island)))
+        if _settings.choice("level", level, LEVELS) != "default" and resolution is not None:
+            raise ValueError("a resolution gives only one level; leave out either level or resolution")
+        watcher = self._watcher()
+        # Another level of the latest clusters needs no more work.
+        found = self.clusters_._found if hasattr(self, "clusters_") else None
+        if found is None or found.resolution != resolution:
+            training = self._training or Training(self._options())
+            found = Found(self._model, self._graph, resolution, training, self.n_jobs)
+        with watcher:
+            engine = found.engine(watcher)
+        found.model = self._model = engine.labeled(self._model)
+        levels = {own[0]: own for own in engine.levels()}
+        self._classes = {name: classes for name, classes in self._classes.items() if name not in COLUMNS}
+        for _, column, _, is_island, _ in sorted(levels.values(), key=lambda own: COLUMNS.index(own[1])):
+            self._classes[column] = list(range(len(is_island)))
+        _, _, codes, is_island, modularity = levels[level]
         self.clusters_ = Clusters(np.bincount(codes), np.array(is_island), modularity)
+        self.clusters_._found = found
         return codes.astype(np.int64)
 
     def set_labels(self: Self, labels: Labels) -> Self:
@@ -181,6 +187,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         columns = [(name, list(map(str, classes)), codes) for name, (classes, codes) in encoded.items()]
         self._model = self._model.with_labels(columns)
         self._classes = {name: classes for name, (classes, _) in encoded.items()}
+        if hasattr(self, "clusters_"):
+            self.clusters_._found.model = self._model
         if hasattr(self, "mixing_"):
             _core.notice_erased(self._model, _sheets.readable(list(given.items())), self._watcher())
         return self
@@ -196,6 +204,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         check_is_fitted(self)
         if not self._classes:
             raise ValueError("the model has no labels; call set_labels(labels) after fit")
+        if column is None and list(self._classes) == COLUMNS:
+            column = COLUMNS[0]
         if column is not None or len(self._classes) > 1:
             column = _settings.choice("column", column or "", list(self._classes))
         placement, column = self.place(X, batch=batch), column or next(iter(self._classes))
@@ -351,6 +361,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             fitted = _core.fit(settings, data, neighbors, watcher)
         self._adopt(*fitted[:3])
         self.timings_, self._index = dict(fitted[3]), data.index
+        self._training = Training(settings, X, data, roles)
         return self
 
     def _adopt(self, model: _core.Model, history: str = "[]", graph: "_core.Graph | None" = None) -> About:
@@ -360,7 +371,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         about: About = json.loads(model.describe())
         self._model, self._history, self._graph = model, history, graph
         self._used: dict[str, Any] = about["options"]
-        self._index = None
+        self._index = self._training = None
         self._selected, self._takes_counts = about["selected"], about["takes_counts"]
         self._classes = {labels["name"]: labels["classes"] for labels in about["labels"]}
         self.embedding_ = model.map()

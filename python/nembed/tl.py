@@ -150,14 +150,15 @@ def cluster(
     key_added: str = "cluster",
     copy: bool = False,
 ) -> "AnnData | None":
-    """Clusters a map's neighbor graph, and writes `obs["cluster"]`. The largest is number 0.
+    """Clusters a map's neighbor graph at three nested levels. In each, the largest cluster is number 0.
 
-    `uns["cluster"]` has their sizes, and whether each is an island or a slice of a continuum.
+    They go to the columns `cluster_coarse`, `cluster` and `cluster_fine` of `obs`. Under the same keys, `uns`
+    has each level's `sizes`, `parents`, `stability` and `is_island`.
 
     Parameters
     ----------
     resolution : float, optional
-        Gives plain Leiden clusters. By default only the splits that the data support are kept.
+        Gives one level of plain Leiden clusters. By default a split must hold on held-out cells.
     key : str, optional
         The map: "psne", "tsne", "umap" or a `key_added`, or else the `neighbors_key` of a graph. By default
         it is the latest map, or without one the graph from `scanpy.pp.neighbors`.
@@ -166,9 +167,8 @@ def cluster(
     with Watcher() as watcher:
         changes = job.cluster(_scanpy.fetch(adata, job), key_added, resolution, watcher)
     adata = _changed(adata, changes, copy)
-    adata.uns[key_added].update(
-        {name: np.array(adata.uns[key_added][name]) for name in ("sizes", "is_island")}
-    )
+    for record in (adata.uns[name] for action, _, name, _ in changes if action == "json"):
+        record.update({name: np.array(value) for name, value in record.items() if isinstance(value, list)})
     return adata if copy else None
 
 

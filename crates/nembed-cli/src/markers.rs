@@ -4,9 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use nembed::Method;
 use nembed::samples::Labels;
-use nembed::space::Preparation;
-use nembed::{Method, Tsne};
 use nembed_front::Input;
 use nembed_front::markers::{By, Comparison, Marking};
 use nembed_io::{Column, Dataset};
@@ -24,19 +23,6 @@ pub fn check(path: &Path, paths: &mut Paths) -> Result<()> {
         bail!("{}: the extension picks the table's format, and must be csv or tsv", path.display());
     }
     paths.file(path)
-}
-
-/// The `top` markers of each class of `labels`, on the scale that `preparation` gives the features.
-pub fn table(
-    dataset: &Dataset,
-    preparation: &Preparation,
-    labels: &Labels,
-    top: NonZeroUsize,
-    report: &Report,
-) -> Result<Vec<Column>> {
-    let mut method = Method::from(Tsne::default());
-    method.common_mut().preparation = preparation.clone();
-    of_map(dataset, &method, labels, top, report)
 }
 
 /// The `top` markers of each class of `labels`, on the scale of the map that `method` has made of `dataset`.

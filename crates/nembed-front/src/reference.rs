@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use nembed::objective::Radii;
 use nembed::samples::Labels;
-use nembed::{Clusters, Graph, Model, Observer, Placer, Result};
+use nembed::{Graph, Hierarchy, Model, Observer, Placer, Result};
 
 use crate::{clusters, labels};
 
@@ -42,18 +42,19 @@ impl Reference {
         Ok(self.relabeled(columns.into_iter().map(labels::assigned).try_fold(bare, Model::with_labels)?))
     }
 
-    /// The clusters of the fit's graph, and a copy that has them among its labels. If the graph was not kept,
-    /// `stored` may give it, which matters where the model cannot compute it again from its points.
-    pub fn cluster(
+    /// The fit's graph. If it was not kept, `stored` may give it, which matters where the model cannot compute it again
+    /// from its points.
+    pub fn graph(
         &self,
-        resolution: Option<f64>,
         stored: impl FnOnce() -> Result<Option<Graph>>,
         observer: &dyn Observer,
-    ) -> Result<(Self, Clusters)> {
-        let graph = once(&self.graph, || stored()?.map_or_else(|| self.model.graph(observer), Ok))?;
-        let seed = self.model.method().common().seed;
-        let found = Clusters::find(self.model.points(), graph, resolution, seed, observer)?;
-        Ok((self.relabeled(clusters::relabeled(self.model().clone(), found.labels())?), found))
+    ) -> Result<&Graph> {
+        once(&self.graph, || stored()?.map_or_else(|| self.model.graph(observer), Ok))
+    }
+
+    /// A copy that has the levels of `hierarchy` among its labels.
+    pub fn with_clusters(&self, hierarchy: &Hierarchy) -> Result<Self> {
+        Ok(self.relabeled(clusters::clustered(self.model().clone(), hierarchy)?))
     }
 
     /// Each sample's log radius in the data and in the map.

@@ -1,5 +1,7 @@
 //! Python's input and labels as nembed-front takes them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use nembed::Metric;
 use nembed::samples::Target;
 use nembed_front::join::{Listing, Roster};
@@ -84,6 +86,25 @@ impl Source<'_> {
         };
         Ok(input)
     }
+}
+
+/// A digest of a few of the values of `source`, which tells if they were changed in place.
+#[pyfunction]
+pub fn digest(source: Source) -> PyResult<u64> {
+    const SAMPLED: usize = 64;
+    let (mut hasher, spaced) = (DefaultHasher::new(), |len: usize| (0..len).step_by(len / SAMPLED + 1));
+    // As an input, a sparse matrix would be checked whole.
+    if let Held::Matrix(Values::Sparse(.., values)) = &source.values {
+        let values = values.as_slice()?;
+        let runs = spaced(values.len()).flat_map(|start| values[start..].iter().take(SAMPLED));
+        runs.for_each(|value| value.to_bits().hash(&mut hasher));
+    } else {
+        let data = source.input(Metric::Euclidean)?.data;
+        spaced(data.rows()).for_each(|row| {
+            data.for_each_nonzero(row, |col, value| (col, value.to_bits()).hash(&mut hasher))
+        });
+    }
+    Ok(hasher.finish())
 }
 
 /// A table as the input of a job with `settings`, or of one that compares no samples.

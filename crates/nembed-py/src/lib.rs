@@ -4,6 +4,7 @@ mod analysis;
 mod anndata;
 mod arrays;
 mod batches;
+mod clusters;
 mod error;
 mod files;
 mod frame;
@@ -31,9 +32,11 @@ mod _core {
     #[pymodule_export]
     use crate::batches::{batch_columns, join_sheet, latent, notice_erased};
     #[pymodule_export]
+    use crate::clusters::Clustering;
+    #[pymodule_export]
     use crate::frame::Frame;
     #[pymodule_export]
-    use crate::input::{genes, join, measured, read_frame};
+    use crate::input::{digest, genes, join, measured, read_frame};
     #[pymodule_export]
     use crate::markers::explain;
     #[pymodule_export]

@@ -67,7 +67,7 @@ type Placed<'py> =
     (Table<'py>, Vector<'py>, Vector<'py, bool>, (String, bool), Vec<(Vector<'py, u32>, Vector<'py>)>);
 
 /// [`Graph`], on its way back.
-type Edges<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f32>);
+pub type Edges<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f32>);
 
 #[pymethods]
 impl Model {
@@ -123,21 +123,6 @@ impl Model {
         };
         let columns = columns.into_iter().map(labels).collect::<PyResult<_>>()?;
         self.0.with_labels(columns).map(Self).map_err(exception)
-    }
-
-    /// A copy with the clusters among its labels, each sample's cluster, whether each is an island, and the
-    /// modularity. `edges` are those of the fit, if Python has kept them.
-    fn cluster<'py>(
-        &self,
-        resolution: Option<f64>,
-        edges: Option<Edges>,
-        watcher: &Bound<'py, PyAny>,
-    ) -> PyResult<(Self, Vector<'py, u32>, Vec<bool>, f64)> {
-        let edges = edges.as_ref().map(|edges| self.kept(edges)).transpose()?;
-        let stored =
-            || edges.as_ref().filter(|edges| !edges.values().is_empty()).map(nembed::Graph::new).transpose();
-        let (model, found) = watched(watcher, |observer| self.0.cluster(resolution, stored, observer))?;
-        Ok((Self(model), PyArray1::from_vec(watcher.py(), found.codes), found.is_island, found.modularity))
     }
 
     /// A table as new samples for this model.
@@ -233,6 +218,19 @@ impl Model {
     fn kept<'a>(&self, (offsets, ends, weights): &'a Edges) -> PyResult<Csr<'a>> {
         let points = self.model().copies().first_row().len();
         Csr::new(points, offsets.as_slice()?, ends.as_slice()?, weights.as_slice()?).map_err(exception)
+    }
+
+    /// Runs `job` on the fit's graph. `edges` are those of the fit, if Python has kept them.
+    pub fn with_graph<T: Send>(
+        &self,
+        edges: Option<Edges>,
+        watcher: &Bound<PyAny>,
+        job: impl FnOnce(&nembed::Graph, &dyn Observer) -> nembed::Result<T> + Send,
+    ) -> PyResult<T> {
+        let edges = edges.as_ref().map(|edges| self.kept(edges)).transpose()?;
+        let stored =
+            || edges.as_ref().filter(|edges| !edges.values().is_empty()).map(nembed::Graph::new).transpose();
+        watched(watcher, |observer| job(self.0.graph(stored, observer)?, observer))
     }
 
     pub fn model(&self) -> &nembed::Model {

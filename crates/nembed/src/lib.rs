@@ -57,7 +57,7 @@ pub mod start;
 pub mod study;
 mod threads;
 
-pub use cluster::Clusters;
+pub use cluster::{Clusters, Hierarchy};
 pub use data::{Csr, Data, Dense, MAX_SIDE, Map, Matrix};
 pub use error::{Error, Result};
 pub use graph::Graph;

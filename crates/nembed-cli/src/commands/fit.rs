@@ -97,7 +97,7 @@ impl<M: Subject> Fit<M> {
         let features = drawing.features(labels, &input, &plan.method);
         drawing.wishes.check(
             labels,
-            self.clustering.name(&dataset).as_deref().as_slice(),
+            &Vec::from_iter(self.clustering.names(&dataset).iter().map(String::as_str)),
             features.as_ref(),
         )?;
         plan.dominance(&input).inspect(|notice| report.notice(notice));
@@ -108,11 +108,11 @@ impl<M: Subject> Fit<M> {
         report.line("method", describe(fit));
         batches::summary(&fit.neighborhood, &dataset.parts)?
             .inspect(|summary| report.line("batches", summary));
-        let found = self.clustering.find(fit, &dataset, report)?;
+        let found = self.clustering.find(fit, (&input, &dataset), drawing.has_page(), report)?;
 
         let (mut writer, name) = (Writer::new(report).limited_to(paths.access()), fit.method.name());
         let heading = &supervision::heading(name, fit.neighborhood.points().annotations());
-        let mut extra = Vec::from_iter(found.iter().map(|found| found.column.clone()));
+        let mut extra = Vec::from_iter(found.iter().flat_map(|found| found.levels.clone()));
         let clustered =
             found.as_ref().map_or(labels, |found| Columns { all: &found.columns, chosen: labels.chosen + 1 });
         // Names that fit none of the clusters must not cost the map.
@@ -132,7 +132,8 @@ impl<M: Subject> Fit<M> {
                 supervise,
                 ..Source::default()
             },
-        );
+        )
+        .with_clusters(found.as_ref().map_or(&[], |found| &found.records));
         let write = |path| {
             Ok(write_map_with(path, &words::short_name(name), &fit.map, &dataset, &extra, Some(&stored))?)
         };
@@ -157,12 +158,14 @@ impl<M: Subject> Fit<M> {
                 let names = named.iter().flatten().filter_map(nembed_front::labels::classes);
                 Ok(found
                     .iter()
-                    .map(|found| found.labels.clone())
+                    .flat_map(|found| found.labels.clone())
                     .chain(names)
                     .try_fold(model, clusters::relabeled)?)
             });
         }
-        found.iter().for_each(|found| self.clustering.write_markers(&mut writer, found, &dataset, report));
+        found
+            .iter()
+            .for_each(|found| self.clustering.write_tables(&mut writer, found, (fit, &dataset), report));
         let truth = Truth { input: &input, method: &fit.method, neighborhood: fit.neighborhood.view() };
         let scores = (drawing.has_page() || !report.is_quiet)
             .then(|| truth.scores(&fit.map, &drawing.wishes.scored(labels), report));

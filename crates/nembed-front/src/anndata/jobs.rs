@@ -1,8 +1,9 @@
 //! The whole jobs on an AnnData: a map, the model of a stored map, its clusters, and new cells on it.
 
+use nembed::cluster::Level;
 use nembed::samples::Labels;
 use nembed::{
-    Clusters, Error, Graph, Map, Method, Metric, Model, Neighborhood, Neighbors, Observer, Points, Result,
+    Error, Graph, Hierarchy, Map, Method, Metric, Model, Neighborhood, Neighbors, Observer, Points, Result,
     Samples, Silent,
 };
 use nembed_io::anndata::{Change, Entry, MapKeys, Outline, Slot};
@@ -12,6 +13,7 @@ use super::neighbors::{are_umaps, lists};
 use super::query::Query;
 use super::selection::Selection;
 use super::stored::Stored;
+use crate::clusters::{self, Record, Review};
 use crate::fit::{Extras, fit};
 use crate::input::Input;
 use crate::labels::assigned;
@@ -114,23 +116,39 @@ pub fn cluster(
     observer: &dyn Observer,
 ) -> Result<Vec<Change<'static>>> {
     resolution.map_or(Ok(()), nembed::cluster::check_resolution)?;
-    let found = clusters(selection, arrays, resolution, observer)?;
-    let mut params = json!({"key": selection.keys.as_ref().map(|keys| &keys.uns)});
-    resolution.inspect(|&resolution| params["resolution"] = resolution.into());
-    let is_ours = outline.uns.get(key_added).is_some_and(|record| record.get("is_island").is_some());
-    let mut changes = put_column(outline, key_added, Entry::Classes(found.labels()), is_ours, observer);
-    let Clusters { sizes, is_island, modularity, .. } = found;
-    let record = json!({"params": params, "sizes": sizes, "is_island": is_island, "modularity": modularity});
-    changes.push(Change::Put(Slot::Uns, key_added.into(), Entry::Plain(record)));
+    let (seed, map_key) =
+        (selection.request.method.common().seed, selection.keys.as_ref().map(|keys| &keys.uns[..]));
+    let (labels, records) = with_graph(selection, arrays, observer, &|points, graph| {
+        let found = Hierarchy::find(points, graph, resolution, seed, observer)?;
+        let records = Review::new(&found, (points, graph), &[], observer)?.records(key_added);
+        Ok((clusters::labels(&found, key_added), records))
+    })?;
+    let (is_ours, mut changes) = (|key: &str| outline.uns.get(key).is_some_and(Record::is_one), Vec::new());
+    // Earlier levels need not be nested with the clusters of a resolution.
+    for key in Level::ALL.map(|level| level.column(key_added)) {
+        if is_ours(&key) && labels.iter().all(|labels| labels.name != key) {
+            let entries = [(Slot::Obs, key.clone()), (Slot::Uns, format!("{key}_colors")), (Slot::Uns, key)];
+            let present = entries.into_iter().filter(|(slot, key)| outline.has(*slot, key));
+            changes.extend(present.map(|(slot, key)| Change::Remove(slot, key)));
+        }
+    }
+    for labels in labels {
+        let name = labels.name.clone();
+        changes.extend(put_column(outline, &name, Entry::Classes(labels), is_ours(&name), observer));
+    }
+    let put =
+        |record: &Record| Change::Put(Slot::Uns, record.key.clone(), Entry::Plain(record.of_map(map_key)));
+    changes.extend(records.iter().map(put));
     Ok(changes)
 }
 
-fn clusters(
+/// Runs `job` on the points and the graph of a stored map.
+fn with_graph<T>(
     selection: &Selection,
     arrays: &Arrays,
-    resolution: Option<f64>,
     observer: &dyn Observer,
-) -> Result<Clusters> {
+    job: &dyn Fn(&Points, &Graph) -> Result<T>,
+) -> Result<T> {
     let seed = selection.request.method.common().seed;
     // Labels guide a graph while it is made from the values, so a stored graph does not have them.
     let is_guided = arrays.values.as_ref().is_some_and(|values| values.target.is_some());
@@ -143,7 +161,7 @@ fn clusters(
             Some(lists) => Neighborhood::from_lists(points, lists, method.neighbor_count(), seed, observer)?,
             None => method.neighborhood(points, observer)?,
         };
-        return Clusters::find(found.points(), &method.graph(&found, observer)?, resolution, seed, observer);
+        return job(found.points(), &method.graph(&found, observer)?);
     };
     let graph = Graph::new(&weights.data.to_matrix().to_sparse())?;
     let mut method = selection.request_for(weights, observer).method;
@@ -157,7 +175,7 @@ fn clusters(
             Points::fit(edges, &method.common().preparation, Metric::Precomputed, seed, &Silent)?
         }
     };
-    Clusters::find(&points, &graph, resolution, seed, observer)
+    job(&points, &graph)
 }
 
 /// Places the `cells` that `query` selects on the `model` of the reference's map, and hands on the reference's

@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::graph::CellGraph;
 use super::neighbors::{MAIN, OURS, StoredGraph, matrix_keys, of_lists};
 use super::settings::{Source, options_of};
+use crate::clusters::Record;
 use crate::input::{HIGHLY_VARIABLE, Input};
 use crate::preparation::COMPONENTS;
 use crate::request::Request;
@@ -25,17 +26,23 @@ pub struct Stored<'a> {
     input: &'a Input<'a>,
     source: Source,
     lists: Option<&'a Neighbors>,
+    clusters: &'a [Record],
 }
 
 impl<'a> Stored<'a> {
     /// The `fit` of `input`, which came from `source`. A file's writer knows the matrix and the features by itself.
     pub fn new(fit: &'a Fit<'a>, input: &'a Input<'a>, source: Source) -> Self {
-        Self { fit, input, source, lists: None }
+        Self { fit, input, source, lists: None, clusters: &[] }
     }
 
     /// With the `lists` of neighbors that the fit was given, unless they are a graph that its source names.
     pub(super) fn with_lists(self, lists: Option<&'a Neighbors>) -> Self {
         Self { lists: lists.filter(|_| self.source.neighbors_key.is_none()), ..self }
+    }
+
+    /// The same, with the records of its `clusters`, whose columns a file gains beside the map.
+    pub fn with_clusters(self, clusters: &'a [Record]) -> Self {
+        Self { clusters, ..self }
     }
 
     /// The changes that store all but the map's own coordinates in `outline`, after so many `runs`. Also the key of
@@ -93,6 +100,15 @@ impl<'a> Stored<'a> {
             changes.extend(matrices.map(|(key, matrix)| Change::Put(Slot::Obsp, key, Entry::Sparse(matrix))));
         }
         changes.push(Change::Put(Slot::Uns, keys.uns.clone(), Entry::Plain(record.into())));
+        for record in
+            self.clusters.iter().filter(|record| outline.uns.get(&record.key).is_none_or(Record::is_one))
+        {
+            changes.push(Change::Put(
+                Slot::Uns,
+                record.key.clone(),
+                Entry::Plain(record.of_map(Some(&keys.uns))),
+            ));
+        }
         Ok((changes, stored_key))
     }
 

@@ -10,6 +10,7 @@ use nembed::{Error, Result};
 use nembed_io::{Column, Values};
 
 pub use self::new_samples::{columns_of, new_points, treatment};
+pub(crate) use self::reports::of_parts;
 pub use self::reports::{corrected_for, correction_words, erased, summary};
 use crate::labels;
 

@@ -31,14 +31,7 @@ pub fn summary(neighborhood: &Neighborhood, parts: &[Part]) -> Result<Option<Str
             format!("corrected {count} batches ({name}){within}; mixing was {before:.2} and is now {after:.2}, where random mixing gives 1")
         }));
     }
-    if parts.len() < 2 {
-        return Ok(None);
-    }
-    let files = Labels {
-        name: String::new(),
-        classes: parts.iter().map(|part| part.name.clone()).collect(),
-        codes: (0..).zip(parts).flat_map(|(code, part)| part.rows.clone().map(move |_| code)).collect(),
-    };
+    let Some(files) = of_parts(parts) else { return Ok(None) };
     let mixing = neighborhood.mixing(&files)?;
     Ok((mixing < APART).then(|| {
         format!(
@@ -47,6 +40,15 @@ pub fn summary(neighborhood: &Neighborhood, parts: &[Part]) -> Result<Option<Str
             parts.len()
         )
     }))
+}
+
+/// The input of each sample, if several `parts` were joined.
+pub(crate) fn of_parts(parts: &[Part]) -> Option<Labels> {
+    (parts.len() > 1).then(|| Labels {
+        name: FILE_COLUMN.into(),
+        classes: parts.iter().map(|part| part.name.clone()).collect(),
+        codes: (0..).zip(parts).flat_map(|(code, part)| part.rows.clone().map(move |_| code)).collect(),
+    })
 }
 
 /// What follows the words for the space of `points`: nothing, or such as ", corrected for donor".

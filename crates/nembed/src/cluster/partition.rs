@@ -5,7 +5,7 @@ use crate::parallel::Parallel;
 use crate::search::by_home;
 use crate::simd::prefetch_line;
 
-/// A part for each node. Parts are numbered from 0, and none is empty.
+/// A part for each node. Parts are numbered from 0, and none is empty. A node that is left out has the code `count`.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Partition {
     pub codes: Vec<u32>,
@@ -37,9 +37,46 @@ impl Partition {
         Self::new(self.codes.iter().map(|&code| groups[code as usize]).collect())
     }
 
+    /// Each node that `is_kept` by itself, and the others left out.
+    pub fn of_kept(is_kept: &[bool]) -> Self {
+        let (count, mut numbers) = (is_kept.iter().filter(|&&is| is).count(), 0..);
+        let code = |&is: &bool| is.then(|| numbers.next()).flatten().unwrap_or(count as u32);
+        Self { codes: is_kept.iter().map(code).collect(), count }
+    }
+
     /// The nodes of each part, ascending.
     pub fn members(&self) -> Vec<Vec<u32>> {
-        by_home(self.count, 0.., &self.codes)
+        let mut members = by_home(self.count + 1, 0.., &self.codes);
+        members.pop();
+        members
+    }
+
+    /// The partition into some `groups` of the parts, with the groups' numbers.
+    pub fn grouped(&self, groups: &Self) -> Self {
+        let group = |&code: &u32| groups.codes.get(code as usize).copied().unwrap_or(groups.count as u32);
+        Self { codes: self.codes.iter().map(group).collect(), count: groups.count }
+    }
+
+    /// For each part, the code that its nodes have in a `coarser` partition.
+    pub fn homes(&self, coarser: &[u32]) -> Vec<u32> {
+        let mut homes = vec![0; self.count];
+        self.codes.iter().zip(coarser).for_each(|(&part, &home)| homes[part as usize] = home);
+        homes
+    }
+
+    /// `edges` with those between parts turned into edges from a node to itself, so that no volume changes.
+    pub fn confine(&self, edges: &Csr) -> Csr<'static> {
+        let (mut offsets, mut kept) = (vec![0], (Vec::new(), Vec::new()));
+        for (node, code) in self.codes.iter().enumerate() {
+            let is_kept = |edge: &(usize, f32)| edge.0 != node && self.codes[edge.0] == *code;
+            let lost: f32 = edges.entries(node).filter(|edge| !is_kept(edge)).map(|edge| edge.1).sum();
+            let inner = || edges.entries(node).filter(is_kept);
+            let row = inner().take_while(|edge| edge.0 < node).chain((lost > 0.0).then_some((node, lost)));
+            let row = row.chain(inner().skip_while(|edge| edge.0 < node));
+            kept.extend(row.map(|(end, weight)| (end as u32, weight)));
+            offsets.push(kept.0.len() as u64);
+        }
+        Csr::from_sorted(edges.cols(), offsets, kept.0, kept.1)
     }
 
     /// The same parts numbered by falling size, and those sizes, where a node counts `copies` times.
@@ -56,12 +93,13 @@ impl Partition {
     /// The graph with a node for each part. The weight within a part becomes that node's edge to itself.
     pub fn contract(&self, edges: &Csr) -> Csr<'static> {
         let rows = self.members().into_iter().par_map_init(
-            || Tally::new(self.count),
+            || Tally::new(self.count + 1),
             |tally, members| {
                 fetching(edges, &members).for_each(|node| tally.add_row(edges, node as usize, &self.codes));
                 let mut row = Vec::new();
                 tally.drain(|part, weight| row.push((part, weight as f32)));
                 row.sort_unstable_by_key(|edge| edge.0);
+                row.pop_if(|edge| edge.0 as usize == self.count);
                 row
             },
         );

@@ -21,6 +21,7 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::coordinates::MOST_COORDINATES;
 pub(crate) use self::dense::kmeans::by_home;
 pub use self::index::{Index, nearest};
 pub(crate) use self::isolation::{Isolation, finite_mean};

@@ -63,7 +63,7 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("--with-features", "yes", ""),
     ("--save-model", "out/model", ""),
     ("--update", "", ""),
-    ("--false-alarms", "0.5", "t.csv>logged.csv --any-values"),
+    ("--false-alarms", "0.5", ""),
     ("--top", "2", ""),
     ("--neighbors", "3", ""),
     ("--map-layer", "X_tsne", "map.csv>t.h5ad"),
@@ -104,6 +104,7 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("--corrected", "out/latent.csv", ""),
     ("--cluster", "", ""),
     ("--resolution", "3", "--cluster"),
+    ("--cluster-table", "out/clusters.csv", ""),
     ("--markers", "out/markers.csv", ""),
     ("--supervise", "site", ""),
     // The table of options.

@@ -60,9 +60,8 @@ fn improve(
                 partition.modularity(&partition.contract(&level.edges), resolution),
             ));
         }
-        let (mut homes, mut volumes) = (vec![0; pieces.count], vec![0.0; pieces.count]);
+        let (homes, mut volumes) = (pieces.homes(&partition.codes), vec![0.0; pieces.count]);
         for (node, &piece) in pieces.codes.iter().enumerate() {
-            homes[piece as usize] = partition.codes[node];
             volumes[piece as usize] += level.volumes[node];
         }
         nodes.codes.iter_mut().for_each(|node| *node = pieces.codes[*node as usize]);

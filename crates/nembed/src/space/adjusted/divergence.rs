@@ -7,7 +7,7 @@ use crate::simd::{LANES, Simd, SimdBase, load, splat, vectorized};
 use crate::{Csr, Dense, Progress, Result, memory};
 
 /// The usual number of components. With its spare vectors, a PCA of this rank works on 64.
-pub(super) const RANK: usize = 53;
+pub(crate) const RANK: usize = 53;
 
 /// The columns and the values of a sparse row.
 type Row<'r> = (&'r [u32], &'r [f32]);

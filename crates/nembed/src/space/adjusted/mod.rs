@@ -16,5 +16,5 @@ mod scale;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::divergence::Divergence;
+pub(crate) use self::divergence::{Divergence, RANK};
 pub(crate) use self::scale::Scale;
