@@ -55,6 +55,7 @@ nav:
       - methods/batches.md
       - methods/clusters.md
       - methods/new-samples.md
+      - methods/time.md
       - architecture.md
   - Reference:
       - reference/command.md
@@ -71,6 +72,7 @@ nav:
       - benchmarks/speed.md
       - benchmarks/wide.md
       - benchmarks/counts.md
+      - benchmarks/spikes.md
       - benchmarks/starts.md
       - benchmarks/batches.md
       - benchmarks/clusters.md

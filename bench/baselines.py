@@ -21,8 +21,6 @@ import zifa
 
 DEMOS = {"demo of three groups": 3, "demo of four groups": 4}
 BATCHED = ["worm_embryo", "pbmc_3tech", "mixology_cells", "mesc_smartseq", "atac_marrow"]
-# The rows of other sets are in no order, or in that of their labels, which a prior over time would leak.
-TIME_SERIES = ["spikes_head_direction", "spikes_reach_bins"]
 FEATURES = 2000
 RESULTS = inputs.WORK / "baselines.json"
 
@@ -102,7 +100,7 @@ def known_of(name: str) -> Known:
     batches = (
         np.loadtxt(inputs.source(name, "batch.txt"), str, delimiter="\t")[rows] if name in BATCHED else None
     )
-    return Known(batches, rows if name in TIME_SERIES else None, name.startswith("spikes"))
+    return Known(batches, None, name.startswith("spikes"))
 
 
 def measure(method: str, name: str, seed: int) -> dict[str, float]:

@@ -19,7 +19,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 import nembed
 
 CELLS = ["pbmc_facs", "worm_neuron", "worm_embryo", "mouse_bladder"]
-CORE = [*CELLS, "newsgroups20", "spikes_head_direction", "spikes_reach_bins"]
+# recordings.py has the recordings, whose neighbors in time would flatter these scores.
+CORE = [*CELLS, "newsgroups20"]
 MORE_CELLS = [
     "pancreas_trajectory",
     "pbmc_3tech",
@@ -31,7 +32,7 @@ MORE_CELLS = [
 SETS = [*CORE, *MORE_CELLS, "hmp_microbiome", "dblp_titles", "spikes_reach_trials"]
 THINNED = "thinned"
 # The rows after the accuracies: a data set and one of its scores.
-OTHER_ROWS = [("spikes_head_direction", "angle error"), ("worm_embryo", "time error"), (THINNED, "depth")]
+OTHER_ROWS = [("worm_embryo", "time error"), (THINNED, "depth")]
 RESULTS = inputs.WORK / "counts.json"
 
 
@@ -142,10 +143,6 @@ def measure(method: Callable[[Any, int], Any], name: str, seed: int) -> dict[str
     if name == "worm_embryo":
         times = np.loadtxt(inputs.source(name, "time.txt"))[rows]
         scores["time error"] = float(np.abs(times[nearest(layout)].mean(axis=1) - times).mean())
-    if name == "spikes_head_direction":
-        headings = np.exp(1j * np.loadtxt(inputs.source(name, "angle.txt"))[rows])
-        errors = np.angle(headings[nearest(layout)].mean(axis=1) / headings, deg=True)
-        scores["angle error"] = float(np.abs(errors).mean())
     return scores
 
 

@@ -76,9 +76,10 @@ def write_documents(folder: Path, count: int = 450) -> None:
 
 
 def write_spikes(folder: Path, count: int = 500) -> None:
-    """Time bins of 40 neurons, each tuned to one head direction."""
+    """Consecutive time bins of 40 neurons, each tuned to one direction of a head that turns."""
     rng = np.random.default_rng(0)
-    heading, preferred = rng.uniform(0, 2 * np.pi, count), np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    heading = np.cumsum(rng.normal(0.1, 0.2, count)) % (2 * np.pi)
+    preferred = np.linspace(0, 2 * np.pi, 40, endpoint=False)
     rates = 0.05 + 3 * np.exp(4 * (np.cos(heading[:, None] - preferred) - 1))
     np.save(folder / "spikes.npy", rng.poisson(rates))
     np.savetxt(folder / "heading.txt", heading, "%.4f")

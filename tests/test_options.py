@@ -92,8 +92,8 @@ CASES = {
 }
 # So few samples are searched exactly in any case, and p-SNE refuses PCA.
 WITHOUT_EFFECT = {"search"}
-# These need labels or give more than a map; test_variants.py has them.
-ELSEWHERE = {"target_weight", "target_metric", "target_n_neighbors", "output_dens"}
+# These need labels or times, or give more than a map; test_variants.py and test_time.py have them.
+ELSEWHERE = {"smoothing", "target_weight", "target_metric", "target_n_neighbors", "output_dens"}
 REFUSED = {("psne", "pca")}
 
 

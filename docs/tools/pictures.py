@@ -94,12 +94,9 @@ def batches() -> Picture:
 
 def ring() -> Picture:
     data = counts("spikes_head_direction")
-    active = data.getnnz(axis=1) > 0
-    estimators = {"default": PSNE(), "divergence kl, perplexity 100": PSNE(divergence="kl", perplexity=100)}
-    maps = {title: estimator.fit_transform(data[active]) for title, estimator in estimators.items()}
-    return panels(
-        maps, {"head direction": column("spikes_head_direction", "angle.txt").astype(float)[active]}
-    )
+    heading = column("spikes_head_direction", "angle.txt").astype(float)
+    maps = {"default": PSNE().fit_transform(data), "with time": PSNE().fit_transform(data, time="rows")}
+    return panels(maps, {"head direction": heading})
 
 
 def main() -> None:

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _batches, _core, _frames, _input, _labels, _settings
+from . import _batches, _core, _frames, _input, _labels, _settings, _time
 from ._arrays import Floats, Matrix
 from ._batches import Batch
 from ._labels import Labels
+from ._time import Time, Track
 from ._watch import Watcher
 
 
@@ -57,6 +58,8 @@ def quality(
     *,
     batch: Batch = None,
     preserve: Batch = None,
+    time: Time = None,
+    track: Track = None,
     k: int = 10,
     preprocess: _settings.Preprocess = None,
     cofactor: _settings.Cofactor = None,
@@ -74,6 +77,8 @@ def quality(
         Each sample's class or measurement. None, NaN and the class -1 mean no label.
     batch, preserve : optional
         As in `fit`. X is then measured after the batch correction.
+    time, track : optional
+        As in `fit`. The scores of `labels` then hold out whole tracks, or blocks of a single one.
     metric, preprocess, cofactor, pca
         The space in which X is measured, as in `TSNE`. Distances in Y are Euclidean.
     k : int, default=10
@@ -99,9 +104,10 @@ def quality(
     settings = _settings.space(
         metric=metric, preprocess=preprocess, cofactor=cofactor, pca=pca, random_state=random_state
     )
-    roles, batch = _frames.with_role(X, _frames.NO_ROLES, "batch", batch)
+    roles, batch = _frames.with_role(X, _time.with_roles(X, _frames.NO_ROLES, time, track), "batch", batch)
     roles, preserve = _frames.with_role(X, roles, "preserve", preserve)
     data = _batches.attached(_input.read(X, settings, roles), batch, X, preserve)
+    data = _time.attached(data, X, time, track)
     embedding = _input.coordinates(Y, X, data.index, "Y")
     column = None if labels is None else _labels.column(_input.labels(labels, X, data.index))
     with Watcher(n_jobs=n_jobs, data=data) as watcher:

@@ -46,6 +46,8 @@ class Table:
     """Labels that the batch correction may mix, and how many of the first the user gave."""
     target: tuple[str, Any] | None = None
     """The name and the values of what is to guide the map."""
+    timing: tuple[Any, Any] = (None, None)
+    """The columns that say when each sample was taken, and in which track."""
 
 
 def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:

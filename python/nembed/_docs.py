@@ -45,6 +45,8 @@ timings_ : dict of str to float
     The seconds that each stage of the fit took. A model file does not hold them.
 mixing_ : tuple of two floats
     How well the batches mixed before and after their correction, from 0 to 1. Only with `batch`.
+smoothing_ : float
+    The width over which the counts were smoothed, or 0. Only with `time` or `track`.
 latent_ : ndarray of float32, samples × coordinates
     The coordinates in which neighbors were found, after any batch correction, computed when first read.
 clusters_ : Clusters

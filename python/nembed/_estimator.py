@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _batches, _core, _docs, _frames, _input, _labels, _placement, _settings, _sheets, _target
+from . import _batches, _core, _docs, _frames, _input, _labels, _placement, _settings, _sheets, _target, _time
 from ._arrays import MISSING, Floats, Ids, Matrix, Table
 from ._batches import Batch
 from ._clusters import COLUMNS, LEVELS, Clusters, Found, Level, Training
@@ -19,6 +19,7 @@ from ._labels import Labels
 from ._parameters import Init, Shared
 from ._placement import FALSE_ALARMS, Placement
 from ._settings import Settings
+from ._time import Time, Track
 from ._watch import Watcher, notice
 
 Self = TypeVar("Self", bound="Estimator")
@@ -51,6 +52,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     mixing_: Mixing
+    smoothing_: float
     clusters_: Clusters
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -64,6 +66,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         *,
         batch: Batch = None,
         preserve: Batch = None,
+        time: Time = None,
+        track: Track = None,
         features: Names = None,
         labels: Names = None,
     ) -> Self:
@@ -84,6 +88,11 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         preserve : as `batch`, optional
             A condition that the correction must leave, such as a treatment. Batches are then compared only
             within a condition. Both may also be a sheet, with a row for each class of another column.
+        time : list, array or Series, or "rows", optional
+            When each sample was taken, or "rows" for the order of the rows. Dates count in seconds. Counts
+            are then smoothed within each track, as `smoothing` says. Text may name a column of X.
+        track : list, array or Series, optional
+            Each sample's trial or subject. Without `time`, the samples of a track are in order.
         features : name or list of names, optional
             The only columns of a table that are features. A column of text gives a 0/1 feature for each of
             its classes. By default they are the columns of measurements, or a column of vectors. Of an
@@ -92,7 +101,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             The columns of a table that `place` hands on to new samples, and that are then no features. By
             default it is the first column with a few classes.
         """
-        return self._fit(X, y, None, batch, features, labels, preserve)
+        return self._fit(X, y, None, batch, features, labels, preserve, (time, track))
 
     def fit_transform(
         self,
@@ -101,14 +110,18 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         *,
         batch: Batch = None,
         preserve: Batch = None,
+        time: Time = None,
+        track: Track = None,
         features: Names = None,
         labels: Names = None,
     ) -> Any:
         """Maps X as `fit` does, and returns `embedding_`, or with `output_dens` that and the two radii."""
-        self.fit(X, y, batch=batch, preserve=preserve, features=features, labels=labels)
+        self.fit(
+            X, y, batch=batch, preserve=preserve, time=time, track=track, features=features, labels=labels
+        )
         return (self.embedding_, self.rad_orig_, self.rad_emb_) if self.output_dens else self.embedding_
 
-    def transform(self, X: Matrix, *, batch: Batch = None) -> Floats:
+    def transform(self, X: Matrix, *, batch: Batch = None, time: Time = None, track: Track = None) -> Floats:
         """The positions of new samples on the fitted map, which does not move.
 
         A sample's position does not depend on the others that come with it, and a training sample gets
@@ -119,18 +132,21 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         effect of a batch that the model has not seen is estimated from X, so the positions of that batch's
         samples do depend on each other. Without `batch`, a corrected model takes its own columns from a table
         or an AnnData, or else corrects each sample as the known batch that it is most like.
+
+        If the model's counts were smoothed in time, give the `time` and any `track` of X as in `fit`. A
+        sample's position then depends on its neighbors in time.
         """
-        data, watcher = self._read_new(X, batch)
+        data, watcher = self._read_new(X, batch, (time, track))
         with watcher:
             return self._model.transform(data, watcher)
 
-    def novelty(self, X: Matrix, *, batch: Batch = None) -> Floats:
+    def novelty(self, X: Matrix, *, batch: Batch = None, time: Time = None, track: Track = None) -> Floats:
         """How unlike the training data each new sample is: near 1 for a typical one, higher for a novel one.
 
         It is a local outlier factor: the sample's mean dissimilarity to its nearest training samples,
         divided by the average of that quantity among those training samples.
         """
-        data, watcher = self._read_new(X, batch)
+        data, watcher = self._read_new(X, batch, (time, track))
         with watcher:
             return self._model.place(data, False, None, watcher)[1]
 
@@ -194,7 +210,13 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         return self
 
     def transfer_labels(
-        self, X: Matrix, column: str | None = None, *, batch: Batch = None
+        self,
+        X: Matrix,
+        column: str | None = None,
+        *,
+        batch: Batch = None,
+        time: Time = None,
+        track: Track = None,
     ) -> tuple[NDArray[Any], Floats]:
         """Each new sample's label by the vote of its training neighbors, and the confidence in that label.
 
@@ -208,11 +230,21 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             column = COLUMNS[0]
         if column is not None or len(self._classes) > 1:
             column = _settings.choice("column", column or "", list(self._classes))
-        placement, column = self.place(X, batch=batch), column or next(iter(self._classes))
+        placement, column = (
+            self.place(X, batch=batch, time=time, track=track),
+            column or next(iter(self._classes)),
+        )
         return placement.labels[column], placement.confidence[column]
 
     def place(
-        self, X: Matrix, *, batch: Batch = None, any_values: bool = False, false_alarms: float = FALSE_ALARMS
+        self,
+        X: Matrix,
+        *,
+        batch: Batch = None,
+        time: Time = None,
+        track: Track = None,
+        any_values: bool = False,
+        false_alarms: float = FALSE_ALARMS,
     ) -> Placement:
         """The results of `transform`, `novelty` and `transfer_labels`, and which samples are novel.
 
@@ -226,7 +258,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         false_alarms : float, default=0.05
             The share of ordinary samples that may be called novel.
         """
-        data, watcher = self._read_new(X, batch)
+        data, watcher = self._read_new(X, batch, (time, track))
         with watcher:
             found = self._model.place(data, any_values, _placement.rate(false_alarms), watcher)
         embedding, novelty, is_novel, (summary, has_group), votes = found
@@ -253,7 +285,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             AnnData, one or several names of its columns. They continue the model's column of the same name,
             or its only one. Without them, the new samples have no labels.
         """
-        data, watcher = self._read_new(X, batch, Roles(labels=_placement.column_names(labels, X)))
+        data, watcher = self._read_new(X, batch, roles=Roles(labels=_placement.column_names(labels, X)))
         given = _placement.given_columns(labels, X, data.index)
         columns = [(name, _labels.column(column)) for name, column in given.items()]
         with watcher:
@@ -293,11 +325,17 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         """The logarithm of each sample's mean squared distance in the map to those same neighbors."""
         return self._radii_[1]
 
-    def _read_new(self, X: Matrix, batch: Batch, roles: Roles = _frames.NO_ROLES) -> tuple[Table, Watcher]:
+    def _read_new(
+        self,
+        X: Matrix,
+        batch: Batch,
+        timing: tuple[Time, Track] = (None, None),
+        roles: Roles = _frames.NO_ROLES,
+    ) -> tuple[Table, Watcher]:
         """The values of new samples, and the watcher of the work on them."""
         check_is_fitted(self)
         batch = _batches.implied(self._model, X) if batch is None else batch
-        roles, batch = _frames.with_role(X, roles, "batch", batch)
+        roles, batch = _frames.with_role(X, _time.with_roles(X, roles, *timing), "batch", batch)
         data = (
             _frames.table(X, roles, self._model)
             if _frames.is_frame(X)
@@ -310,7 +348,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
                 f"X has {data.columns} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
-        return _batches.attached(data, batch, X), Watcher(self._title, self.n_jobs, self.verbose, data)
+        data = _time.attached(_batches.attached(data, batch, X), X, *timing)
+        return data, Watcher(self._title, self.n_jobs, self.verbose, data)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model for `nembed.load` and `nembed transform`. It holds a point for each sample.
@@ -345,8 +384,9 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         features: Names = None,
         labels: Names = None,
         preserve: Batch = None,
+        timing: tuple[Time, Track] = (None, None),
     ) -> Self:
-        roles = Roles(_frames.listed(features), _frames.listed(labels))
+        roles = _time.with_roles(X, Roles(_frames.listed(features), _frames.listed(labels)), *timing)
         roles, batch = _frames.with_role(X, roles, "batch", batch)
         roles, preserve = _frames.with_role(X, roles, "preserve", preserve)
         if isinstance(y, str) and _frames.is_frame(X):
@@ -354,6 +394,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             roles, y = roles._replace(labels=list(dict.fromkeys([*roles.labels, y])), target=target), None
         settings, data = self._read(X, roles)
         data = _batches.watching(_batches.attached(data, batch, X, preserve), X, y)
+        data = _time.attached(data, X, *timing)
         if y is not None and self.target_weight is not None:
             data = _target.guided(data, y, X)
         watcher = Watcher(self._title, self.n_jobs, self.verbose, data, self.callback, self.callback_interval)
@@ -380,6 +421,8 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self._n_features_out = self.embedding_.shape[1]
         if about["mixing"] is not None:
             self.mixing_ = Mixing(*about["mixing"])
+        if about["smoothing"] is not None:
+            self.smoothing_ = about["smoothing"]
         if about["feature_names"] is not None:
             self.feature_names_in_ = np.array(about["feature_names"], dtype=object)
         return about

@@ -41,6 +41,7 @@ class Roles(NamedTuple):
     batch: Sequence[str] = ()
     preserve: Sequence[str] = ()
     target: str | None = None
+    others: Sequence[str] = ()
 
 
 NO_ROLES = Roles()

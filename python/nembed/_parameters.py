@@ -37,6 +37,7 @@ class Shared(Tabled):
     preprocess: _settings.Preprocess = None
     cofactor: _settings.Cofactor = None
     pca: int | None = None
+    smoothing: float | None = None
     epsilon: float | None = None
     search: _settings.Search = DEFAULT
     global_strength: float = DEFAULT

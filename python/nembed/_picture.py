@@ -61,6 +61,7 @@ class Scene:
     look: list[tuple[str, str]] = field(default_factory=list)
     """Each option as the command line would give it."""
     class_colors: list[tuple[str, str]] = field(default_factory=list)
+    timing: tuple[Column | None, Column | None] = (None, None)
 
     @property
     def rows(self) -> int:

@@ -9,13 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from . import _anndata, _arrays, _input, _labels, _settings
+from . import _anndata, _arrays, _frames, _input, _labels, _settings, _time
 from ._arrays import Floats, Matrix, Table
 from ._estimator import Estimator
 from ._labels import Labels
 from ._picture import Named, Naming, Pick, Picture, Scene, Shown, checked_picture
 from ._settings import Settings
 from ._study import Comparison
+from ._time import Time, Track
 
 Names: TypeAlias = str | int | Sequence[str | int] | None
 """Names of labels or features. A feature without a name is called by its column."""
@@ -31,6 +32,8 @@ def plot(
     X: Matrix = None,
     color: Names | Labels = None,
     split: str | Labels = None,
+    time: Time = None,
+    track: Track = None,
     as_classes: Names = None,
     as_numbers: Names = None,
     per_row: int | None = None,
@@ -69,6 +72,8 @@ def plot(
         normalized for depth. An AnnData's `obs` columns are labels too. An array gives the values themselves.
     split : str or array, optional
         Classes, one panel each, with the other samples in gray. The page cannot be split.
+    time, track : optional
+        As in `fit`. A figure draws each track's path. By default they are an estimator's own.
     as_classes, as_numbers : str or list of str, optional
         The columns to draw as classes, or as plain numbers, whatever they look like.
     per_row : int, optional
@@ -104,7 +109,7 @@ def plot(
         How many threads to use; None for every core.
     """
     space = _space(Y, metric)
-    table = None if X is None else _input.read(X, space)
+    table = None if X is None else _input.read(X, space, _time.with_roles(X, _frames.NO_ROLES, time, track))
     index = getattr(table, "index", None)
     maps = _maps(Y, X, index)
     if index is None:
@@ -120,6 +125,7 @@ def plot(
         return [_named(column, index, name) for name, column in _labels.label_columns(given).items()]
 
     scene = Scene(space, table, _feature_names(feature_names, table), title, maps, per_row=per_row)
+    scene.timing = _time.columns(X, index, scene.rows, time, track)
     scene.maps_per_row = 2 if isinstance(Y, Comparison) else None
     scene.names, scene.naming = None if samples is None else list(map(str, samples)), naming
     scene.labels = [] if labels is None else columns(_input.labels(labels, X, index))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from . import _anndata, _arrays, _batches, _core, _graph, _settings, _target
+from . import _anndata, _arrays, _batches, _core, _graph, _settings, _target, _time
 from ._arrays import Floats, Ids, Table
 
 
@@ -35,14 +35,16 @@ def fetch(adata: Any, job: _core.Job) -> Arrays:
 
 
 def values(adata: Any, source: dict[str, Any]) -> Table:
-    """The matrix that `source` names, with its batches and its preserved condition."""
+    """The matrix that `source` names, with its batches, its preserved condition and its times."""
     choices = {name: source.get(name) for name in ("layer", "use_rep", "n_pcs", "features", "mask_var")}
 
     def columns(key: str) -> dict[str, Any] | None:
         names = np.ravel(source.get(key, [])).tolist()
         return {name: adata.obs[_settings.choice(key, name, list(adata.obs))] for name in names} or None
 
-    table = _anndata.table(adata, **choices)
+    table = _time.attached(
+        _anndata.table(adata, **choices), adata, source.get("time_key"), source.get("track_key")
+    )
     return _batches.attached(table, columns("batch_key"), adata, columns("preserve_key"))
 
 

@@ -10,6 +10,7 @@ from ._estimator import Estimator
 from ._frames import Names
 from ._labels import Labels
 from ._parameters import UmapParameters
+from ._time import Time, Track
 
 
 @_peers.accepting(_peers.UMAP)
@@ -42,6 +43,8 @@ class UMAP(UmapParameters, Estimator):
         *,
         batch: Batch = None,
         preserve: Batch = None,
+        time: Time = None,
+        track: Track = None,
         features: Names = None,
         labels: Names = None,
     ) -> "UMAP":
@@ -63,6 +66,11 @@ class UMAP(UmapParameters, Estimator):
         preserve : as `batch`, optional
             A condition that the correction must leave, such as a treatment. Batches are then compared only
             within a condition. Both may also be a sheet, with a row for each class of another column.
+        time : list, array or Series, or "rows", optional
+            When each sample was taken, or "rows" for the order of the rows. Dates count in seconds. Counts
+            are then smoothed within each track, as `smoothing` says. Text may name a column of X.
+        track : list, array or Series, optional
+            Each sample's trial or subject. Without `time`, the samples of a track are in order.
         features : name or list of names, optional
             The only columns of a table that are features. A column of text gives a 0/1 feature for each of
             its classes. By default they are the columns of measurements, or a column of vectors. Of an
@@ -73,7 +81,14 @@ class UMAP(UmapParameters, Estimator):
         """
         wanted = _settings.integer("n_neighbors", self.n_neighbors, 2) - 1
         return self._fit(
-            X, y, _graph.neighbor_lists(self.precomputed_knn, wanted), batch, features, labels, preserve
+            X,
+            y,
+            _graph.neighbor_lists(self.precomputed_knn, wanted),
+            batch,
+            features,
+            labels,
+            preserve,
+            (time, track),
         )
 
     def fit_transform(
@@ -84,17 +99,35 @@ class UMAP(UmapParameters, Estimator):
         *,
         batch: Batch = None,
         preserve: Batch = None,
+        time: Time = None,
+        track: Track = None,
         features: Names = None,
         labels: Names = None,
     ) -> Any:
         """Maps X as `fit` does, and returns `embedding_`, or with `output_dens` that and the two radii."""
         return Estimator.fit_transform(
-            self, X, y, batch=batch, preserve=preserve, features=features, labels=labels
+            self,
+            X,
+            y,
+            batch=batch,
+            preserve=preserve,
+            time=time,
+            track=track,
+            features=features,
+            labels=labels,
         )
 
-    def transform(self, X: Matrix, ensure_all_finite: bool | str = True, *, batch: Batch = None) -> Floats:
+    def transform(
+        self,
+        X: Matrix,
+        ensure_all_finite: bool | str = True,
+        *,
+        batch: Batch = None,
+        time: Time = None,
+        track: Track = None,
+    ) -> Floats:
         """The positions of new samples on the fitted map, as in `TSNE.transform`."""
-        return Estimator.transform(self, X, batch=batch)
+        return Estimator.transform(self, X, batch=batch, time=time, track=track)
 
     def update(
         self,

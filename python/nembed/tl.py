@@ -23,6 +23,9 @@ preserve_key : str or list of str, optional
     Leave the differences between the conditions in these columns of `obs`, such as a treatment.
 supervise : str, optional
     Let the classes or numbers in this column of `obs` guide the map.
+time_key, track_key : str, optional
+    The columns of `obs` that say when each sample was taken and in which trial or subject, as `time` and
+    `track` do in `fit`. `time_key` may be "rows".
 key_added : str, optional
     The key in both `obsm` and `uns`.
 copy : bool, default=False
@@ -236,7 +239,8 @@ def _map(
     copy: bool,
 ) -> "AnnData | None":
     cells = _cells(adata, "adata", f"; use nembed.{kind.__name__}")
-    source = {**source, **{name: parameters.pop(name, None) for name in ("features", "mask_var")}}
+    others = ("features", "mask_var", "time_key", "track_key")
+    source = {**source, **{name: parameters.pop(name, None) for name in others}}
     if np.ndim(parameters.get("cofactor")) == 1:  # type: ignore[arg-type]
         source["cofactor"] = [float(value) for value in parameters.pop("cofactor")]
     init_key = parameters.pop("init_key", None)

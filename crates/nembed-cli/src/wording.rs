@@ -55,7 +55,9 @@ impl Invocation {
                 };
                 format!("{option} {}", self.reword(problem))
             }
-            Some(Error::Kind(_)) => format!("{error:#}, or use --any-values to place them as they are"),
+            Some(Error::Kind(_)) => {
+                Dialect::Command.reword(&format!("{error:#}, or use --any-values to place them as they are"))
+            }
             Some(Error::Memory { .. }) => self.reword(&format!("{error:#}")),
             Some(_) => Dialect::Command.reword(&format!("{error:#}")),
             None => format!("{error:#}"),

@@ -1,7 +1,7 @@
 //! How well a map agrees with labels: an accuracy for classes, and an R² for measurements.
 
-use nembed::quality::{are_unordered, label_accuracy, label_r2};
-use nembed::samples::UNLABELED;
+use nembed::quality::{FOLDS, are_consecutive, are_unordered, folds, held_out_accuracy, held_out_r2};
+use nembed::samples::{Timeline, UNLABELED};
 use nembed::{Dense, Observer, Result};
 use nembed_plot::Values as Shown;
 
@@ -23,6 +23,19 @@ pub struct Agreement {
     pub value: Option<f64>,
     /// How many samples have no label, and so do not count.
     pub unlabeled: usize,
+    /// What was held out at a time, if it was more than one sample.
+    pub held_out: Option<String>,
+}
+
+/// What is known of the order of the samples. Neighbors in time must not vote for each other.
+#[derive(Debug, Clone, Copy)]
+pub enum Order<'a> {
+    /// They are taken to be independent.
+    None,
+    /// They are in the order of time if a map and its classes suggest that.
+    Unknown,
+    /// They have these times.
+    Known(&'a Timeline),
 }
 
 impl Agreement {
@@ -36,6 +49,8 @@ impl Agreement {
                 self.column
             ),
         };
+        let score =
+            self.held_out.iter().fold(score, |score, held_out| format!("{score} in held-out {held_out}"));
         match self.unlabeled {
             0 => score,
             1 => format!("{score}, not counting 1 sample without a label"),
@@ -58,7 +73,7 @@ pub fn named(agreements: &[Agreement]) -> Vec<(String, Option<f64>)> {
 /// For each of `maps`, its score by each of `columns` over so many `neighbors`. A column has one measure for all maps.
 pub fn score(
     maps: &[&Dense],
-    columns: &[Scored],
+    (columns, order): (&[Scored], Order),
     neighbors: usize,
     seed: u64,
     observer: &dyn Observer,
@@ -67,21 +82,49 @@ pub fn score(
     for scored in columns {
         let known = Known::of(scored, maps, seed, observer)?;
         for (map, own) in maps.iter().zip(&mut all) {
+            let classes = if let Known::Classes(codes) = &known { Some(&codes[..]) } else { None };
+            let (parts, held_out) = parts(order, map, classes, seed, observer)?.unzip();
             let (measure, value, unlabeled) = match &known {
                 Known::Classes(codes) => {
                     let unlabeled = codes.iter().filter(|&&code| code == UNLABELED).count();
-                    (ACCURACY, label_accuracy(map, codes, neighbors, seed, observer)?, unlabeled)
+                    (
+                        ACCURACY,
+                        held_out_accuracy(map, codes, parts.as_deref(), neighbors, seed, observer)?,
+                        unlabeled,
+                    )
                 }
                 Known::Numbers(numbers) => {
                     let unlabeled =
                         (0..numbers.rows()).filter(|&row| !numbers.row(row)[0].is_finite()).count();
-                    (R2, label_r2(map, numbers, neighbors, seed, observer)?, unlabeled)
+                    (R2, held_out_r2(map, numbers, parts.as_deref(), neighbors, seed, observer)?, unlabeled)
                 }
             };
-            own.push(Agreement { column: scored.column.name.clone(), measure, value, unlabeled });
+            own.push(Agreement { column: scored.column.name.clone(), measure, value, unlabeled, held_out });
         }
     }
     Ok(all)
+}
+
+/// The part that is held out with each sample, and those parts in words. `None` if each sample is held out alone.
+fn parts(
+    order: Order,
+    map: &Dense,
+    classes: Option<&[u32]>,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Option<(Vec<u32>, String)>> {
+    Ok(match (order, classes) {
+        (Order::Known(timeline), _) => {
+            let words =
+                if timeline.paths().len() > 1 { "tracks".into() } else { format!("time ({FOLDS} blocks)") };
+            Some((folds(timeline, classes, seed)?, words))
+        }
+        (Order::Unknown, Some(codes)) if are_consecutive(map, codes, seed, observer)? => Some((
+            folds(&Timeline::of_rows(map.rows(), None)?, classes, seed)?,
+            "blocks of rows, since consecutive rows are each other's neighbors as in a time series".into(),
+        )),
+        _ => None,
+    })
 }
 
 /// A column as it is scored.

@@ -6,7 +6,7 @@ use nembed::space::Preparation;
 use nembed::study::{Compare, Comparison, Subsamples};
 use nembed::{Dense, Method, Metric, Observer, Result};
 
-use crate::agreement::{self, Agreement};
+use crate::agreement::{self, Agreement, Order};
 use crate::input::Input;
 use crate::labels::Scored;
 use crate::preparation::{Kind, Preparing, Reason};
@@ -41,7 +41,8 @@ pub fn score(
     let (preparation, seed) = (method.common().preparation.clone(), method.common().seed);
     let settings = quality::Settings { metric: method.metric(), preparation, neighbors, seed };
     let scores = quality::score_samples(input.samples()?, map, None, &settings, observer)?;
-    let mut agreements = agreement::score(&[map], labels, neighbors, seed, observer)?.concat();
+    let order = input.timeline.as_ref().map_or(Order::None, Order::Known);
+    let mut agreements = agreement::score(&[map], (labels, order), neighbors, seed, observer)?.concat();
     if let Some(batches) = &input.batches {
         let value =
             quality::batch_mixing(map, (batches, input.preserved.as_ref()), neighbors, seed, observer)?;
@@ -50,6 +51,7 @@ pub fn score(
             measure: MIXING,
             value: Some(value),
             unlabeled: 0,
+            held_out: None,
         });
     }
     Ok((scores, agreements))
@@ -67,7 +69,8 @@ pub fn compare(
     check_lengths(labels, input)?;
     let comparison = study(request, counts, subsamples, input, observer)?.run(&input.data, None, observer)?;
     let maps = Vec::from_iter(comparison.contenders.iter().map(|contender| &contender.map));
-    let agreements = agreement::score(&maps, labels, NEIGHBORS, request.method.common().seed, observer)?;
+    let agreements =
+        agreement::score(&maps, (labels, Order::None), NEIGHBORS, request.method.common().seed, observer)?;
     let results = comparison.contenders.iter().zip(agreements).map(|(contender, agreements)| {
         let own = [
             ("reproducibility", contender.reproducibility.last().map(|largest| largest.mean)),

@@ -53,6 +53,8 @@ pub struct Roles {
     pub preserve: Vec<String>,
     /// The column that guides a supervised map.
     pub target: Option<String>,
+    /// Further columns that are no features, such as the time.
+    pub others: Vec<String>,
 }
 
 /// A frame that has been read.
@@ -116,7 +118,14 @@ impl Frame<'_> {
     /// If `is_matrix`, no column of a frame of numbers is taken for ids.
     fn framed(mut self, roles: &Roles, mut options: ReadOptions, is_matrix: bool) -> Result<Framed> {
         options.samples = Some(Orientation::Rows);
-        for name in roles.labels.iter().chain(&roles.target).chain(&roles.batch).chain(&roles.preserve) {
+        for name in roles
+            .labels
+            .iter()
+            .chain(&roles.target)
+            .chain(&roles.batch)
+            .chain(&roles.preserve)
+            .chain(&roles.others)
+        {
             options.labels.extend((!options.labels.contains(name)).then(|| name.clone()));
         }
         let sample_names = self.sample_names.take();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nembed::samples::{Features, Labels, Target};
+use nembed::samples::{Features, Labels, Target, Timeline};
 use nembed::{Data, Result, Samples};
 use nembed_io::{Column, Content, Dataset};
 
@@ -37,6 +37,8 @@ pub struct Input<'a> {
     pub watched: Option<Columns<'a>>,
     /// The labels that are to guide the map.
     pub target: Option<Target>,
+    /// When each sample was taken.
+    pub timeline: Option<Timeline>,
     /// The file or the frame that the values were read from, with its labels.
     pub dataset: Option<&'a Dataset>,
 }
@@ -56,6 +58,7 @@ impl<'a> Input<'a> {
             preserved: None,
             watched: None,
             target: None,
+            timeline: None,
             dataset: None,
         }
     }
@@ -74,6 +77,7 @@ impl<'a> Input<'a> {
             preserved: None,
             watched: None,
             target: None,
+            timeline: None,
             dataset: Some(dataset),
         }
     }
@@ -88,6 +92,7 @@ impl<'a> Input<'a> {
         let samples =
             self.batches.iter().cloned().try_fold(Samples::new(self.data.view()), Samples::with_batches)?;
         let samples = self.preserved.iter().cloned().try_fold(samples, Samples::with_preserved)?;
+        let samples = self.timeline.iter().cloned().try_fold(samples, Samples::with_timeline)?;
         self.target.iter().cloned().try_fold(samples, Samples::with_target)
     }
 

@@ -33,6 +33,7 @@ pub mod subset;
 pub mod supervision;
 pub mod tables;
 pub mod threads;
+pub mod time;
 pub mod words;
 
 pub use choice::Choice;

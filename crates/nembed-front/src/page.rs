@@ -5,7 +5,7 @@ use nembed::space::Preparation;
 use nembed::{Dense, Method, Metric, Neighborhood, Observer, Points, Result, Silent};
 use nembed_plot::{Page, View};
 
-use crate::agreement::{self, Agreement};
+use crate::agreement::{self, Agreement, Order};
 use crate::input::Input;
 use crate::labels::Scored;
 use crate::markers::{contrast, feature_values};
@@ -38,10 +38,12 @@ impl<'a> Truth<'a> {
         let (space, common) = (self.neighborhood.points().space(), self.method.common());
         let quick = quality::quick_scores(&self.neighborhood, map, common.seed, observer)?;
         let used = Preparation { pca: space.components(), ..common.preparation.clone() };
+        let order = self.input.timeline.as_ref().map_or(Order::Unknown, Order::Known);
         Ok(Scores {
             quick,
             space: words::space(&used, quick.metric) + &batches::corrected_for(self.neighborhood.points()),
-            labels: agreement::score(&[map], labels, quality::NEIGHBORS, common.seed, &Silent)?.concat(),
+            labels: agreement::score(&[map], (labels, order), quality::NEIGHBORS, common.seed, &Silent)?
+                .concat(),
             caveat: supervision::caveat(self.neighborhood.points()),
         })
     }
@@ -95,7 +97,11 @@ impl Scores {
             ("false_gaps", Some(self.quick.false_gaps)),
             ("distance_correlation", self.quick.distance_correlation),
         ]);
-        view.scores.extend(defined(agreement::named(&self.labels)));
+        let marked =
+            agreement::named(&self.labels).into_iter().zip(&self.labels).map(|((name, score), own)| {
+                (if own.held_out.is_some() { name + " (in held-out time)" } else { name }, score)
+            });
+        view.scores.extend(defined(marked));
     }
 
     /// The lines of a summary, each after its topic.

@@ -1,7 +1,7 @@
 //! Everything that the options decide.
 
 use nembed::space::Preprocess;
-use nembed::{Method, Model, Observer, Psne, Result, Tsne, Umap};
+use nembed::{Error, Method, Metric, Model, Observer, Psne, Result, Tsne, Umap};
 
 use crate::input::Input;
 use crate::preparation::{Cofactors, Preparing, Reason};
@@ -14,6 +14,8 @@ pub struct Request {
     pub method: Method,
     /// What was asked about the preparation.
     pub preparing: Preparing,
+    /// Whether p-SNE's divergence was named, and is not left to the input.
+    pub(crate) names_divergence: bool,
 }
 
 impl Request {
@@ -24,12 +26,13 @@ impl Request {
 
     /// `method`, with the preparation left to the input.
     pub fn new(method: Method) -> Self {
-        Self { method, preparing: Preparing::default() }
+        Self { method, preparing: Preparing::default(), names_divergence: false }
     }
 
     /// What gives `method` again, its preparation included.
     pub fn of(method: &Method) -> Self {
-        Self { preparing: Preparing::of(&method.common().preparation), ..Self::new(method.clone()) }
+        let preparing = Preparing::of(&method.common().preparation);
+        Self { method: method.clone(), preparing, names_divergence: matches!(method, Method::Psne(_)) }
     }
 
     /// What gives the map of `model` again.
@@ -59,6 +62,24 @@ impl Request {
         let mut method = self.method.clone();
         let metric = method.metric();
         let reason = self.preparing.settle(&mut method.common_mut().preparation, input, metric, observer)?;
+        let preparation = &mut method.common_mut().preparation;
+        if let Some(timeline) = &input.timeline {
+            preparation.smoothing =
+                Some(preparation.smoothing_of(&input.data, timeline, metric, observer)?);
+        } else if preparation.smoothing.is_some_and(|width| width > 0.0) {
+            return Err(Error::setting(
+                "smoothing",
+                "has no effect without `time`; give that, or leave it out",
+            ));
+        }
+        // Counts that their neighbors predict at face value have totals that are rates, and not the depths of a sequencer.
+        if let Method::Psne(psne) = &mut method
+            && !self.names_divergence
+            && psne.divergence == Metric::Adjusted
+            && psne.common.preparation.smoothing.is_some_and(|width| width > 0.0)
+        {
+            psne.divergence = Metric::POISSON;
+        }
         Ok(Plan { method, reason })
     }
 }

@@ -34,6 +34,7 @@ pub struct Roles {
     batch: Vec<String>,
     preserve: Vec<String>,
     target: Option<String>,
+    others: Vec<String>,
 }
 
 /// A table whose columns have their roles.
@@ -65,8 +66,8 @@ impl Frame {
             is_named: columns.is_named,
             sample_names: columns.sample_names,
         };
-        let Roles { features, labels, batch, preserve, target } = roles;
-        let roles = &frame::Roles { features, labels, batch, preserve, target };
+        let Roles { features, labels, batch, preserve, target, others } = roles;
+        let roles = &frame::Roles { features, labels, batch, preserve, target, others };
         let read = || {
             nembed::with_threads(None, || match model {
                 Some(model) => frame.read_for(roles, model),

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use nembed::Metric;
-use nembed::samples::Target;
+use nembed::samples::{Target, Timeline};
 use nembed_front::join::{Listing, Roster};
 use nembed_front::{Input, batches, controls, labels, supervision};
 use nembed_io::{Column, Content};
@@ -29,7 +29,20 @@ pub struct Source<'py> {
     batch: Option<Named<'py>>,
     preserve: Option<Named<'py>>,
     watched: Option<Watched>,
+    timing: Timing<'py>,
     target: Option<(String, Guide<'py>)>,
+}
+
+/// The columns of the times and of the tracks.
+#[derive(FromPyObject)]
+pub struct Timing<'py>(Option<Labels<'py>>, Option<Labels<'py>>);
+
+impl Timing<'_> {
+    pub fn timeline(&self) -> PyResult<Option<Timeline>> {
+        let [time, track] = [("time", &self.0), ("track", &self.1)]
+            .map(|(name, labels)| labels.as_ref().map(|labels| labels.column(name)).transpose());
+        nembed_front::time::of(time?.as_ref(), track?.as_ref()).map_err(exception)
+    }
 }
 
 /// Labels that a batch correction may mix, and how many of the first the user gave.
@@ -75,6 +88,7 @@ impl Source<'_> {
             [&self.batch, &self.preserve].map(|named| columns(named.as_deref().unwrap_or_default()));
         input.batches = batches::of(&batch?).map_err(exception)?.or(input.batches);
         input.preserved = batches::conditions(&preserve?).map_err(exception)?.or(input.preserved);
+        input.timeline = self.timing.timeline()?;
         input.watched =
             self.watched.as_ref().map(|Watched(all, chosen)| labels::Columns { all, chosen: *chosen });
         input.target = match &self.target {

@@ -104,6 +104,7 @@ impl Model {
             "iterations": model.iterations(),
             "divergence": model.loss(),
             "mixing": model.space().mixing().map(|mixing| [mixing.before, mixing.after]),
+            "smoothing": model.annotations().timeline.as_ref().map(|_| model.space().smoothing()),
             "features": model.features(),
             "left_out": model.space().table().map_or(0, |table| table.left_out.len()),
             "feature_names": model.feature_names(),

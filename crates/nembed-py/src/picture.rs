@@ -14,7 +14,7 @@ use pyo3::types::PyBytes;
 
 use crate::arrays::dense;
 use crate::error::{exception, parse};
-use crate::input::{Labels, Source};
+use crate::input::{Labels, Source, Timing};
 use crate::model::Model;
 use crate::settings::Settings;
 use crate::watch::watched;
@@ -45,6 +45,7 @@ pub struct Given<'py> {
     per_row: Option<i64>,
     look: Vec<(String, String)>,
     class_colors: Vec<(String, String)>,
+    timing: Timing<'py>,
 }
 
 /// `_picture.Shown`.
@@ -133,6 +134,9 @@ impl Given<'_> {
             wishes.look.palette.set(class, color).map_err(exception)?;
         }
         wishes.naming = self.naming.as_ref().map(ClassNames::naming).transpose()?;
+        let fitted = || scene.maps.iter().find_map(|shown| shown.model?.annotations().timeline.clone());
+        wishes.timeline = self.timing.timeline()?.or_else(fitted);
+        scene.input.iter_mut().for_each(|input| input.timeline.clone_from(&wishes.timeline));
         scene.wishes = wishes;
         scene.overview = if self.is_heatmap { Overview::Heatmap } else { Overview::DotPlot };
 

@@ -11,14 +11,14 @@ use nembed::{Method, Observer, Silent, Start};
 use nembed_front::anndata::{Source, Stored};
 use nembed_front::labels::Columns;
 use nembed_front::page::Truth;
-use nembed_front::{Extras, batches, clusters, supervision, words};
+use nembed_front::{Extras, batches, clusters, supervision, time, words};
 use nembed_io::{Column, write_map_with};
 use nembed_plot::{Page, View};
 
 use crate::maps;
 use crate::options::{
     Choosing, Clustering, Correcting, Destination, Exporting, Figures, INPUT, Reading, Settings, Subject,
-    Supervising, Writing,
+    Supervising, Timing, Writing,
 };
 use crate::outputs::{Paths, Writer};
 use crate::report::{Report, seconds};
@@ -53,6 +53,8 @@ pub struct Fit<M: Subject> {
     #[command(flatten)]
     supervising: Supervising,
     #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
     settings: Settings<M>,
 }
 
@@ -63,6 +65,7 @@ impl<M: Subject> Fit<M> {
         let files = [
             self.reading.files(&self.inputs),
             self.correcting.files(),
+            self.timing.files(),
             Vec::from_iter(self.supervising.file()),
             self.figures.files(),
         ]
@@ -75,8 +78,11 @@ impl<M: Subject> Fit<M> {
         self.clustering.check(&mut paths, &request)?;
 
         let read_options = self.supervising.complete(self.reading.options_for(&request));
-        let (mut dataset, batch_columns) =
-            self.correcting.read(&self.reading, &self.inputs, &read_options, report)?;
+        let (mut dataset, batch_columns) = self
+            .correcting
+            .read(&self.reading, &self.inputs, &self.timing.complete(&read_options), report)
+            .map_err(|error| self.timing.blame(error))?;
+        let time_columns = self.timing.attach(&mut dataset, &read_options)?;
         let guide = self.supervising.attach(&mut dataset)?;
         report.notes(&std::mem::take(&mut dataset.notes));
         let dataset = self.choosing.apply(dataset, &read_options, request.method.common().seed, report)?;
@@ -85,6 +91,8 @@ impl<M: Subject> Fit<M> {
         let (mut input, labels, reading_time) =
             (batch_columns.input(&dataset)?, Columns::of(&dataset), report.elapsed());
         input.target = Supervising::target(&dataset, guide);
+        input.timeline = time_columns.timeline(&dataset)?;
+        drawing.wishes.timeline.clone_from(&input.timeline);
         let mut plan = report.plan(&request, &input)?;
         // The plan may have added a PCA.
         self.exporting.corrected.iter().try_for_each(|path| batches::export::check(path, &plan.method))?;
@@ -106,6 +114,7 @@ impl<M: Subject> Fit<M> {
             .map_err(|error| Names::of(&dataset).locate(error))?;
         let fit = &fitted.fit;
         report.line("method", describe(fit));
+        time::summary(fit.neighborhood.points()).inspect(|summary| report.line("tracks", summary));
         batches::summary(&fit.neighborhood, &dataset.parts)?
             .inspect(|summary| report.line("batches", summary));
         let found = self.clustering.find(fit, (&input, &dataset), drawing.has_page(), report)?;
@@ -130,6 +139,8 @@ impl<M: Subject> Fit<M> {
                 batch_key: batch_columns.batch,
                 preserve_key: batch_columns.preserve,
                 supervise,
+                time_key: time_columns.time,
+                track_key: time_columns.track,
                 ..Source::default()
             },
         )

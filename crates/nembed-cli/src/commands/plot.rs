@@ -15,7 +15,7 @@ use nembed_plot::{Page, View};
 
 use crate::input::fill_gaps;
 use crate::maps;
-use crate::options::{Figures, ForScore, Reading, Settings};
+use crate::options::{Figures, ForScore, Reading, Settings, TimeColumns, Timing};
 use crate::outputs::{Paths, Writer};
 use crate::report::Report;
 use crate::wording::Names;
@@ -42,23 +42,37 @@ pub struct Plot {
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
     settings: Settings<ForScore>,
 }
 
 impl Plot {
     pub fn run(&self, report: &Report) -> Result<()> {
         let (inputs, request) = (std::slice::from_ref(&self.map), self.settings.request()?);
-        let mut paths =
-            Paths::reading(self.reading.files(inputs).iter().chain(&self.data).chain(&self.figures.files()));
+        let mut paths = Paths::reading(
+            self.reading
+                .files(inputs)
+                .iter()
+                .chain(&self.data)
+                .chain(&self.figures.files())
+                .chain(&self.timing.files()),
+        );
         let pictures = paths.pictures(&self.output)?;
-        let drawing = self.figures.check(&mut paths, pictures)?;
+        let mut drawing = self.figures.check(&mut paths, pictures)?;
         if self.title.is_some() && drawing.pictures.is_empty() {
             bail!(
                 "--title is a heading for the map, and has no effect on a dot plot or a heatmap; add -o FILE"
             );
         }
 
-        let (file, mut map) = self.read_map(report)?;
+        if self.timing.is_asked() && drawing.pictures.is_empty() {
+            bail!(
+                "--time and --track draw paths on the map, and have no effect on a dot plot or a heatmap; add -o FILE"
+            );
+        }
+
+        let (file, time_columns, mut map) = self.read_map(report)?;
         let needs_data = drawing.has_overview() || drawing.wishes.need_features(Columns::of(&file));
         let data = match self.data[..] {
             [] if !matches!(file.format, Format::H5ad | Format::H5mu | Format::Zarr) => None,
@@ -71,7 +85,9 @@ impl Plot {
             _ => Some(self.read_data(&file, &mut map, &request, report)?),
         };
         let samples = data.as_ref().unwrap_or(&file);
-        let (labels, input) = (Columns::of(samples), data.as_ref().map(Input::of));
+        let (labels, mut input) = (Columns::of(samples), data.as_ref().map(Input::of));
+        drawing.wishes.timeline = time_columns.timeline(samples)?;
+        input.iter_mut().for_each(|input| input.timeline.clone_from(&drawing.wishes.timeline));
         let method =
             input.as_ref().map(|input| request.plan(input, report)).transpose()?.map(|plan| plan.method);
         let space = input.as_ref().zip(method.as_ref());
@@ -112,18 +128,20 @@ impl Plot {
             .into())
     }
 
-    fn read_map(&self, report: &Report) -> Result<(Dataset, Map)> {
+    fn read_map(&self, report: &Report) -> Result<(Dataset, TimeColumns, Map)> {
         report.busy("read");
         let mut options = if self.data.is_empty() { self.reading.options() } else { ReadOptions::default() };
         options.layer = self.map_layer.clone().or(options.layer);
-        let mut file = nembed_io::read_map(&self.map, &options)?;
+        let mut file = nembed_io::read_map(&self.map, &self.timing.complete(&options))
+            .map_err(|error| self.timing.blame(error.into()))?;
         if self.data.is_empty() {
             file = self.reading.add_labels(file)?;
         }
+        let time_columns = self.timing.attach(&mut file, &options)?;
         let map = maps::coordinates(&file, &self.map)?;
         report.line("read", format!("a map of {} samples in {} dimensions", map.rows(), map.cols()));
         report.notes(&file.notes);
-        Ok((file, map))
+        Ok((file, time_columns, map))
     }
 
     /// The main matrix of the AnnData file that holds the map, with the map's labels.

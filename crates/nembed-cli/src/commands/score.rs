@@ -10,7 +10,7 @@ use nembed_front::compare::{MIXING, named_scores, score};
 use nembed_front::labels::Columns;
 use nembed_front::{batches, words};
 
-use crate::options::{Choosing, Correcting, ForScore, Reading, Settings};
+use crate::options::{Choosing, Correcting, ForScore, Reading, Settings, Timing};
 use crate::outputs::{Paths, print};
 use crate::report::Report;
 use crate::wording::{self, Names};
@@ -39,21 +39,31 @@ pub struct Score {
     #[command(flatten)]
     correcting: Correcting,
     #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
     settings: Settings<ForScore>,
 }
 
 impl Score {
     pub fn run(&self, report: &Report) -> Result<()> {
         let request = self.settings.request()?;
-        let files =
-            [self.reading.files(&[self.input.clone(), self.map.clone()]), self.correcting.files()].concat();
+        let files = [
+            self.reading.files(&[self.input.clone(), self.map.clone()]),
+            self.correcting.files(),
+            self.timing.files(),
+        ]
+        .concat();
         Paths::reading(files.iter().chain(&self.choosing.keep)).standard_output()?;
         let options = self.reading.options_for(&request);
-        let (dataset, batch_columns) =
-            self.correcting.read(&self.reading, std::slice::from_ref(&self.input), &options, report)?;
+        let (mut dataset, batch_columns) = self
+            .correcting
+            .read(&self.reading, std::slice::from_ref(&self.input), &self.timing.complete(&options), report)
+            .map_err(|error| self.timing.blame(error))?;
+        let time_columns = self.timing.attach(&mut dataset, &options)?;
         let dataset = self.choosing.apply(dataset, &options, request.method.common().seed, report)?;
         let map = maps::read_for(&dataset, &self.map, self.map_layer.clone(), report)?;
-        let (input, labels) = (batch_columns.input(&dataset)?, Columns::of(&dataset).scored_or_leading());
+        let (mut input, labels) = (batch_columns.input(&dataset)?, Columns::of(&dataset).scored_or_leading());
+        input.timeline = time_columns.timeline(&dataset)?;
         let method = report.plan(&request, &input)?.method;
         if labels.is_empty() && dataset.chosen_labels > 0 {
             report.line(
@@ -72,6 +82,7 @@ impl Score {
         let named = named_scores(&scores, &agreements).into_iter();
         let agreements = Vec::from_iter(agreements.iter().filter(|own| own.measure != MIXING));
         let labels = agreements.iter().find(|own| own.measure == ACCURACY).or(agreements.first());
+        let held_out = labels.and_then(|labels| labels.held_out.clone());
         let text = if self.json {
             let mut json = serde_json::json!({
                 "space": space,
@@ -80,6 +91,7 @@ impl Score {
                 "scored_samples": scores.scored_samples,
                 "labels": labels.map(|labels| &labels.column),
             });
+            held_out.into_iter().for_each(|held_out| json["held_out"] = held_out.into());
             named.for_each(|(name, score)| json[name.as_str()] = score.into());
             format!("{json:#}\n")
         } else {
@@ -89,7 +101,12 @@ impl Score {
             });
             let sampled = format!("{neighbors} neighbors for each of {} samples", scores.scored_samples);
             let columns = words::listed(agreements.iter().map(|own| &own.column));
-            let facts = [("space", space), ("neighborhoods", sampled), ("labels", columns)];
+            let facts = [
+                ("space", space),
+                ("neighborhoods", sampled),
+                ("labels", columns),
+                ("held out", held_out.unwrap_or_default()),
+            ];
             let facts = facts
                 .into_iter()
                 .filter(|fact| !fact.1.is_empty())

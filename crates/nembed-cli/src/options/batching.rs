@@ -52,9 +52,9 @@ pub struct BatchColumns {
 
 /// What was given to one option.
 #[derive(Clone, Copy)]
-struct Given<'a> {
-    option: &'static str,
-    names: &'a [String],
+pub(super) struct Given<'a> {
+    pub option: &'static str,
+    pub names: &'a [String],
 }
 
 impl Batching {
@@ -170,19 +170,19 @@ impl BatchColumns {
 }
 
 impl<'a> Given<'a> {
-    fn files(self) -> impl Iterator<Item = PathBuf> {
+    pub fn files(self) -> impl Iterator<Item = PathBuf> {
         self.names.iter().filter(|name| is_table(name)).map(PathBuf::from)
     }
 
     /// `options`, with the columns read as labels and not as features.
-    fn complete(self, mut options: ReadOptions) -> ReadOptions {
+    pub fn complete(self, mut options: ReadOptions) -> ReadOptions {
         let columns = Vec::from_iter(self.columns(&options).cloned());
         options.labels.extend(columns);
         options
     }
 
     /// `error`, which may blame `--labels` for a column that [`Given::complete`] asked for.
-    fn blame(self, error: anyhow::Error) -> anyhow::Error {
+    pub fn blame(self, error: anyhow::Error) -> anyhow::Error {
         let message = format!("{error:#}");
         let is_ours =
             |name: &String| message.contains(&format!("--labels: there is no file or column {name:?}"));
@@ -195,7 +195,7 @@ impl<'a> Given<'a> {
 
     /// Makes the values label columns of `dataset`, so that they stay with their samples, and returns their names.
     /// `options` are those before [`Given::complete`].
-    fn attach(self, dataset: &mut Dataset, options: &ReadOptions) -> Result<Vec<String>> {
+    pub fn attach(self, dataset: &mut Dataset, options: &ReadOptions) -> Result<Vec<String>> {
         // Such a column is no class to score the map by, unless it was also asked for as one.
         for name in self.columns(options) {
             if let Some(place) =
@@ -205,7 +205,7 @@ impl<'a> Given<'a> {
                 dataset.chosen_labels -= 1;
             }
         }
-        let unnamed = if self.option == "batch" { "batch" } else { "condition" };
+        let unnamed = if self.option == "preserve" { "condition" } else { self.option };
         let mut names = Vec::new();
         for name in self.names {
             let mut column = if is_table(name) {

@@ -7,6 +7,7 @@ mod figures;
 mod reading;
 mod settings;
 mod supervising;
+mod timing;
 mod words;
 mod writing;
 
@@ -18,6 +19,7 @@ pub use nembed_front::Choice;
 pub use reading::Reading;
 pub use settings::{ForCompare, ForPsne, ForScale, ForScore, ForTsne, ForUmap, Settings, Subject};
 pub use supervising::Supervising;
+pub use timing::{TimeColumns, Timing};
 pub use words::choice;
 pub use writing::{Destination, Writing};
 

@@ -67,6 +67,10 @@ impl Query {
                 false => own.source.batch_key.clone_from(&theirs.batch_key),
             }
         }
+        if selection.request.method.common().preparation.smoothing.is_some_and(|width| width > 0.0) {
+            own.source.time_key.clone_from(&theirs.time_key);
+            own.source.track_key.clone_from(&theirs.track_key);
+        }
         match theirs.representation() {
             // Components of the query's own would be on other axes.
             Some("X_pca") => own.project(query, reference, ["X_pca", "PCs", "pca"], theirs.n_pcs)?,
@@ -208,6 +212,7 @@ impl Query {
             codes: vec![0; data.rows()],
         };
         prepared.batches = self.is_one_batch.then(one).or_else(|| cells.batches.clone());
+        prepared.timeline.clone_from(&cells.timeline);
         Ok(prepared)
     }
 }

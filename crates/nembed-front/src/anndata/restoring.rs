@@ -122,6 +122,7 @@ impl Selection {
             Method::Tsne(tsne) => tsne.metric = theirs.method.metric(),
             _ => {}
         }
+        self.request.method.common_mut().preparation.smoothing = theirs.method.common().preparation.smoothing;
         self.request.preparing = theirs.preparing;
         self.source =
             Source { supervise: self.source.supervise, neighbors_key: None, ..Source::of(&record["params"]) };
@@ -169,13 +170,7 @@ impl Selection {
         let (outline, source) = (cells.outline(), &mut self.source);
         let lost = |what: String| Ok(Some(format!("{what}, which adata no longer has")));
         source.neighbors_key = None;
-        if let Some(column) = source
-            .batch_key
-            .iter()
-            .chain(&source.preserve_key)
-            .chain(&source.supervise)
-            .find(|name| !outline.has(Slot::Obs, name))
-        {
+        if let Some(column) = source.columns().find(|name| !outline.has(Slot::Obs, name)) {
             return lost(format!("obs['{column}']"));
         }
         if let Some(key) = source.precomputed_knn.as_ref().filter(|key| !outline.has(Slot::Obsp, key)) {

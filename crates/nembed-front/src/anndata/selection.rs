@@ -112,6 +112,8 @@ impl Selection {
             || source.n_pcs == Some(0)
             || !source.batch_key.is_empty()
             || !source.preserve_key.is_empty()
+            || source.time_key.is_some()
+            || source.track_key.is_some()
             || has_lists;
         match key {
             Some(key) if names_input && key != MAIN => Err(Error::Input(

@@ -32,6 +32,10 @@ pub struct Source {
     pub preserve_key: Vec<String>,
     /// The column of `obs` that guides the map.
     pub supervise: Option<String>,
+    /// The column of `obs` that says when each sample was taken, or [`crate::time::ROWS`].
+    pub time_key: Option<String>,
+    /// The column of `obs` that says in which track.
+    pub track_key: Option<String>,
 }
 
 impl Source {
@@ -51,6 +55,8 @@ impl Source {
             batch_key: words("batch_key"),
             preserve_key: words("preserve_key"),
             supervise: word("supervise"),
+            time_key: word("time_key"),
+            track_key: word("track_key"),
         }
     }
 
@@ -69,6 +75,8 @@ impl Source {
             ("batch_key", columns(&self.batch_key)),
             ("preserve_key", columns(&self.preserve_key)),
             ("supervise", json!(self.supervise)),
+            ("time_key", json!(self.time_key)),
+            ("track_key", json!(self.track_key)),
         ];
         let is_set = |value: &Json| !value.is_null() && *value != json!([]);
         fields
@@ -76,6 +84,13 @@ impl Source {
             .filter(|(_, value)| is_set(value))
             .map(|(name, value)| (name.into(), value))
             .collect()
+    }
+
+    /// The columns of `obs` that it names.
+    pub(super) fn columns(&mut self) -> impl Iterator<Item = &mut String> {
+        let time = self.time_key.iter_mut().filter(|key| *key != crate::time::ROWS);
+        let of_batches = self.batch_key.iter_mut().chain(&mut self.preserve_key);
+        of_batches.chain(&mut self.supervise).chain(time).chain(&mut self.track_key)
     }
 
     /// The entry of `obsm` that is mapped, if it is one.

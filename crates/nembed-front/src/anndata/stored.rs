@@ -161,13 +161,7 @@ impl<'a> Stored<'a> {
 
 impl Companion for Stored<'_> {
     fn columns(&self) -> Vec<String> {
-        self.source
-            .batch_key
-            .iter()
-            .chain(&self.source.preserve_key)
-            .chain(&self.source.supervise)
-            .cloned()
-            .collect()
+        self.source.clone().columns().map(std::mem::take).collect()
     }
 
     fn changes(&self, destination: &Destination) -> Result<(Vec<Change<'_>>, Vec<String>)> {
@@ -177,8 +171,7 @@ impl Companion for Stored<'_> {
             Some((_, layer)) => source.layer = Some(layer.into()),
             None => source.layer = (destination.matrix != "X").then(|| destination.matrix.into()),
         }
-        for column in source.batch_key.iter_mut().chain(&mut source.preserve_key).chain(&mut source.supervise)
-        {
+        for column in source.columns() {
             destination
                 .columns
                 .iter()

@@ -43,6 +43,8 @@ pub fn treatment(model: &Model, new: Option<&Input>) -> Option<String> {
 /// The points of the new samples in `input`, as `model` places them.
 pub fn new_points(model: &Model, input: &Input, observer: &dyn Observer) -> Result<Points<'static>> {
     let (data, seed) = (in_model_order(model, input)?, model.method().common().seed);
+    let smoothed = input.timeline.as_ref().map(|timeline| model.space().smoothed(&data, timeline, observer));
+    let data = smoothed.transpose()?.unwrap_or(data.view());
     Ok(model.points().of_new(&data, input.batches.as_ref(), seed, observer)?.into_owned())
 }
 

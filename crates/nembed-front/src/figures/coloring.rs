@@ -1,5 +1,6 @@
 //! The columns of a picture, and its panels.
 
+use nembed::samples::Timeline;
 use nembed::{Dense, Error, Result};
 use nembed_plot::{Column as Colors, Figure, Look, Panel};
 
@@ -16,6 +17,8 @@ pub struct Coloring {
     pub(super) per_row: Option<usize>,
     /// How the picture looks.
     pub look: Look,
+    /// The tracks whose paths are drawn.
+    pub timeline: Option<Timeline>,
 }
 
 impl Coloring {
@@ -44,6 +47,7 @@ impl Coloring {
             }
         };
         figure.columns = self.per_row.unwrap_or(figure.columns);
+        figure.timeline = self.timeline.as_ref();
         Ok(figure.with_look(self.look.clone()))
     }
 

@@ -1,5 +1,6 @@
 //! From the names that a user gave to the columns of a picture.
 
+use nembed::samples::Timeline;
 use nembed::{Error, Result};
 use nembed_io::Column;
 use nembed_plot::{Column as Colors, Figure, Format, Look};
@@ -42,6 +43,8 @@ pub struct Wishes {
     pub per_row: Option<usize>,
     /// How it looks.
     pub look: Look,
+    /// The tracks whose paths are drawn.
+    pub timeline: Option<Timeline>,
 }
 
 impl Wishes {
@@ -145,6 +148,7 @@ impl Wishes {
             features: feature_columns(&sources),
             per_row: self.per_row,
             look: self.look.clone(),
+            timeline: self.timeline.clone(),
         })
     }
 }

@@ -67,6 +67,7 @@ fn set(mut request: Request, given: &[(String, Value)]) -> Result<(Request, Give
             (parameter.set)(&mut request, value, &accepted)?;
         }
     }
+    request.names_divergence |= accepted.has("divergence");
     match request.method.check(0) {
         Ok(()) => Ok((request, accepted)),
         Err(Error::Setting { name, problem }) => {
@@ -113,7 +114,7 @@ impl Dialect {
             return Some(if self == Self::Command { "--supervise" } else { "y" }.into());
         }
         // Nor has it the columns about the samples.
-        if ["batch", "preserve", "labels"].contains(&piece) {
+        if ["batch", "preserve", "labels", "time", "track"].contains(&piece) {
             return Some(if self == Self::Command { format!("--{piece}") } else { piece.into() });
         }
         let (name, value) = piece.split_once('=').map_or((piece, None), |(name, value)| (name, Some(value)));

@@ -61,6 +61,13 @@ fn preprocessing() -> Vec<Parameter> {
              not made dense.",
         )
         .otherwise("no PCA, unless `preprocess=auto` chooses it"),
+        Parameter::field(
+            "smoothing",
+            |common: &mut Common| &mut common.preparation.smoothing,
+            "With `time`, the standard deviation of the Gaussian kernel that smooths the counts within each track, in \
+             the unit of the times. 0 turns smoothing off.",
+        )
+        .otherwise("the width that best predicts left-out samples, which may be 0"),
     ]
 }
 
@@ -114,7 +121,7 @@ fn neighbors() -> Vec<Parameter> {
             "How counts are compared. adjusted corrects for each sample's total count and gives rare \
              features more weight. kl is the Poisson KL divergence of the p-SNE paper.",
         )
-        .otherwise("adjusted, or kl with `epsilon` or `s_mode=weight_exp`"),
+        .otherwise("adjusted, or kl with `epsilon`, `s_mode=weight_exp` or counts that are smoothed in time"),
         Parameter::rule(
             "epsilon",
             |method: &mut Method| epsilon(method.metric()),

@@ -105,6 +105,7 @@ impl<'a> Placing<'a> {
     /// Places one block. An error about a value gives its place in that block.
     pub fn block(&mut self, input: &Input, observer: &dyn Observer) -> Result<Placed> {
         let data = self.without_gaps(self.features.apply(&input.data)?, input)?;
+        let data = in_time(self.reference.model(), &data, input, observer)?;
         self.place(&data, input, observer).map_err(|mut error| {
             if let Error::Value { feature, .. } = &mut error {
                 *feature = self.features.column_of(*feature).unwrap_or(*feature);
@@ -164,6 +165,17 @@ impl<'a> Placing<'a> {
             (None, None) => placer()?.transform(data, batches, observer)?,
         };
         Ok(Placed { map, novelty, is_novel, novel_count: self.novel_count, labels, grown })
+    }
+}
+
+/// The `counts` of new samples, smoothed as those of `model` were if `input` says when they were taken.
+fn in_time<'d>(model: &Model, counts: &'d Data, input: &Input, observer: &dyn Observer) -> Result<Data<'d>> {
+    match (&input.timeline, &model.annotations().timeline) {
+        (Some(timeline), Some(_)) => model.space().smoothed(counts, timeline, observer),
+        (Some(_), None) => {
+            Err(Error::setting("time", "has no effect on a map that was made without it; leave it out"))
+        }
+        (None, _) => Ok(counts.view()),
     }
 }
 

@@ -19,10 +19,16 @@ fn noise(cols: usize, seed: u64) -> Dense<'static> {
 
 fn score(map: &Dense, label: impl Fn(usize) -> f64, declared: Option<Kind>) -> Agreement {
     let column = Column::numbers("y", (0..SAMPLES).map(label).collect());
-    agreement::score(&[map], &[Scored { column: &column, declared }], 10, 0, &Silent)
-        .unwrap()
-        .concat()
-        .remove(0)
+    agreement::score(
+        &[map],
+        (&[Scored { column: &column, declared }], agreement::Order::None),
+        10,
+        0,
+        &Silent,
+    )
+    .unwrap()
+    .concat()
+    .remove(0)
 }
 
 #[test]

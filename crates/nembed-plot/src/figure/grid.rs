@@ -1,5 +1,6 @@
 //! Panels in rows, with their titles and keys.
 
+use nembed::samples::Timeline;
 use nembed::{Dense, Error, Result};
 
 use super::key::Key;
@@ -31,6 +32,8 @@ pub struct Figure<'a> {
     pub panels: Vec<Panel<'a>>,
     /// How it looks.
     pub look: Look,
+    /// The tracks whose paths are drawn under the samples of each map.
+    pub timeline: Option<&'a Timeline>,
 }
 
 impl<'a> Figure<'a> {
@@ -103,6 +106,16 @@ impl<'a> Figure<'a> {
         check_count(self.panels.len())?;
         self.look.check()?;
         self.panels.iter().try_for_each(Panel::check)?;
+        if let Some(times) = self.timeline.map(|timeline| timeline.times().len())
+            && self
+                .panels
+                .iter()
+                .any(|panel| matches!(&panel.content, Content::Map(map, _) if map.rows() != times))
+        {
+            return Err(Error::Input(format!(
+                "there are {times} times, and a map of another number of samples"
+            )));
+        }
         Ok(Layout::new(self))
     }
 }
@@ -154,7 +167,7 @@ impl<'a> Layout<'a> {
                 known
             });
             let scatter = match &panel.content {
-                Content::Map(map, _) => Some(Scatter::new(map, panel.class, &figure.look)),
+                Content::Map(map, _) => Some(Scatter::new(map, panel.class, &figure.look, figure.timeline)),
                 _ => None,
             };
             let notes = [shorten(&panel.note)].into_iter().chain(scatter.iter().flat_map(Scatter::remarks));

@@ -12,6 +12,7 @@ mod grid;
 mod heatmap;
 mod key;
 mod panel;
+mod paths;
 mod scatter;
 mod scene;
 mod shapes;

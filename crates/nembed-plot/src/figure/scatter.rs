@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use nembed::Dense;
 use nembed::random::Rng;
+use nembed::samples::Timeline;
 
 use super::axes::{LEFT, Plane, Scale};
 use super::camera::Camera;
@@ -11,7 +12,7 @@ use super::dots::Dots;
 use super::key::Key;
 use super::scene::Scene;
 use super::shapes::{FRAME, INK, Point, Rect};
-use super::tags;
+use super::{paths, tags};
 use crate::color::BACKGROUND;
 use crate::column::Column;
 use crate::look::{Axes, Look};
@@ -24,13 +25,19 @@ pub struct Scatter<'a> {
     map: &'a Dense<'a>,
     class: Option<(&'a Column, u32)>,
     look: &'a Look,
+    timeline: Option<&'a Timeline>,
     axes: Vec<usize>,
     remark: Option<String>,
     scales: Vec<Scale>,
 }
 
 impl<'a> Scatter<'a> {
-    pub fn new(map: &'a Dense, class: Option<(&'a Column, u32)>, look: &'a Look) -> Self {
+    pub fn new(
+        map: &'a Dense,
+        class: Option<(&'a Column, u32)>,
+        look: &'a Look,
+        timeline: Option<&'a Timeline>,
+    ) -> Self {
         let (axes, remark) = drawn_axes(map);
         let bounds = bounds(map, &axes);
         let longest = bounds.iter().map(|(low, high)| high - low).fold(0.0, f64::max);
@@ -45,7 +52,17 @@ impl<'a> Scatter<'a> {
             let fitted = || Scale::around((middle - length / 2.0, middle + length / 2.0), 0.04);
             limits.map_or_else(fitted, |limits| Scale::around(limits, 0.0))
         };
-        Self { map, class, look, remark, scales: bounds.iter().zip(limits).map(scale).collect(), axes }
+        // In a strip, a sample's height is random.
+        let timeline = timeline.filter(|_| axes.len() > 1);
+        Self {
+            map,
+            class,
+            look,
+            timeline,
+            remark,
+            scales: bounds.iter().zip(limits).map(scale).collect(),
+            axes,
+        }
     }
 
     /// Whether the limits that were asked for leave `row` in the panel.
@@ -76,7 +93,7 @@ impl<'a> Scatter<'a> {
         let far = rows.filter(|&row| self.is_in_class(row) && self.is_drawn(row) && self.is_far(row)).count();
         let noun = if far == 1 { "sample" } else { "samples" };
         let edge = (far > 0).then(|| format!("{} far {noun} ringed at the edge", with_commas(far)));
-        self.remark.clone().into_iter().chain(edge).collect()
+        self.remark.clone().into_iter().chain(edge).chain(self.timeline.map(paths::remark)).collect()
     }
 
     /// The largest frame at the top left of `square` in which both axes have one scale.
@@ -128,6 +145,9 @@ impl<'a> Scatter<'a> {
             };
             rows.map(place).collect()
         };
+        if let Some(timeline) = self.timeline {
+            paths::draw(scene, square, timeline, &points, |row| self.is_drawn(row) && self.is_in_class(row));
+        }
         // In depth, the nearer sample is on top whatever its number.
         let most = if self.axes.len() == 3 { 1 } else { u16::MAX };
         order.sort_by_cached_key(|&row| {

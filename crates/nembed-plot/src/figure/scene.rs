@@ -49,6 +49,19 @@ impl Scene {
         ));
     }
 
+    pub fn faint_lines<'p>(
+        &mut self,
+        lines: impl Iterator<Item = &'p [Point]>,
+        color: Rgb,
+        width: f32,
+        opacity: f32,
+    ) {
+        let lines: String = lines.map(|line| format!(r#"<polyline points="{}"/>"#, list(line))).collect();
+        let stroke =
+            format!(r#"stroke="{}" stroke-width="{width}" stroke-opacity="{opacity:.3}""#, hex(color));
+        self.add(&format!(r#"<g fill="none" {stroke}>{lines}</g>"#));
+    }
+
     pub fn hairline(&mut self, from: Point, to: Point, color: Rgb) {
         self.line(&[from, to], color, HAIRLINE, false);
     }

@@ -9,9 +9,10 @@ use super::leiden;
 use super::margins::{Piece, Region};
 use super::partition::Partition;
 use super::splits::{DIP, Tree, are_slices};
+use super::witnesses::Witnesses;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
-use crate::{Csr, Dense, Progress, Result, memory};
+use crate::{Csr, Progress, Result, memory};
 
 /// The resolution of the nodes. It makes a few thousand of a large graph, and leaves a small one as it is.
 const NODES: f64 = 2000.0;
@@ -49,10 +50,10 @@ impl Nodes {
         Self { wide, near, of_points: self.of_points.grouped(&kept) }
     }
 
-    /// The coarse, the default and the fine partition of the nodes. Without `coordinates`, no split is tested.
+    /// The coarse, the default and the fine partition of the nodes. Without `witnesses`, no split is tested.
     pub fn levels(
         &self,
-        coordinates: Option<&Dense>,
+        witnesses: Option<&Witnesses>,
         seed: u64,
         progress: &Progress,
     ) -> Result<[Partition; 3]> {
@@ -60,7 +61,7 @@ impl Nodes {
         let pieces = leiden::communities(&communities.confine(&self.near), PIECES, ROUNDS, seed, progress)?;
         let homes = pieces.homes(&communities.codes);
         let (wide, near) = (pieces.contract(&self.wide), pieces.contract(&self.near));
-        let Some(coordinates) = coordinates else {
+        let Some(witnesses) = witnesses else {
             let mut joining = Joining::new(&wide, &vec![0; pieces.count]);
             joining.join_while(0.0, |a, b| homes[a[0]] == homes[b[0]]);
             let types = pieces.joined(&joining.partition().codes);
@@ -75,7 +76,7 @@ impl Nodes {
         let is_tested = |piece: usize| trees[islands[piece] as usize].leaves.len() > 1;
         let tested = (0..pieces.count).filter(|&piece| is_tested(piece)).count();
         memory::require(
-            Piece::bytes(coordinates) * tested as f64,
+            Piece::bytes(&witnesses.coordinates) * tested as f64,
             format!("testing {tested} clusters"),
             "give a resolution",
         )?;
@@ -84,7 +85,7 @@ impl Nodes {
             let mut rng = Rng::new(hash(seed, u64::from_le_bytes(*b"held out")), piece as u64);
             progress
                 .check()
-                .map(|()| is_tested(piece).then(|| Piece::new(coordinates, &members[piece], &mut rng)))
+                .map(|()| is_tested(piece).then(|| Piece::new(witnesses, &members[piece], &mut rng)))
         })?;
         let clusters = trees.iter().par_try_map(|tree| tree.clusters(&samples, &near, progress))?;
         let (clusters, mut states) = (Vec::from_iter(clusters.into_iter().flatten()), vec![0; pieces.count]);

@@ -9,6 +9,7 @@ use nalgebra::{Cholesky, DVector, Dyn};
 
 use super::evidence::Side;
 use super::nearest::distance;
+use super::witnesses::Witnesses;
 use crate::Dense;
 use crate::linalg::small::Small;
 use crate::linalg::{dot, quantile};
@@ -49,8 +50,10 @@ impl Piece {
         (coordinates.cols() * (4 * SAMPLED + 8 * FOLDS * coordinates.cols())) as f64
     }
 
-    pub fn new(coordinates: &Dense, members: &[u32], rng: &mut Rng) -> Self {
-        let (mut rows, width) = (coordinates.gather(&dealt(members, rng)), coordinates.cols());
+    pub fn new(witnesses: &Witnesses, members: &[u32], rng: &mut Rng) -> Self {
+        let coordinates = &witnesses.coordinates;
+        let (mut rows, width) =
+            (coordinates.gather(&dealt(&witnesses.among(members), rng)), coordinates.cols());
         let median = |col| quantile(rows.values().iter().copied().skip(col).step_by(width).collect(), 0.5);
         let center = Vec::from_iter((0..width).map(median));
         let radii = Vec::from_iter(rows.values().chunks(width).map(|row| distance(row, &center)));

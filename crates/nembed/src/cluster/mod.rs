@@ -5,7 +5,6 @@
 
 mod clusters;
 mod evidence;
-mod grain;
 mod islets;
 mod joining;
 mod leiden;
@@ -15,6 +14,7 @@ mod nearest;
 mod partition;
 mod splits;
 mod stability;
+mod witnesses;
 
 use std::sync::OnceLock;
 
@@ -23,6 +23,7 @@ use self::leiden::MOST_ROUNDS;
 use self::levels::Nodes;
 use self::nearest::List;
 use self::partition::Partition;
+use self::witnesses::Witnesses;
 use crate::error::require_positive;
 use crate::parallel::once;
 use crate::{Graph, Observer, Points, Progress, Result, Stage, memory};
@@ -57,7 +58,10 @@ impl Hierarchy {
         let coordinates = points.coordinates(seed, &progress)?;
         let (near, is_mutual) = {
             let mut lists = List::of_all(wide, coordinates.as_ref(), &progress)?;
-            islets::cut(&mut lists, points);
+            // A few consecutive samples are each other's nearest without being a group.
+            if points.time_neighbors().is_none_or(|in_time| in_time.span() == 1) {
+                islets::cut(&mut lists, points);
+            }
             nearest::graph(&lists)
         };
         progress.advance(1)?;
@@ -74,9 +78,9 @@ impl Hierarchy {
                     .notice("a graph alone cannot tell which splits are real, so the clusters are Leiden's");
             }
             let nodes = once(&nodes, || Nodes::new(wide, &near, seed, &progress))?;
-            let coordinates =
-                coordinates.map(|own| grain::blurred(points, own, seed, &progress)).transpose()?;
-            let partitions = nodes.levels(coordinates.as_ref(), seed, &progress)?;
+            let witnesses =
+                coordinates.map(|own| Witnesses::new(points, own, seed, &progress)).transpose()?;
+            let partitions = nodes.levels(witnesses.as_ref(), seed, &progress)?;
             (partitions.iter().map(|groups| nodes.of_points.grouped(groups)).collect(), &Level::ALL[..])
         };
         progress.advance(1)?;
@@ -113,13 +117,13 @@ impl Hierarchy {
             let nodes = once(&self.nodes, || Nodes::new(wide, wide, self.seed, &progress))?;
             let coordinates =
                 self.resolution.map_or_else(|| points.coordinates(self.seed, &progress), |_| Ok(None))?;
-            let coordinates =
-                coordinates.map(|own| grain::blurred(points, own, self.seed, &progress)).transpose()?;
+            let witnesses =
+                coordinates.map(|own| Witnesses::new(points, own, self.seed, &progress)).transpose()?;
             let cluster = |nodes: &Nodes, seed: u64| match self.resolution {
                 Some(resolution) => {
                     Ok(vec![leiden::communities(&nodes.wide, resolution, MOST_ROUNDS, seed, &progress)?])
                 }
-                None => nodes.levels(coordinates.as_ref(), seed, &progress).map(Vec::from),
+                None => nodes.levels(witnesses.as_ref(), seed, &progress).map(Vec::from),
             };
             let of_points = |level: &Clusters| Partition {
                 codes: points.copies.first_row.iter().map(|&row| level.codes[row as usize]).collect(),

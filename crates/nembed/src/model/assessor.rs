@@ -96,17 +96,21 @@ impl Assessor {
         index: &Index,
         observer: &dyn Observer,
     ) -> Result<Calibration> {
-        let mut outcomes = Vec::new();
+        // A new sample has no neighbors in time among the training samples, so those are left out too.
+        let (mut outcomes, in_time) = (Vec::new(), self.model.points().time_neighbors());
+        let is_out = |point, id| id == point || in_time.is_some_and(|in_time| in_time.are_near(point, id));
+        let k = self.neighbors + in_time.map_or(0, |in_time| 2 * (in_time.span() - 1));
+        let k = k.min(self.model.points().count());
         for sample in sample.chunks(BATCH_NEIGHBORS.div_ceil(self.neighbors)) {
             let mut points = self.model.points().gather(sample);
             self.overfit.iter().for_each(|overfit| overfit.lower_to(level, &mut points));
-            let found = index.query(&points, self.neighbors, observer)?;
+            let found = index.query(&points, k, observer)?;
             outcomes.extend(sample.iter().enumerate().par_map_init(
                 Scratch::default,
                 |scratch, (row, &point)| {
                     let (ids, distances) = found.row(row);
                     let (ids, distances): (Vec<u32>, Vec<f32>) =
-                        ids.iter().zip(distances).filter(|&(&id, _)| id != point).unzip();
+                        ids.iter().zip(distances).filter(|&(&id, _)| !is_out(point, id)).unzip();
                     let trial = |(ballots, vote): (&Ballots, Vote)| Trial::new(vote, ballots.of(point));
                     let trials =
                         self.ballots.iter().zip(self.votes((&ids, &distances), None, scratch)).map(trial);

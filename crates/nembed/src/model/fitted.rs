@@ -11,7 +11,7 @@ use crate::{Fit, Map, Method, Points, Result, Start};
 /// Everything that placing new samples needs, the training points included.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
-    /// Clones of a model share them. Of the annotations, they have only the batches and the target, which never change.
+    /// Clones of a model share them. Of the annotations, they have only those besides the names and labels, which never change.
     pub(super) points: Arc<Points<'static>>,
     pub(super) annotations: Arc<Annotations>,
     /// The map, one row per point.
@@ -57,11 +57,12 @@ impl Model {
         isolation: Isolation,
         record: Record,
     ) -> Self {
-        let Annotations { features, batches, preserved, labels, target } = &*points.annotations;
+        let Annotations { features, batches, preserved, labels, target, timeline } = &*points.annotations;
         let of_points = Annotations {
             batches: batches.clone(),
             preserved: preserved.clone(),
             target: target.clone(),
+            timeline: timeline.clone(),
             ..Annotations::default()
         };
         let annotations =
@@ -199,6 +200,8 @@ impl Model {
         self.points().check()?;
         labels.iter().chain(batches).try_for_each(|labels| labels.check(self.samples()))?;
         self.annotations().target.iter().try_for_each(|target| target.check(self.samples()))?;
+        let times = self.annotations().timeline.as_ref().map(|timeline| timeline.times().len());
+        ensure!(times.is_none_or(|times| times == self.samples()), "its times do not fit its samples")?;
         self.isolation.check(count)?;
         ensure!(self.positions.rows() == count && self.dims() > 0, "its map does not fit its points")?;
         ensure!(

@@ -2,6 +2,7 @@
 
 use super::check::{check_labels, check_map, check_neighbors};
 use super::distances::neighbors_in;
+use super::folds::neighbors_across;
 use crate::parallel::Parallel;
 use crate::samples::UNLABELED;
 use crate::{Dense, Neighbors, Observer, Result};
@@ -16,7 +17,21 @@ pub fn label_accuracy(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Option<f64>> {
-    let Some((labels, nearest)) = labeled(map, labels, neighbors, seed, observer)? else { return Ok(None) };
+    held_out_accuracy(map, labels, None, neighbors, seed, observer)
+}
+
+/// As [`label_accuracy`]. With [`super::folds`], only the samples of other folds vote.
+pub fn held_out_accuracy(
+    map: &Dense,
+    labels: &[u32],
+    folds: Option<&[u32]>,
+    neighbors: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Option<f64>> {
+    let Some((labels, nearest)) = labeled(map, labels, folds, neighbors, seed, observer)? else {
+        return Ok(None);
+    };
     let is_right = |votes: &mut Vec<u32>, (ids, &own): (&[u32], &u32)| {
         votes.clear();
         votes.extend(ids.iter().map(|&id| labels[id as usize]));
@@ -42,10 +57,24 @@ pub fn label_r2(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Option<f64>> {
+    held_out_r2(map, numbers, None, neighbors, seed, observer)
+}
+
+/// As [`label_r2`]. With [`super::folds`], only the samples of other folds predict.
+pub fn held_out_r2(
+    map: &Dense,
+    numbers: &Dense<f64>,
+    folds: Option<&[u32]>,
+    neighbors: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Option<f64>> {
     let is_known = |row: u32| numbers.row(row as usize).iter().all(|number| number.is_finite());
     let rows =
         Vec::from_iter((0..numbers.rows() as u32).map(|row| if is_known(row) { row } else { UNLABELED }));
-    let Some((rows, nearest)) = labeled(map, &rows, neighbors, seed, observer)? else { return Ok(None) };
+    let Some((rows, nearest)) = labeled(map, &rows, folds, neighbors, seed, observer)? else {
+        return Ok(None);
+    };
     let (mut residual, mut total) = (0.0, 0.0);
     for col in 0..numbers.cols() {
         // Measuring from the first number leaves equal ones with a variance of exactly zero.
@@ -73,7 +102,9 @@ pub fn are_unordered(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<bool> {
-    let Some((labels, nearest)) = labeled(map, labels, neighbors, seed, observer)? else { return Ok(false) };
+    let Some((labels, nearest)) = labeled(map, labels, None, neighbors, seed, observer)? else {
+        return Ok(false);
+    };
     let mut sorted = labels.clone();
     sorted.sort_unstable();
     let sizes = Vec::from_iter(sorted.chunk_by(u32::eq).map(|run| run.len() as f64));
@@ -90,10 +121,12 @@ pub fn are_unordered(
     Ok(equal > 2.0 * consecutive)
 }
 
-/// The labels of the samples that have one, and the neighbors of each among those. `None` if there are fewer than two.
+/// The labels of the samples that have one, and the neighbors of each among those, in other `folds` if there are any.
+/// `None` if they have no such neighbors.
 fn labeled(
     map: &Dense,
     labels: &[u32],
+    folds: Option<&[u32]>,
     neighbors: usize,
     seed: u64,
     observer: &dyn Observer,
@@ -105,6 +138,12 @@ fn labeled(
         (0u32..).zip(labels.iter().copied()).filter(|&(_, label)| label != UNLABELED).unzip();
     if rows.len() < 2 {
         return Ok(None);
+    }
+    if let Some(folds) = folds {
+        crate::samples::require_one_each(folds.len(), "folds", map.rows(), "samples")?;
+        let folds = Vec::from_iter(rows.iter().map(|&row| folds[row as usize]));
+        let nearest = neighbors_across(&map.gather(&rows), &folds, neighbors, seed, observer)?;
+        return Ok(nearest.map(|nearest| (labels, nearest)));
     }
     Ok(Some((labels, neighbors_in(&map.gather(&rows), neighbors.min(rows.len() - 1), seed, observer)?)))
 }

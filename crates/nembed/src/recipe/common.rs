@@ -121,6 +121,7 @@ impl Common {
         crate::layout::forces::check_size(rows)?;
         require("the number of components", self.dims as f64, 1.0..=MAX_DIMS as f64)?;
         require("global_strength", self.global_strength, 0.0..=1.0)?;
+        self.preparation.check_smoothing()?;
         self.supervision.check()?;
         self.density.check()?;
         match (&self.layout, self.start) {

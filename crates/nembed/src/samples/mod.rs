@@ -5,6 +5,7 @@ mod features;
 mod kind;
 mod labels;
 mod target;
+mod timeline;
 
 pub use self::copies::Copies;
 pub(crate) use self::copies::RowTable;
@@ -12,6 +13,7 @@ pub use self::features::Features;
 pub use self::kind::{ValueKind, is_counts};
 pub use self::labels::{Labels, UNLABELED, unassigned};
 pub use self::target::Target;
+pub use self::timeline::Timeline;
 use crate::{Data, Result};
 
 /// Values, with their features' names, their batches and their labels.
@@ -35,6 +37,8 @@ pub struct Annotations {
     pub labels: Vec<Labels>,
     /// What guides a supervised map. Equal rows with different targets are different points.
     pub target: Option<Target>,
+    /// When each sample was taken.
+    pub timeline: Option<Timeline>,
 }
 
 impl<'a> Samples<'a> {
@@ -75,6 +79,13 @@ impl<'a> Samples<'a> {
     pub fn with_target(mut self, target: Target) -> Result<Self> {
         target.check(self.data.rows())?;
         self.annotations.target = Some(target);
+        Ok(self)
+    }
+
+    /// Says when each sample was taken. Counts are then smoothed, as [`crate::space::Preparation::smoothing`] says.
+    pub fn with_timeline(mut self, timeline: Timeline) -> Result<Self> {
+        require_one_each(timeline.times().len(), "times", self.data.rows(), "samples")?;
+        self.annotations.timeline = Some(timeline);
         Ok(self)
     }
 

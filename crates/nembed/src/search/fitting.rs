@@ -122,7 +122,7 @@ impl<'a> Points<'a> {
     ) -> Result<Points<'d>> {
         let (rows, progress) = (self.space.apply(data, &self.copies, observer)?, Progress::polling(observer));
         if !any_values {
-            self.space.values.admit(data, self.space.relies_on_counts())?;
+            self.space.admit(data)?;
         }
         let (matrix, counts) = self.space.sketched(rows, &progress)?;
         let known = (&self.matrix, self.annotations.batches.as_ref());

@@ -6,6 +6,7 @@ mod dense;
 mod fitting;
 mod given;
 mod hubness;
+mod in_time;
 mod index;
 mod isolation;
 mod mixing;
@@ -23,6 +24,7 @@ mod tests;
 
 pub(crate) use self::coordinates::MOST_COORDINATES;
 pub(crate) use self::dense::kmeans::by_home;
+pub use self::in_time::TimeNeighbors;
 pub use self::index::{Index, nearest};
 pub(crate) use self::isolation::{Isolation, finite_mean};
 pub use self::neighborhood::Neighborhood;

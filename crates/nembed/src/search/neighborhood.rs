@@ -17,7 +17,8 @@ pub struct Neighborhood<'a> {
 }
 
 impl<'a> Neighborhood<'a> {
-    /// Finds `k` neighbors of each point, or all the other points if there are fewer.
+    /// Finds `k` neighbors of each point, or all the other points if there are fewer. Samples that were smoothed
+    /// into each other are no neighbors.
     pub fn new(
         points: Points<'a>,
         k: usize,
@@ -25,8 +26,8 @@ impl<'a> Neighborhood<'a> {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let neighbors =
-            at_most(k, &points, |k| Index::new(&points, effort, seed, observer)?.neighbors(k, observer))?;
+        let search = |k| Index::new(&points, effort, seed, observer)?.neighbors(k, observer);
+        let neighbors = at_most(k, &points, |k| points.unshared(k, search))?;
         Ok(Self { points, neighbors })
     }
 

@@ -7,10 +7,11 @@ use super::metric::Metric;
 use super::pipeline::Pipeline;
 use super::preparation::{Preparation, Preprocess};
 use super::shares::Shares;
+use super::smoothing::Smoothing;
 use super::table::Table;
 use super::{batches, depth, distances, far_groups};
-use crate::samples::{Annotations, Copies, ValueKind};
-use crate::{Csr, Data, Matrix, Observer, Progress, Result};
+use crate::samples::{Annotations, Copies, Timeline, ValueKind, is_counts};
+use crate::{Csr, Data, Error, Matrix, Observer, Progress, Result};
 
 /// Everything that was learned about how to compare samples. It treats new ones as it did the first.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +23,8 @@ pub struct Space {
     pub(crate) shares: Shares,
     /// How the input's cells became features, if it was a table.
     pub(crate) table: Option<Table>,
+    /// How the counts were smoothed in time, if they were. Rows come to `input` after that.
+    pub(crate) smoothing: Option<Smoothing>,
     pub(crate) input: Input,
     /// The adjusted divergence, if that is the metric.
     pub(crate) divergence: Option<Divergence>,
@@ -45,6 +48,7 @@ impl Space {
             shallow_depth: 0.0,
             shares: Shares::default(),
             table: None,
+            smoothing: None,
             input,
             divergence: None,
             correction: None,
@@ -66,12 +70,20 @@ impl Space {
         preparation.check(metric)?;
         check_shape(&data)?;
         let preparation = &*batches::narrowed(preparation, annotations, (data.cols(), metric), observer)?;
-        let (mut shallow_depth, mut shares) = (0.0, Shares::default());
+        let (mut shallow_depth, mut shares, mut smoothing) = (0.0, Shares::default(), None);
+        if let Some(timeline) = &annotations.timeline {
+            smoothing =
+                Smoothing::new(preparation.smoothing_of(&data, timeline, metric, observer)?, timeline);
+        }
         let (values, input, rows) = if metric == Metric::Precomputed {
             let (distances, rows) = Distances::fit(data, observer)?;
             (ValueKind::Distances, Input::Distances(distances), rows)
         } else {
             let values = ValueKind::of(&data);
+            let data = match smoothing.zip(annotations.timeline.as_ref()) {
+                Some((smoothing, timeline)) => smoothing.apply(&data, timeline, observer)?,
+                None => data,
+            };
             let takes_counts = metric.is_divergence() || preparation.preprocess == Preprocess::LogNorm;
             if takes_counts {
                 shallow_depth = depth::shallow(&data);
@@ -105,7 +117,7 @@ impl Space {
             (Input::Distances(_), Matrix::Dense(distances)) => distances.gather_square(kept).into(),
             (_, rows) => rows.gather(kept),
         };
-        Ok((Self { shallow_depth, shares, ..Self::new(values, input) }, points, copies))
+        Ok((Self { shallow_depth, shares, smoothing, ..Self::new(values, input) }, points, copies))
     }
 
     /// The space of `points` that need no check and no preprocessing.
@@ -118,6 +130,37 @@ impl Space {
             _ => Input::Features(Pipeline::identity(points, metric)),
         };
         Ok(Self::new(ValueKind::Unknown, input))
+    }
+
+    /// The width over which counts were smoothed in time; 0 if they were not.
+    pub fn smoothing(&self) -> f64 {
+        self.smoothing.map_or(0.0, |smoothing| smoothing.width)
+    }
+
+    /// New `counts`, smoothed along their `timeline` as the first were, which is how a placer takes them.
+    pub fn smoothed<'a>(
+        &self,
+        counts: &'a Data,
+        timeline: &Timeline,
+        observer: &dyn Observer,
+    ) -> Result<Data<'a>> {
+        match self.smoothing {
+            Some(smoothing) => crate::with_threads(None, || smoothing.apply(counts, timeline, observer)),
+            None => Ok(counts.view()),
+        }
+    }
+
+    /// Fails if `new` samples are plainly not the kind of values that this space compares.
+    pub(crate) fn admit(&self, new: &Data) -> Result<()> {
+        match self.smoothing {
+            Some(_) if is_counts(new) && new.to_matrix().values().iter().any(|&count| count > 0.0) => {
+                Err(Error::Kind(
+                    "the map was made from counts that were smoothed in time; give the `time` of the new samples too",
+                ))
+            }
+            Some(_) => Ok(()),
+            None => self.values.admit(new, self.relies_on_counts()),
+        }
     }
 
     /// New rows, preprocessed. A row's result does not depend on the rows that come with it.
@@ -258,6 +301,7 @@ impl Space {
     /// Fails unless a space that was read from outside can be applied, and could have made `points` with these `counts`.
     pub(crate) fn check(&self, points: &Matrix, counts: Option<&Csr>, copies: &Copies) -> Result<()> {
         ensure!(self.shallow_depth >= 0.0, "it has a negative depth")?;
+        ensure!(self.smoothing.as_ref().is_none_or(Smoothing::is_sound), "its smoothing is unusable")?;
         ensure!(
             self.shares.features.len() == self.shares.values.len(),
             "its features' shares are incomplete",

@@ -15,6 +15,7 @@ pub(crate) mod pipeline;
 mod preparation;
 mod reading;
 pub(crate) mod shares;
+pub(crate) mod smoothing;
 mod standardize;
 mod table;
 #[cfg(test)]

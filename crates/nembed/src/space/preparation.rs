@@ -32,6 +32,10 @@ pub enum Preprocess {
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preparation {
+    /// For counts with a [`crate::samples::Timeline`], the standard deviation of the Gaussian kernel that smooths each track
+    /// first, in the unit of the times. 0 is no smoothing, and `None` lets [`Preparation::smoothing_of`] choose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub smoothing: Option<f64>,
     /// The transform of the values.
     pub preprocess: Preprocess,
     /// For [`Preprocess::Arcsinh`], a cofactor for each feature in place of the common one.
@@ -59,8 +63,12 @@ impl std::fmt::Display for Preparation {
             Preprocess::Log => Some("log".into()),
             Preprocess::Standardize => Some("standardize".into()),
         };
-        let steps: Vec<_> =
-            transform.into_iter().chain(self.pca.map(|count| format!("PCA {count}"))).collect();
+        let smoothing = self.smoothing.filter(|&width| width > 0.0).map(|_| "smoothing in time".into());
+        let steps: Vec<_> = smoothing
+            .into_iter()
+            .chain(transform)
+            .chain(self.pca.map(|count| format!("PCA {count}")))
+            .collect();
         formatter.write_str(&if steps.is_empty() { "the data as given".into() } else { steps.join(" + ") })
     }
 }

@@ -13,7 +13,7 @@ use nembed_front::{Input, Placed, Placing, Reference, Wishes, batches, labels};
 use nembed_io::{Column, Dataset, MapWriter};
 
 use crate::maps;
-use crate::options::{Batching, Destination, Exporting, Reading, Writing};
+use crate::options::{Batching, Destination, Exporting, Reading, Timing, Writing};
 use crate::outputs::{Paths, Writer, is_broken_pipe};
 use crate::report::Report;
 use crate::training::Training;
@@ -40,6 +40,8 @@ pub struct Transform {
     batching: Batching,
     #[command(flatten)]
     exporting: Exporting,
+    #[command(flatten)]
+    timing: Timing,
     /// Allow normalized values on a map of raw counts, or raw counts on a map of normalized values
     #[arg(long, help_heading = "Input")]
     any_values: bool,
@@ -58,7 +60,13 @@ pub struct Transform {
 impl Transform {
     pub fn run(&self, report: &Report) -> Result<()> {
         let mut paths = Paths::reading(
-            [self.reading.files(&self.inputs), self.batching.files(), vec![self.model.clone()]].concat(),
+            [
+                self.reading.files(&self.inputs),
+                self.batching.files(),
+                self.timing.files(),
+                vec![self.model.clone()],
+            ]
+            .concat(),
         );
         let (destination, pictures) = self.writing.check(&mut paths, &self.inputs)?;
         self.save_model.iter().try_for_each(|path| paths.file(path))?;
@@ -129,13 +137,17 @@ impl Transform {
         }
         let (batching, mut batches) =
             (self.batching.or_as_in(model, &self.reading, &self.inputs, &options), None);
-        // A file of labels is joined to all the samples at once, and a batch is measured on all of its own.
+        let mut timeline = None;
+        // A file of labels is joined to all the samples at once, and a batch or a track needs all of its own.
         let is_whole = self.update
             || self.reading.has_label_files()
             || batching.is_asked()
+            || self.timing.is_asked()
             || self.exporting.corrected.is_some();
         let mut chunks: Box<dyn Iterator<Item = Result<Dataset>>> = if is_whole {
-            let (all, columns) = batching.read(&self.reading, &self.inputs, &options)?;
+            let read = batching.read(&self.reading, &self.inputs, &self.timing.complete(&options));
+            let (mut all, columns) = read.map_err(|error| self.timing.blame(error))?;
+            timeline = self.timing.attach(&mut all, &options)?.timeline(&all)?;
             let input = columns.input(&all)?;
             if input.batches.is_some() {
                 batches::treatment(model, Some(&input)).inspect(|words| report.line("batches", words));
@@ -164,7 +176,8 @@ impl Transform {
         for chunk in std::iter::once(Ok(first)).chain(chunks) {
             let chunk = chunk?;
             report.notes(&chunk.notes);
-            let input = Input::of(&chunk).in_batches(&batches);
+            let mut input = Input::of(&chunk).in_batches(&batches);
+            input.timeline.clone_from(&timeline);
             let placed = placing
                 .block(&input, observer)
                 .map_err(|error| Names { earlier, ..Names::of(&chunk) }.locate(error))?;

@@ -56,6 +56,7 @@ impl Runs {
         for line in [
             "umap t.csv -o map.csv",
             "umap other.csv --save-model model",
+            "umap other.csv --time rows --smoothing 1 --save-model smoothed",
             "umap twelve.csv --save-model bare",
             "tsne t.csv -o t.h5ad",
             "umap t.h5ad -o t.h5ad",

@@ -4,14 +4,14 @@ use super::arrays::{Named, Reader, Writer};
 use super::schema::{self, Classes, Header};
 use super::space;
 use crate::model::fitted::{Model, Record};
-use crate::samples::{Annotations, Copies, Features, Labels, Target};
+use crate::samples::{Annotations, Copies, Features, Labels, Target, Timeline};
 use crate::search::Isolation;
 use crate::space::Space;
 use crate::{Csr, Dense, Matrix, Points, Result};
 
 pub(super) fn write(model: &Model, writer: &mut Writer) {
     let Model { points, annotations, positions, isolation, record, notes } = model;
-    let Annotations { features, batches, preserved, labels, target } = &**annotations;
+    let Annotations { features, batches, preserved, labels, target, timeline } = &**annotations;
     let classes = |labels: &Labels| Classes { name: labels.name.clone(), classes: labels.classes.clone() };
     let header = Header {
         dims: model.dims(),
@@ -34,6 +34,7 @@ pub(super) fn write(model: &Model, writer: &mut Writer) {
             columns: values.cols(),
             classes: *are_codes,
         }),
+        tracks: timeline.as_ref().and_then(Timeline::tracks).map(classes),
         notes: notes.clone(),
     };
     writer.array(&serde_json::to_vec(&header).expect("every map in the header has text keys"));
@@ -49,6 +50,8 @@ pub(super) fn write(model: &Model, writer: &mut Writer) {
         .enumerate()
         .for_each(|(place, labels)| writer.named(&format!("labels.{place}"), &labels.codes));
     target.iter().for_each(|target| writer.named("target", target.values.values()));
+    timeline.iter().for_each(|timeline| writer.named("times", timeline.times()));
+    timeline.iter().filter_map(Timeline::tracks).for_each(|tracks| writer.named("tracks", &tracks.codes));
     write_matrix("points", &points.matrix, writer);
     points.counts.iter().for_each(|counts| write_matrix("counts", &counts.view().into(), writer));
 }
@@ -95,7 +98,19 @@ pub(super) fn read(mut reader: Reader) -> Result<Model> {
 
 /// The model of a header and its arrays, from which `read_values` takes the points.
 pub(super) fn assemble(
-    Header { dims, space, fit, feature_names, feature_aliases, batches, preserved, labels, target, notes }: Header,
+    Header {
+        dims,
+        space,
+        fit,
+        feature_names,
+        feature_aliases,
+        batches,
+        preserved,
+        labels,
+        target,
+        tracks,
+        notes,
+    }: Header,
     mut arrays: Named,
     read_values: impl FnOnce(&mut Space, &Copies, &mut Named) -> Result<Values>,
 ) -> Result<Model> {
@@ -107,6 +122,7 @@ pub(super) fn assemble(
         let values = Dense::new(copies.point_of_row.len(), columns, arrays.take::<f64>("target"));
         values.map(|values| Target { name, values, are_codes: classes })
     });
+    let times = Some(arrays.take::<f64>("times")).filter(|times| !times.is_empty() || tracks.is_some());
     let mut column = |key: &str, Classes { name, classes }| Labels { name, classes, codes: arrays.take(key) };
     let annotations = Annotations {
         features: feature_names.map(|names| Features::new(names, feature_aliases)).transpose()?,
@@ -118,6 +134,9 @@ pub(super) fn assemble(
             .map(|(place, labels)| column(&format!("labels.{place}"), labels))
             .collect(),
         target: target.transpose()?,
+        timeline: times
+            .map(|times| Timeline::new(times, tracks.map(|tracks| column("tracks", tracks))))
+            .transpose()?,
     };
     let (space, copies, annotations) = (space.into(), copies.into(), annotations.into());
     let points =

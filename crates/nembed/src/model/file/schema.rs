@@ -20,6 +20,7 @@ pub(super) struct Header {
     pub preserved: Option<Classes>,
     pub labels: Vec<Classes>,
     pub target: Option<Target>,
+    pub tracks: Option<Classes>,
     pub notes: BTreeMap<String, String>,
 }
 

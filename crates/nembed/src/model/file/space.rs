@@ -11,6 +11,7 @@ use crate::space::far_groups::FarGroups;
 use crate::space::frame::Frame;
 use crate::space::pipeline::Pipeline;
 use crate::space::shares::Shares;
+use crate::space::smoothing::Smoothing;
 use crate::space::transform::{Function, Transform};
 use crate::space::{Input, Space};
 use crate::{Dense, Metric, Result};
@@ -63,6 +64,7 @@ pub(super) fn write(space: &Space, writer: &mut Writer) {
     if let Input::Distances(Distances { ceiling: Some(ceiling), .. }) = space.input {
         writer.named("ceiling", &[ceiling]);
     }
+    space.smoothing.inspect(|Smoothing { width, gain }| writer.named("smoothing", &[*width, *gain]));
     writer.named("shares.features", &space.shares.features);
     writer.named("shares.values", &space.shares.values);
     if let Some(Stored { values, mapped, maps, fingerprints }) =
@@ -118,7 +120,13 @@ pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> 
     let width = if let Input::Features(pipeline) = &input { pipeline.width() } else { features };
     let divergence = space.divergence.map(|numbers| read_divergence(numbers, width, arrays)).transpose()?;
     let shares = Shares { features: arrays.take("shares.features"), values: arrays.take("shares.values") };
-    let mut space = Space { shallow_depth, shares, table, divergence, ..Space::new(space.values, input) };
+    let smoothing = match arrays.take::<f64>("smoothing")[..] {
+        [] => None,
+        [width, gain] => Some(Smoothing { width, gain }),
+        _ => bail!("its smoothing is incomplete"),
+    };
+    let mut space =
+        Space { shallow_depth, shares, table, smoothing, divergence, ..Space::new(space.values, input) };
     let values = arrays.take("batches.correction");
     if !values.is_empty() {
         let (mapped, maps) = (arrays.take("batches.mapped"), arrays.take("batches.maps"));

@@ -55,8 +55,11 @@ pub(in crate::model) struct Visits {
 
 impl Visits {
     pub fn new(training: &Points, new: &Points) -> Self {
-        // Precomputed distances do not say how far new samples are from each other.
-        let has_test = new.count() >= FEWEST_NEW && matches!(training.geometry(), Geometry::Features(_));
+        // Precomputed distances do not say how far new samples are from each other, and samples in time crowd
+        // together whether they are novel or not.
+        let has_test = new.count() >= FEWEST_NEW
+            && matches!(training.geometry(), Geometry::Features(_))
+            && training.annotations.timeline.is_none();
         Self { counts: vec![0; if has_test { training.count() } else { 0 }] }
     }
 

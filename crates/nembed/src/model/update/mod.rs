@@ -30,6 +30,9 @@ impl Model {
         if !matches!(self.points().geometry(), Geometry::Features(_)) {
             bail!("a map of precomputed distances cannot be updated; fit it again on all the samples");
         }
+        if self.annotations().timeline.is_some() {
+            bail!("a map of samples in time cannot be updated; fit it again on all the tracks");
+        }
         with_threads(None, || {
             let rows = self.points().locate(data, batches, any_values, self.seed(), observer)?;
             let (points, newcomers) = self.joined(&rows, observer)?;

@@ -1,7 +1,4 @@
-//! The grain of counts.
-//!
-//! Between the samples with no count of a feature and those with one lies a gap, in pure noise too. Among few features it
-//! is as wide as the gaps between types, so splits are tested on coordinates that are blurred by half a count.
+//! What splits are tested on.
 
 use crate::random::{Rng, hash};
 use crate::samples::ValueKind;
@@ -13,15 +10,36 @@ use crate::{Csr, Data, Dense, Matrix, Points, Progress, Result, Silent};
 /// Two Gaussians with this standard deviation, one count apart, have a single peak.
 const BLUR: f64 = 0.5;
 
-/// The `coordinates` of `points`, blurred if those are counts of so few features that each has an axis of its own.
-pub(super) fn blurred<'a>(
-    points: &Points,
-    coordinates: Dense<'a>,
-    seed: u64,
-    progress: &Progress,
-) -> Result<Dense<'a>> {
+/// The points' coordinates, and which points are independent evidence.
+pub(super) struct Witnesses<'a> {
+    pub coordinates: Dense<'a>,
+    /// Samples in time count once in each span over which they share their noise.
+    independent: Option<Vec<u32>>,
+}
+
+impl<'a> Witnesses<'a> {
+    pub fn new(points: &Points, coordinates: Dense<'a>, seed: u64, progress: &Progress) -> Result<Self> {
+        let independent = points.time_neighbors().map(|in_time| in_time.independent());
+        Ok(Self { coordinates: blurred(points, coordinates, seed, progress)?, independent })
+    }
+
+    /// The independent ones of some rising `members`, and at least one.
+    pub fn among(&self, members: &[u32]) -> Vec<u32> {
+        let counts =
+            |point: &u32| self.independent.as_ref().is_none_or(|own| own.binary_search(point).is_ok());
+        let own = Vec::from_iter(members.iter().copied().filter(counts));
+        if own.is_empty() { members[..1].to_vec() } else { own }
+    }
+}
+
+/// The `coordinates` of `points`, blurred if those are whole counts of so few features that each has an axis of its own.
+///
+/// Between the samples with no count of a feature and those with one lies a gap, in pure noise too. Among few features it
+/// is as wide as the gaps between types.
+fn blurred<'a>(points: &Points, coordinates: Dense<'a>, seed: u64, progress: &Progress) -> Result<Dense<'a>> {
     let space = points.space();
-    let are_counts = space.relies_on_counts() && space.values() == ValueKind::Counts;
+    let are_counts =
+        space.relies_on_counts() && space.values() == ValueKind::Counts && space.smoothing.is_none();
     if !are_counts || space.shares.features.len() > MOST_COORDINATES {
         return Ok(coordinates);
     }
