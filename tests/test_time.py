@@ -200,9 +200,9 @@ def test_real_recordings_are_decoded_in_held_out_time(name, least, real):
 
 
 def test_a_slow_drift_of_noise_is_no_cluster_but_two_states_are():
-    rng, order = np.random.default_rng(0), np.random.default_rng(1).permutation(3000)
-    drift = np.lib.stride_tricks.sliding_window_view(rng.normal(size=(3019, 20)), 20, axis=0).mean(axis=2)
-    states = np.arange(3000) // 300 % 2
+    rng, order = np.random.default_rng(0), np.random.default_rng(1).permutation(600)
+    drift = np.lib.stride_tricks.sliding_window_view(rng.normal(size=(609, 30)), 10, axis=0).mean(axis=2)
+    states = np.arange(600) // 150 % 2
 
     def clusters(values, **timing):
         return nembed.TSNE(max_iter=1).fit(values[order], **timing).cluster(level="fine")

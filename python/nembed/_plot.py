@@ -126,7 +126,7 @@ def plot(
 
     scene = Scene(space, table, _feature_names(feature_names, table), title, maps, per_row=per_row)
     scene.timing = _time.columns(X, index, scene.rows, time, track)
-    scene.maps_per_row = 2 if isinstance(Y, Comparison) else None
+    scene.maps_per_row = len(Y) // len({row["method"] for row in Y}) if isinstance(Y, Comparison) else None
     scene.names, scene.naming = None if samples is None else list(map(str, samples)), naming
     scene.labels = [] if labels is None else columns(_input.labels(labels, X, index))
     if _anndata.is_anndata(X):
@@ -336,5 +336,5 @@ def _space(Y: Any, metric: str | None) -> Settings:
 
 def _defined(scores: Mapping[str, Any]) -> list[tuple[str, float]]:
     return [
-        (name, value) for name, value in scores.items() if isinstance(value, float) and np.isfinite(value)
+        (name, value) for name, value in scores.items() if isinstance(value, float) and np.isfinite(value) and name != "global_strength"
     ]

@@ -53,7 +53,7 @@ def reproducibility(
 
 
 class Comparison(list[dict[str, Any]]):
-    """The table of `compare`: a dict for each method and start, so `pandas.DataFrame(comparison)` works.
+    """The table of `compare`: a dict for each map, so `pandas.DataFrame(comparison)` works.
 
     `nembed.plot(comparison)` shows the maps side by side.
     """
@@ -97,12 +97,15 @@ def compare(
     counts: bool | None = None,
     sizes: Iterable[int] | None = None,
     draws: int = 3,
+    global_strength: float = 0.15,
     n_components: int = 2,
     random_state: _settings.Seed = 42,
     n_jobs: int | None = None,
     verbose: int = False,
 ) -> Comparison:
-    """Maps X with each method, from a random and from an informative start, and scores all in one space.
+    """Maps X with each method, from a random start, an informative one, and with the global term too.
+
+    All the maps are scored in one space.
 
     Parameters
     ----------
@@ -117,6 +120,8 @@ def compare(
         a map of one half of the counts predicts the other half, which needs no labels and favors no space.
     sizes, draws
         The subsamples, as in `reproducibility`. `sizes=[]` skips them.
+    global_strength : float, default=0.15
+        That of each method's third map, which 0 leaves out. The other two have none.
     n_components, random_state, n_jobs, verbose
         As in the estimators.
     """
@@ -125,6 +130,7 @@ def compare(
         preprocess=preprocess or "auto",
         cofactor=cofactor,
         pca=pca,
+        global_strength=global_strength,
         n_components=n_components,
         random_state=random_state,
     )
@@ -139,7 +145,7 @@ def compare(
     comparison._settings = Settings("tsne", options, selected=selected)
     for text, scores, embedding in contenders:
         about = json.loads(text)
-        names = {name: about[name] for name in ("method", "start", "input")}
+        names = {name: about[name] for name in ("method", "start", "global_strength", "input")}
         comparison.append(names | named_scores(scores))
         comparison.maps.append(embedding)
         comparison._titles.append(about["title"])

@@ -3,21 +3,22 @@
 use nembed::quality::{self, NEIGHBORS, Scores};
 use nembed::samples::is_counts;
 use nembed::space::Preparation;
-use nembed::study::{Compare, Comparison, Subsamples};
-use nembed::{Dense, Method, Metric, Observer, Result};
+use nembed::study::{Compare, Comparison, Contender, Subsamples};
+use nembed::{Dense, Method, Metric, Observer, Result, Tsne};
 
 use crate::agreement::{self, Agreement, Order};
 use crate::input::Input;
 use crate::labels::Scored;
 use crate::preparation::{Kind, Preparing, Reason};
 use crate::request::Request;
+use crate::words;
 
 /// The options of t-SNE that define a space in which any map can be scored.
 pub const SPACE_OPTIONS: [&str; 7] =
     ["preprocess", "cofactor", "pca", "metric", "epsilon", "p", "random_state"];
 /// Those of them that set the scale on which features are shown.
 pub const FEATURE_OPTIONS: [&str; 3] = ["preprocess", "cofactor", "metric"];
-/// Those that a comparison takes besides, for every map.
+/// Those that a comparison takes besides.
 pub const MAP_OPTIONS: [&str; 3] = ["n_components", "global_strength", "search"];
 
 /// The name of the score for how batches mix in a map.
@@ -57,7 +58,18 @@ pub fn score(
     Ok((scores, agreements))
 }
 
-/// Maps `input` by each method from each start. Returns the maps, and all the scores of each.
+/// What the options of a comparison are unless they are given.
+pub fn defaults() -> Request {
+    Request::new(Tsne { common: Compare::default().common, ..Tsne::default() }.into())
+}
+
+/// A contender's heading, such as "t-SNE, PCA start, global 0.15".
+pub fn title(Contender { method, start, global_strength, .. }: &Contender) -> String {
+    let title = words::title(method, *start);
+    if *global_strength > 0.0 { format!("{title}, global {global_strength}") } else { title }
+}
+
+/// Maps `input` by each method in each arm. Returns the maps, and all the scores of each.
 pub fn compare(
     request: &Request,
     counts: Option<bool>,

@@ -103,7 +103,8 @@ pub fn compare<'py>(
         let about = json!({
             "method": contender.method,
             "start": contender.start,
-            "title": nembed_front::words::title(contender.method, contender.start),
+            "title": front::title(&contender),
+            "global_strength": contender.global_strength,
             "input": contender.input,
             "reproducibility": contender.reproducibility,
         });

@@ -46,7 +46,7 @@ pub enum Command {
   nembed score vectors.npy map.csv --labels labels.txt
   nembed score cells.h5ad cells.h5ad --map-layer X_umap --json")]
     Score(score::Score),
-    /// Compare the methods, each with a random and an informative initialization
+    /// Compare the methods, each from a random start, from an informative one, and from that with --global-strength
     #[command(after_help = "Examples:
   nembed compare counts.npz --labels labels.txt --out study
   nembed compare events.fcs --sizes 1000,10000 --draws 1 --format svg --out study")]

@@ -9,7 +9,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use nembed::{Psne, Tsne, Umap};
 use nembed_front::Request;
-use nembed_front::compare::{MAP_OPTIONS, SPACE_OPTIONS};
+use nembed_front::compare::{self, MAP_OPTIONS, SPACE_OPTIONS};
 use nembed_front::options::{self, Dialect, Kind, Parameter, Value};
 
 /// The option that also takes a file.
@@ -47,7 +47,19 @@ subjects! {
     ForUmap: Umap;
     ForScore: Tsne, only SPACE_OPTIONS;
     ForScale: Tsne, only ["preprocess", "cofactor"];
-    ForCompare: Tsne, only [&SPACE_OPTIONS[..], &MAP_OPTIONS].concat();
+}
+
+#[derive(Debug)]
+pub struct ForCompare;
+
+impl Subject for ForCompare {
+    fn defaults() -> Request {
+        compare::defaults()
+    }
+
+    fn has(option: &str) -> bool {
+        SPACE_OPTIONS.contains(&option) || MAP_OPTIONS.contains(&option)
+    }
 }
 
 /// The options of `S` that were typed.

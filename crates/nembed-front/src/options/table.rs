@@ -95,8 +95,8 @@ fn map() -> Vec<Parameter> {
         Parameter::field(
             "global_strength",
             |common: &mut Common| &mut common.global_strength,
-            "How strongly the map is pulled towards the PCA layout, from 0 to 1. A value near 0.15 \
-             preserves more global structure at little cost to local structure.",
+            "How strongly the map keeps the distances between whole neighborhoods, from 0 to 1. A value near \
+             0.15 orders the map at little cost to local structure, and 0 leaves the term out.",
         ),
     ]
 }

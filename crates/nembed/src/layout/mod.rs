@@ -4,6 +4,7 @@ mod adam;
 mod density;
 mod field;
 pub(crate) mod forces;
+mod global;
 mod momentum;
 mod objective;
 mod optimizer;

@@ -83,14 +83,12 @@ impl UpdateRule {
         }
     }
 
-    /// The anchor's c per unit of a point's affinity, and the density's c per unit of all affinity, when the share
-    /// `left` of the run remains. They give each λ about the effect that it has in DREAMS and in densMAP.
-    pub(super) fn penalty_constants(self, left: f64) -> [f64; 2] {
+    /// The density term's c per unit of all affinity, which gives its λ about the effect that it has in densMAP.
+    pub(super) fn density_constant(self) -> f64 {
         match self {
-            // The global layout sets early, so an anchor that fades keeps it and costs less local structure.
-            Self::Momentum(_) => [0.36 * left, 0.1],
-            // Adam's steps fade by themselves. umap-learn's density term would be 0.25, which costs more recall here.
-            Self::Adam(_) => [1.0, 0.175],
+            Self::Momentum(_) => 0.1,
+            // umap-learn's would be 0.25, which costs more recall here.
+            Self::Adam(_) => 0.175,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The penalties of an objective as forces, the same under every loss and update rule.
 
 use super::density::DensityField;
-use super::forces::check_map;
 use super::forces::positions::Vectors;
+use super::global::GlobalField;
 use super::objective::Objective;
 use super::state::{Gradient, State};
 use crate::Result;
@@ -10,10 +10,13 @@ use crate::objective::Penalty;
 
 /// Up to densMAP's default λ, the usual rate of a descent with momentum is stable.
 const STABLE_DENSITY_WEIGHT: f64 = 2.0;
+/// The global term's c per unit of all affinity. At λ = 0.15 it then has most of its effect on t-SNE.
+const GLOBAL_CONSTANT: f64 = 9.0;
 
 #[derive(Default)]
 pub(super) struct Penalties {
-    /// The anchor's λ. Its layout is part of the state.
+    global: Option<GlobalField>,
+    /// The global term's λ.
     strength: f64,
     /// The group lasso's γ.
     gamma: f64,
@@ -25,7 +28,7 @@ pub(super) struct Penalties {
 }
 
 impl Penalties {
-    pub fn new(objective: &Objective, state: &mut State) -> Result<Self> {
+    pub fn new(objective: &Objective, state: &State) -> Result<Self> {
         let mut all = Self { norms: vec![0.0; state.positions.stride], ..Self::default() };
         for penalty in &objective.penalties {
             match penalty {
@@ -35,17 +38,13 @@ impl Penalties {
                     ensure!(is_sound, "a map can have one density term, of its own points")?;
                     all.density = Some(DensityField::new(target, objective.kernel(), *settings, state));
                 }
-                Penalty::Anchor { layout, strength } => {
-                    check_map(layout)?;
-                    let shape = (state.positions.len(), state.positions.dims);
-                    ensure!(
-                        (layout.rows(), layout.cols()) == shape,
-                        "the anchor and the start differ in shape",
-                    )?;
-                    ensure!(all.strength == 0.0, "a map can have only one anchor")?;
-                    (all.strength, state.anchor) = (*strength, Vectors::from_map(layout));
-                    let length = state.anchor.norm().max(1e-30);
-                    state.anchor.values.iter_mut().for_each(|value| *value /= length as f32);
+                Penalty::Global { regions, strength } => {
+                    let is_sound = all.global.is_none() && regions.shares.len() == state.positions.len();
+                    ensure!(is_sound, "a map can have one global term, of its own points")?;
+                    // The term's curvature is c λ / σ², which this keeps below that of the attraction.
+                    let floor =
+                        (1.0 + GLOBAL_CONSTANT * strength) as f32 * objective.kernel().width().powi(2);
+                    (all.strength, all.global) = (*strength, Some(GlobalField::new(regions, floor, state)));
                 }
             }
         }
@@ -55,6 +54,7 @@ impl Penalties {
     /// Takes in the positions of a step that has the share `left` of the run still before it, and returns the group
     /// lasso's value there. The lasso and the density term act only once the map has unfolded.
     pub fn measure(&mut self, state: &State, is_unfolded: bool, left: f64) -> f64 {
+        self.global.iter_mut().for_each(|global| _ = global.measure(state));
         let is_due = |density: &&mut DensityField| is_unfolded && left <= density.settings.fraction;
         if let Some(density) = self.density.as_mut().filter(is_due) {
             density.measure(state);
@@ -81,21 +81,24 @@ impl Penalties {
         (self.density_weight / STABLE_DENSITY_WEIGHT).max(1.0)
     }
 
-    /// The gradient of the whole cost at the measured positions, from the loss's `forces` with their weights. The last
-    /// argument has the anchor's c, the density's c and a factor on the lasso.
+    /// The gradient of the whole cost at the measured positions, from the loss's `forces` with their weights. The affinities
+    /// sum to `mass`, and the last argument has the density's c and a factor on the lasso.
     pub fn gradient<'a>(
         &'a self,
         forces: [(&'a Vectors, f64); 2],
-        positions: &Vectors,
-        [anchor, density, lasso]: [f64; 3],
+        mass: f64,
+        [density, lasso]: [f64; 2],
     ) -> Gradient<'a> {
-        let (spring, density) = (anchor * self.strength.powi(2), -(density * self.density_weight) as f32);
+        let [global, density] = [GLOBAL_CONSTANT * self.strength, density * self.density_weight]
+            .map(|weight| -(weight * mass) as f32);
         let lasso = |norm: f64| if norm > 1e-30 { self.gamma / norm * lasso } else { 0.0 };
         Gradient {
-            forces: forces.map(|(forces, weight)| (forces, ((1.0 - self.strength) * weight) as f32)),
-            stiffness: self.norms.iter().map(|&norm| (spring + lasso(norm)) as f32).collect(),
-            anchor: if spring > 0.0 { (spring * positions.norm()) as f32 } else { 0.0 },
-            density: self.density.as_ref().filter(|_| density != 0.0).map(|field| (&field.gradient, density)),
+            forces: forces.map(|(forces, weight)| (forces, weight as f32)),
+            stiffness: self.norms.iter().map(|&norm| lasso(norm) as f32).collect(),
+            terms: [
+                self.global.as_ref().map(|field| (&field.gradient, global)),
+                self.density.as_ref().filter(|_| density != 0.0).map(|field| (&field.gradient, density)),
+            ],
         }
     }
 
@@ -113,7 +116,7 @@ impl Penalties {
         let agreements = products.axis_sums(|product| product);
         for (axis, &norm) in self.norms.iter().enumerate() {
             if norm > 0.0 && (norm <= rate * self.gamma || agreements[axis] <= 0.0) {
-                for vectors in [&mut state.positions, &mut state.velocities, &mut state.anchor] {
+                for vectors in [&mut state.positions, &mut state.velocities] {
                     vectors.values[axis..].iter_mut().step_by(stride).for_each(|value| *value = 0.0);
                 }
             }

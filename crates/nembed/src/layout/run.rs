@@ -74,7 +74,7 @@ impl<'a> Run<'a> {
         let plan = rule.plan(objective, graph.points());
         let is_plain = matches!(rule, UpdateRule::Momentum(Momentum { adaptive: false, .. }));
         Ok(Self {
-            penalties: Penalties::new(objective, &mut state)?,
+            penalties: Penalties::new(objective, &state)?,
             field: Field::new(graph, objective.loss.clone(), sampler, &state),
             start: (plan.exaggerated > 0 && frozen == 0).then(|| state.positions.clone()),
             state,
@@ -159,11 +159,11 @@ impl<'a> Run<'a> {
     fn move_points(&mut self, total: Total) -> Option<f64> {
         let Self { state, field, penalties, plan, steps: number, .. } = self;
         let (exaggeration, scale) = (plan.exaggeration(*number), total.scale.max(1e-30));
-        let ([anchor, density], sums) = (self.rule.penalty_constants(plan.left(*number)), field.sums);
+        let sums = field.sums;
         let gradient = penalties.gradient(
             [(&field.pull, exaggeration * total.attraction), (&field.push, total.repulsion)],
-            &state.positions,
-            [anchor * sums.mass / sums.points, density * sums.mass, scale.recip()],
+            sums.mass,
+            [self.rule.density_constant(), scale.recip()],
         );
         match self.rule {
             UpdateRule::Adam(adam) => {

@@ -3,15 +3,13 @@
 use super::forces::positions::{TASK_POINTS, Vectors, inverse, spatial_order};
 use crate::Map;
 use crate::parallel::Parallel;
-use crate::simd::vectorized;
+use crate::simd::{add, vectorized};
 
 pub(super) struct State {
     pub positions: Vectors,
     pub velocities: Vectors,
     /// Each coordinate's gain, or its mean squared gradient.
     pub scales: Vectors,
-    /// The anchor's layout at unit length, or zeros.
-    pub anchor: Vectors,
     /// Whether the forces do not sum to zero, so that the map has to be centered when it is read.
     pub drifts: bool,
     /// The points with the caller's numbers below this do not move.
@@ -27,10 +25,8 @@ pub(super) struct Gradient<'a> {
     pub forces: [(&'a Vectors, f32); 2],
     /// For each axis, the factor on the position.
     pub stiffness: Vec<f32>,
-    /// The factor on the position in the anchor's layout, which is subtracted.
-    pub anchor: f32,
-    /// The density term, with its weight.
-    pub density: Option<(&'a Vectors, f32)>,
+    /// The gradients of the global and of the density term, each with its weight.
+    pub terms: [Option<(&'a Vectors, f32)>; 2],
 }
 
 /// The coordinates of one task, with what an update rule needs of each.
@@ -48,39 +44,33 @@ type Advance<'a> = &'a (dyn Fn(Coordinates) -> f64 + Sync);
 impl State {
     pub fn new(start: &Map) -> Self {
         let (positions, order) = (Vectors::from_map(start), Vec::from_iter(0..start.rows() as u32));
-        let [velocities, scales, anchor] = [(); 3].map(|()| positions.zeros_like());
-        Self { positions, velocities, scales, anchor, drifts: false, frozen: 0, ranks: order.clone(), order }
+        let [velocities, scales] = [(); 2].map(|()| positions.zeros_like());
+        Self { positions, velocities, scales, drifts: false, frozen: 0, ranks: order.clone(), order }
     }
 
     /// Adds up the gradient's `parts`, and moves every point by `advance`. Returns the root of the sum of what that returns.
     pub fn descend(&mut self, parts: &Gradient, advance: Advance) -> f64 {
         let len = TASK_POINTS * self.positions.stride;
         let stiffness: Vec<f32> = parts.stiffness.iter().copied().cycle().take(len).collect();
-        let Self { positions, velocities, scales, anchor, order, frozen, .. } = self;
-        let tasks =
-            positions.tasks_mut().zip(velocities.tasks_mut()).zip(scales.tasks_mut()).zip(anchor.tasks());
+        let Self { positions, velocities, scales, order, frozen, .. } = self;
+        let tasks = positions.tasks_mut().zip(velocities.tasks_mut()).zip(scales.tasks_mut());
         let squares = tasks.enumerate().par_map_init(
             || vec![0.0; len],
-            |gradient, (task, (((positions, velocities), scales), anchor))| {
+            |gradient, (task, ((positions, velocities), scales))| {
                 let (count, points) =
                     (positions.len(), &order[task * TASK_POINTS..order.len().min((task + 1) * TASK_POINTS)]);
                 let is_frozen = |&point: &u32| (point as usize) < *frozen;
                 if points.iter().all(is_frozen) {
                     return 0.0;
                 }
-                let (gradient, stiffness, anchor) =
-                    (&mut gradient[..count], &stiffness[..count], &anchor[..count]);
+                let (gradient, stiffness) = (&mut gradient[..count], &stiffness[..count]);
                 let [(pull, attraction), (push, repulsion)] =
                     parts.forces.map(|(forces, weight)| (&forces.values[task * len..][..count], weight));
                 vectorized!(_ => for i in 0..count {
-                    let penalty = stiffness[i] * positions[i] - parts.anchor * anchor[i];
-                    gradient[i] = attraction * pull[i] + repulsion * push[i] + penalty;
+                    gradient[i] = attraction * pull[i] + repulsion * push[i] + stiffness[i] * positions[i];
                 });
-                if let Some((term, factor)) = parts.density {
-                    gradient
-                        .iter_mut()
-                        .zip(&term.values[task * len..])
-                        .for_each(|(slope, term)| *slope += factor * term);
+                for (term, factor) in parts.terms.into_iter().flatten() {
+                    vectorized!(_ => add(gradient, factor, &term.values[task * len..]));
                 }
                 if *frozen > 0 {
                     let rows = gradient.chunks_mut(count / points.len()).zip(points);
@@ -111,7 +101,7 @@ impl State {
         if self.frozen > 0 {
             previous.sort_by_key(|&point| (self.order[point as usize] as usize) < self.frozen);
         }
-        for vectors in [&mut self.positions, &mut self.velocities, &mut self.scales, &mut self.anchor] {
+        for vectors in [&mut self.positions, &mut self.velocities, &mut self.scales] {
             *vectors = vectors.selected(&previous);
         }
         self.order = previous.iter().map(|&point| self.order[point as usize]).collect();

@@ -8,6 +8,7 @@ mod kernel;
 mod kl;
 mod loss;
 mod penalty;
+mod regions;
 mod student;
 mod term;
 #[cfg(test)]
@@ -22,4 +23,6 @@ pub use self::kernel::Kernel;
 pub use self::kl::Kl;
 pub(crate) use self::loss::{Loss, Sums, Total};
 pub use self::penalty::Penalty;
+pub use self::regions::Regions;
+pub(crate) use self::regions::Shares;
 pub use self::student::Student;

@@ -40,6 +40,11 @@ pub(super) trait Recipe {
         graph.normalized()
     }
 
+    /// The factor on the global strength, by which one value suits every method. The term pulls harder on a smaller map.
+    fn global_factor(&self) -> f64 {
+        1.0
+    }
+
     /// The standard deviation that a computed start is given.
     fn start_size(&self) -> f32 {
         START_SIZE
@@ -82,7 +87,7 @@ pub struct Common {
     /// How many threads to use; `None` for every core. The map does not depend on it.
     #[serde(skip)]
     pub threads: Option<usize>,
-    /// From 0 to 1, how strongly the map is pulled towards the PCA layout.
+    /// From 0 to 1, how strongly the map keeps the distances between whole neighborhoods.
     pub global_strength: f64,
     /// What is done to the input first.
     pub preparation: Preparation,
@@ -112,6 +117,9 @@ impl Default for Common {
 }
 
 impl Common {
+    /// A global strength that orders a map and costs next to no neighbors.
+    pub const USUAL_GLOBAL_STRENGTH: f64 = 0.15;
+
     /// How many steps are added to an automatic number of them. As in umap-learn, the density term gets its own.
     pub(super) fn extra_steps(&self) -> usize {
         if self.density.has_effect() { 200 } else { 0 }

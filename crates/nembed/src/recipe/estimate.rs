@@ -1,6 +1,7 @@
 //! How much memory the stages of a fit take, beside the points themselves.
 
 use super::method::Method;
+use crate::objective::Regions;
 use crate::{Graph, Matrix, Metric, Result, Start, memory};
 
 /// What a fit has been through when its memory is checked.
@@ -50,7 +51,8 @@ impl Method {
             }
             None => (0.0, 8.0 * count * count),
         };
-        let layout = graph + count * (450.0 + 32.0 * self.common().dims as f64);
+        let regions = if self.common().global_strength > 0.0 { Regions::bytes(points.rows()) } else { 0.0 };
+        let layout = graph + regions + count * (450.0 + 32.0 * self.common().dims as f64);
         let search = lists + 10.0 * points.values().len() as f64;
         FIXED
             + match done {

@@ -8,6 +8,7 @@ mod method;
 mod pipeline;
 mod psne;
 mod radii;
+mod regions;
 mod stages;
 #[cfg(test)]
 mod tests;

@@ -54,7 +54,7 @@ pub struct Psne {
 impl Default for Psne {
     fn default() -> Self {
         Self {
-            common: Common::default(),
+            common: Common { global_strength: Common::USUAL_GLOBAL_STRENGTH, ..Common::default() },
             divergence: Metric::Adjusted,
             s_mode: SMode::Perplexity(vec![30.0]),
             dof: 3.0,
@@ -137,6 +137,10 @@ impl Recipe for Psne {
             }
             SMode::WeightExp(weight) => Affinity::Exponential { rate: *weight },
         }
+    }
+
+    fn global_factor(&self) -> f64 {
+        0.15
     }
 
     fn start_size(&self) -> f32 {

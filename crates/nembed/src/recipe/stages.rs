@@ -6,6 +6,7 @@ use super::common::KEPT_NEIGHBORS;
 use super::estimate::Done;
 use super::method::Method;
 use super::radii::density_target;
+use super::regions::regions;
 use crate::graph::Supervision;
 use crate::layout::Run;
 use crate::objective::Penalty;
@@ -84,8 +85,11 @@ impl Method {
         };
         let mut objective = recipe.objective()?;
         if common.global_strength > 0.0 {
-            let layout = if used == Start::Pca { start.clone() } else { layout(Start::Pca)?.0 };
-            objective = objective.with(Penalty::Anchor { layout, strength: common.global_strength });
+            let spectral =
+                || Ok(if used == Start::Spectral { start.clone() } else { layout(Start::Spectral)?.0 });
+            let regions = regions(neighborhood, &spectral, common.seed, observer)?;
+            objective = objective
+                .with(Penalty::Global { regions, strength: common.global_strength * recipe.global_factor() });
         }
         if common.density.has_effect() {
             let target = density_target(neighborhood, observer)?;

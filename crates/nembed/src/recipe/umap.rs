@@ -104,6 +104,10 @@ impl Recipe for Umap {
     }
 
     /// That of umap-learn's start, which fills a square of side 10.
+    fn global_factor(&self) -> f64 {
+        0.1
+    }
+
     fn start_size(&self) -> f32 {
         (3.0 * self.spread) as f32
     }

@@ -1,4 +1,4 @@
-//! Each method from a random and from an informative start, scored in one space.
+//! Each method from a random start, from an informative one, and with the global term too, scored in one space.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,9 +18,10 @@ const STANDARD_COMPONENTS: usize = 50;
 const BINS: usize = 20;
 
 /// The settings of a comparison. Whatever they leave open is each method's default.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Compare {
-    /// The settings of every map, but for its start. The preparation is that of t-SNE, UMAP and the scores.
+    /// The settings of every map, but for its start. The preparation is that of t-SNE, UMAP and the scores. The global
+    /// strength is that of each method's third map, which 0 leaves out.
     pub common: Common,
     /// How t-SNE, UMAP and the scores compare samples.
     pub metric: Metric,
@@ -31,14 +32,27 @@ pub struct Compare {
     pub subsamples: Subsamples,
 }
 
+impl Default for Compare {
+    fn default() -> Self {
+        Self {
+            common: Common { global_strength: Common::USUAL_GLOBAL_STRENGTH, ..Common::default() },
+            metric: Metric::default(),
+            counts: None,
+            subsamples: Subsamples::default(),
+        }
+    }
+}
+
 /// The result of a comparison.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The space in which every map was scored, in words, such as "lognorm + PCA 50, euclidean".
     pub space: String,
-    /// For each method, the map from a random start and then from its default one.
+    /// For each method, the maps from a random start and from its default one, both without the global term, and then any with it.
     pub contenders: Vec<Contender>,
+    /// How many maps each method has.
+    pub arms: usize,
 }
 
 /// One method from one start.
@@ -49,6 +63,8 @@ pub struct Contender {
     pub method: &'static str,
     /// The start that was really used.
     pub start: Start,
+    /// The strength of its global term.
+    pub global_strength: f64,
     /// What the method was given, in words, such as "raw counts".
     pub input: String,
     /// Whether this is the standard pipeline for counts: lognorm, PCA 50, and t-SNE from the PCA start.
@@ -112,6 +128,7 @@ impl Compare {
                     halves.as_ref().map(|halves| group.thinning_scores(halves, &mut series)).transpose()?;
                 for (place, ((start, map), reproducibility)) in fits.into_iter().zip(curves).enumerate() {
                     let method = &group.methods[place];
+                    let global_strength = method.common().global_strength;
                     let (scores, pairs) =
                         quality::score_points(&points, &map, labels, &settings, &series.aside())?;
                     let mut distances = pairs.bins(BINS);
@@ -119,10 +136,12 @@ impl Compare {
                     contenders.push(Contender {
                         method: method.name(),
                         start,
+                        global_strength,
                         input: group.input.clone(),
                         is_standard_pipeline: is_standard
                             && matches!(method, Method::Tsne(_))
-                            && start != Start::Random,
+                            && start != Start::Random
+                            && global_strength == 0.0,
                         map,
                         scores,
                         deviance_explained: deviances.as_ref().map(|deviances| deviances[place]),
@@ -131,8 +150,16 @@ impl Compare {
                     });
                 }
             }
-            Ok(Comparison { space: format!("{}, {metric}", settings.preparation), contenders })
+            Ok(Comparison {
+                space: format!("{}, {metric}", settings.preparation),
+                contenders,
+                arms: self.arms(),
+            })
         })
+    }
+
+    fn arms(&self) -> usize {
+        if self.common.global_strength == 0.0 { 2 } else { 3 }
     }
 
     fn sees_counts(&self, data: &Data) -> Result<bool> {
@@ -149,23 +176,31 @@ impl Compare {
         preparation: &Preparation,
         counts: bool,
     ) -> Result<Vec<Group<'a>>> {
-        let from_both_starts = |methods: &[Method]| -> Result<Vec<Method>> {
-            let starts = methods
-                .iter()
-                .flat_map(|method| [Start::Random, method.common().start].map(|start| (method, start)));
-            let configure = |(method, start): (&Method, Start)| {
+        let in_each_arm = |methods: &[Method]| -> Result<Vec<Method>> {
+            let arms = methods.iter().flat_map(|method| {
+                let own = method.common().start;
+                let arms = [(Start::Random, 0.0), (own, 0.0), (own, self.common.global_strength)];
+                arms.into_iter().take(self.arms()).map(move |arm| (method, arm))
+            });
+            let configure = |(method, (start, global_strength)): (&Method, (Start, f64))| {
                 let mut method = method.clone();
                 let preparation =
                     Preparation { keep_copies: preparation.keep_copies, ..Preparation::default() };
-                *method.common_mut() =
-                    Common { start, layout: None, threads: None, preparation, ..self.common };
+                *method.common_mut() = Common {
+                    start,
+                    global_strength,
+                    layout: None,
+                    threads: None,
+                    preparation,
+                    ..self.common
+                };
                 method.check(data.rows()).map(|()| method)
             };
-            starts.map(configure).collect()
+            arms.map(configure).collect()
         };
         let metric = self.metric;
         let general = [Tsne { metric, ..Tsne::default() }.into(), Umap { metric, ..Umap::default() }.into()];
-        let (mut methods, mut prepared) = (from_both_starts(&general)?, points.matrix.view().into());
+        let (mut methods, mut prepared) = (in_each_arm(&general)?, points.matrix.view().into());
         // These points are sketches, which cannot be fitted as counts again.
         if metric == Metric::Adjusted {
             methods.iter_mut().for_each(|method| method.common_mut().preparation = preparation.clone());
@@ -175,7 +210,7 @@ impl Compare {
         let mut groups = vec![Group { methods, data: prepared, preparation, input }];
         if counts {
             groups.push(Group {
-                methods: from_both_starts(&[Psne::default().into()])?,
+                methods: in_each_arm(&[Psne::default().into()])?,
                 data: data.view(),
                 preparation: Preparation::default(),
                 input: "raw counts".into(),

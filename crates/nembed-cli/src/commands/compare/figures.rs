@@ -3,21 +3,19 @@
 use nembed::Start;
 use nembed::quality::DistanceBin;
 use nembed::study::{Comparison, Contender};
+use nembed_front::compare::title;
 use nembed_plot::{BoxPlot, Column, Figure, LineChart, Panel, Quartiles, Series};
 
 use crate::wording::score;
 
-pub fn title(contender: &Contender) -> String {
-    nembed_front::words::title(contender.method, contender.start)
-}
-
 pub fn methods(comparison: &Comparison) -> usize {
-    comparison.contenders.len() / 2
+    comparison.contenders.len() / comparison.arms
 }
 
-/// The contenders for a grid with a column per method: the random starts, and below them the informative ones.
-pub fn in_grid<T>(contenders: &[T]) -> impl Iterator<Item = &T> {
-    (0..2).flat_map(|row| contenders.iter().skip(row).step_by(2))
+/// The `items` of the contenders, for a grid with a column for each method and a row for each arm.
+pub fn in_grid<'a, T>(comparison: &Comparison, items: &'a [T]) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    let arms = comparison.arms;
+    (0..arms).flat_map(move |row| items.iter().skip(row).step_by(arms))
 }
 
 pub fn maps<'a>(comparison: &'a Comparison, color: Option<&'a Column>) -> Figure<'a> {
@@ -27,7 +25,7 @@ pub fn maps<'a>(comparison: &'a Comparison, color: Option<&'a Column>) -> Figure
         Panel::map(title(contender), &contender.map, color)
             .note(format!("distance correlation {global} · recall {local}"))
     };
-    Figure::grid(methods(comparison), in_grid(&comparison.contenders).map(panel).collect())
+    Figure::grid(methods(comparison), in_grid(comparison, &comparison.contenders).map(panel).collect())
 }
 
 pub fn distances(comparison: &Comparison) -> Figure<'static> {
@@ -44,12 +42,15 @@ pub fn distances(comparison: &Comparison) -> Figure<'static> {
         let note = format!("distance correlation {}", score(contender.scores.distance_correlation));
         Panel::boxes(title(contender), plot).note(note)
     };
-    Figure::grid(methods(comparison), in_grid(&comparison.contenders).map(panel).collect())
+    Figure::grid(methods(comparison), in_grid(comparison, &comparison.contenders).map(panel).collect())
 }
 
 pub fn reproducibility(comparison: &Comparison) -> Figure<'static> {
     let curve = |(place, contender): (usize, &Contender)| Series {
-        color: Some(place / 2),
+        // A line has only two styles, so the third arm has colors of its own.
+        color: Some(
+            place / comparison.arms + usize::from(contender.global_strength > 0.0) * methods(comparison),
+        ),
         dashed: contender.start == Start::Random,
         ..Series::new(title(contender), contender.reproducibility.iter().map(|at| (at.size as f64, at.mean)))
     };

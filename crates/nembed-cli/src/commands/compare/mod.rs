@@ -9,7 +9,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use nembed::study::{Comparison, Contender, Subsamples};
-use nembed::{Method, Metric, Silent, Start};
+use nembed::{Method, Metric, Silent};
 use nembed_front::compare::Named;
 use nembed_front::labels::Columns;
 use nembed_front::page::{self, Truth};
@@ -27,6 +27,7 @@ const TEXT: &str = "table.txt";
 const TABLE: &str = "table.csv";
 const CURVES: &str = "reproducibility.csv";
 const PAGE: &str = "maps.html";
+const ARMS: [&str; 3] = ["random", "informative", "global"];
 const FIGURES: [&str; 3] = ["maps", "distances", "reproducibility"];
 
 #[derive(Debug, Args)]
@@ -61,8 +62,7 @@ pub struct Compare {
 impl Compare {
     pub fn run(&self, report: &Report) -> Result<()> {
         let figure_files = FIGURES.map(|name| format!("{name}.{}", self.format.word()));
-        let map_files =
-            ["p-SNE", "t-SNE", "UMAP"].map(|method| [true, false].map(|random| map_file(method, random)));
+        let map_files = ["p-SNE", "t-SNE", "UMAP"].map(|method| ARMS.map(|arm| map_file(method, arm)));
         let files = [TEXT, TABLE, CURVES, PAGE].map(String::from).into_iter().chain(figure_files.clone());
         let request = self.settings.request()?;
         let mut paths = Paths::reading(self.reading.files(&self.inputs).iter().chain(&self.choosing.keep));
@@ -85,9 +85,11 @@ impl Compare {
         writer.bytes(TEXT, || Ok(text.clone().into()));
         writer.table(TABLE, &tables::scores(&comparison, &results));
         writer.table(CURVES, &tables::curves(&comparison));
-        for Contender { method, start, map, .. } in &comparison.contenders {
+        for (Contender { method, map, .. }, arm) in
+            comparison.contenders.iter().zip(ARMS[..comparison.arms].iter().cycle())
+        {
             let write = |path: &_| write_map(Some(path), &wording::short_name(method), map, &dataset, &[]);
-            writer.file(map_file(method, *start == Start::Random), |path| Ok(write(path).map(drop)?));
+            writer.file(map_file(method, arm), |path| Ok(write(path).map(drop)?));
         }
         let columns = Columns::of(&dataset).colors();
         let figures = [
@@ -112,20 +114,20 @@ impl Compare {
         columns: &[Column],
         report: &Report,
     ) -> Result<Vec<u8>> {
-        let views = figures::in_grid(&comparison.contenders).zip(figures::in_grid(results)).map(
-            |(contender, scores)| {
-                let mut view = View::new(figures::title(contender), &contender.map);
+        let views = figures::in_grid(comparison, &comparison.contenders)
+            .zip(figures::in_grid(comparison, results))
+            .map(|(contender, scores)| {
+                let mut view = View::new(compare::title(contender), &contender.map);
                 (view.scores, view.space) = (page::defined(scores.clone()), comparison.space.clone());
                 view.settings = report.invocation.command_line.clone() + " --out study";
                 view
-            },
-        );
+            });
         let (title, views_per_row) = (maps::title(&self.inputs), Some(figures::methods(comparison)));
         let page = Page { title, views: views.collect(), views_per_row, columns, ..Page::default() };
         Ok(Truth::search(input, method, &Silent)?.html(page, &Silent)?.into())
     }
 }
 
-fn map_file(method: &str, is_random: bool) -> String {
-    format!("{}-{}.csv", wording::short_name(method), if is_random { "random" } else { "informative" })
+fn map_file(method: &str, arm: &str) -> String {
+    format!("{}-{arm}.csv", wording::short_name(method))
 }

@@ -32,12 +32,18 @@ fn input(contender: &Contender) -> String {
 
 pub fn text(comparison: &Comparison, results: &[Named]) -> String {
     let contenders = &comparison.contenders;
-    let mut rows = vec![vec![String::new(); 3], ["method", "start", "input"].map(String::from).into()];
-    rows.extend(
-        contenders
-            .iter()
-            .map(|row| vec![row.method.into(), wording::start_name(row.start).into(), input(row)]),
+    let mut rows = Vec::from(
+        [["", "", "", "global"], ["method", "start", "input", "strength"]]
+            .map(|row| Vec::from(row.map(String::from))),
     );
+    rows.extend(contenders.iter().map(|row| {
+        vec![
+            row.method.into(),
+            wording::start_name(row.start).into(),
+            input(row),
+            row.global_strength.to_string(),
+        ]
+    }));
     let mut scores = by_score(results);
     let place = |name: &str| SHOWN.iter().position(|shown| name.starts_with(shown));
     scores.retain(|score| place(score.0).is_some());
@@ -72,7 +78,11 @@ pub fn text(comparison: &Comparison, results: &[Named]) -> String {
 fn names<'a>(rows: impl Iterator<Item = &'a Contender> + Clone) -> Vec<Column> {
     vec![
         Column::text("method", rows.clone().map(|row| row.method.into()).collect()),
-        Column::text("start", rows.map(|row| wording::start_name(row.start).to_lowercase()).collect()),
+        Column::text(
+            "start",
+            rows.clone().map(|row| wording::start_name(row.start).to_lowercase()).collect(),
+        ),
+        Column::numbers("global_strength", rows.map(|row| row.global_strength).collect()),
     ]
 }
 

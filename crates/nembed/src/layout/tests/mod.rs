@@ -1,6 +1,7 @@
 //! The forces against plain sums, and whole runs.
 
 mod forces;
+mod global;
 mod open;
 mod runs;
 
@@ -9,11 +10,24 @@ use super::forces::Repeller;
 use super::forces::positions::Vectors;
 use super::state::State;
 use super::*;
-use crate::objective::{Kl, Student};
-use crate::{Graph, Map, Progress};
+use crate::objective::{Kl, Regions, Student};
+use crate::search::Search;
+use crate::{Dense, Graph, Map, Metric, Neighborhood, Points, Progress, Silent};
 
 fn all_pairs(repulsion: Repulsion) -> Sampler {
     Sampler::AllPairs { repulsion, angle: DEFAULT_ANGLE, samples_edges: false }
+}
+
+/// The regions of `data`, under Euclidean distance.
+fn regions_of(data: &Dense) -> Regions {
+    let points = Points::as_given(data.view().into(), Metric::Euclidean, 0, &Silent).unwrap();
+    let neighbors = Neighborhood::new(points, 10, Search::Exact, 0, &Silent).unwrap().neighbors;
+    let between = |ids: &[u32]| {
+        let row = |place: usize| data.row(ids[place] as usize);
+        let distance = |a, b| row(a).iter().zip(row(b)).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt();
+        Ok(Dense::from_fn(ids.len(), ids.len(), distance))
+    };
+    Regions::new(&neighbors, &between, 0, &Progress::unwatched()).unwrap()
 }
 
 /// t-SNE's Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ) for each point of `map`, and Z.

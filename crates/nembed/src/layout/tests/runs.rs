@@ -163,7 +163,7 @@ fn a_run_that_is_stepped_and_interrupted_ends_where_one_that_is_not_does() {
     let umap = Optimizer { sampler: Sampler::Negative { rate: 5, seed: 0 }, rule };
     let cross_entropy = Objective::new(CrossEntropy::new(Curve::new(1.5, 0.9).unwrap(), 2.5).unwrap());
     for (objective, optimizer) in [(kl(), sne), (hellinger(), sne), (cross_entropy, umap)] {
-        let objective = objective.with(Penalty::Anchor { layout: start.clone(), strength: 0.1 });
+        let objective = objective.with(Penalty::Global { regions: regions_of(&start), strength: 0.1 });
         let begin = || Run::new(&graph, &start, &objective, &optimizer).unwrap();
         let (mut run, mut interruptions) = (begin(), 0);
         while !run.is_finished() {
