@@ -23,7 +23,7 @@ class Tabled:
     """Fills in a subclass's defaults, before `dataclass` reads them."""
 
     _key: ClassVar[str] = "tsne"
-    """The method's name in the table. What all methods share has the same default in each."""
+    """The method's name in the table. A shared parameter is declared again where its default differs."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -62,6 +62,7 @@ class PsneParameters(Shared):
     n_components: int = DEFAULT
     _: KW_ONLY
     init: Init = DEFAULT
+    global_strength: float = DEFAULT
     divergence: Literal["auto", "adjusted", "kl"] = DEFAULT
     s_mode: Literal["perplexity", "weight_exp"] = DEFAULT
     perplexity: float | Sequence[float] = DEFAULT
