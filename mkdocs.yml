@@ -74,6 +74,7 @@ nav:
       - benchmarks/counts.md
       - benchmarks/spikes.md
       - benchmarks/starts.md
+      - benchmarks/global.md
       - benchmarks/batches.md
       - benchmarks/clusters.md
       - benchmarks/new-samples.md

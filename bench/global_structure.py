@@ -49,7 +49,7 @@ def fashion(options: argparse.Namespace) -> None:
     inputs.prepare("fashion")
     values = inputs.load("fashion")
     for method in (nembed.TSNE, nembed.UMAP):
-        for strength in (0, 0.05, USUAL, 0.5):
+        for strength in (0, USUAL, 0.5):
             fit = partial(method(global_strength=strength, random_state=options.seed).fit_transform, values)
             runs = [timed(fit) for _ in range(3)]
             scores, seconds = judge.scores("fashion", runs[0][0]), min(run[1][0] for run in runs)

@@ -63,13 +63,14 @@ def test_an_informative_start_is_more_reproducible():
 def test_compare_is_a_table_with_maps(counts, labels):
     comparison = nembed.compare(counts, labels, sizes=[50], draws=1)
     table = pd.DataFrame(comparison)
-    assert list(table.method) == ["t-SNE", "t-SNE", "UMAP", "UMAP", "p-SNE", "p-SNE"]
-    assert list(table.start) == ["random", "pca", "random", "pca", "random", "pca"]
+    assert list(table.method) == ["t-SNE"] * 3 + ["UMAP"] * 3 + ["p-SNE"] * 3
+    assert list(table.start) == ["random", "pca", "pca"] * 3
+    assert list(table.global_strength) == [0, 0, 0.15] * 3
     assert (table.deviance_explained > 0.2).all()
     assert table.reproducibility.between(0, 1).all()
     direct = nembed.quality(counts, comparison.maps[3], labels, preprocess="lognorm", pca=50)
     assert direct == pytest.approx({name: comparison[3][name] for name in direct})
-    assert len(repr(comparison).splitlines()) == comparison._repr_html_().count("<tr>") + 1 == 8
+    assert len(repr(comparison).splitlines()) == comparison._repr_html_().count("<tr>") + 1 == 11
     assert b"UMAP, PCA start" in nembed.plot(comparison, labels, X=counts).render("svg")
     assert b"<script" in nembed.plot(comparison, labels, X=counts).render("html")
     assert "deviance_explained" not in nembed.compare(counts - 0.5, sizes=[])[0]

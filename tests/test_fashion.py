@@ -18,7 +18,12 @@ def fashion():
 
 @pytest.mark.parametrize(
     ("estimator", "recall", "correlation"),
-    [(TSNE(), 0.38, 0.66), (TSNE(global_strength=0.15), 0.385, 0.86), (UMAP(), 0.14, 0.60), (UMAP(global_strength=0.15), 0.145, 0.8)],
+    [
+        (TSNE(), 0.38, 0.66),
+        (TSNE(global_strength=0.15), 0.385, 0.86),
+        (UMAP(), 0.14, 0.60),
+        (UMAP(global_strength=0.15), 0.145, 0.8),
+    ],
     ids=repr,
 )
 def test_local_and_global_structure(fashion, estimator, recall, correlation):

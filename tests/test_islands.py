@@ -23,6 +23,22 @@ def test_separate_groups_are_as_many_islands(sizes):
     assert islands(nembed.PSNE().fit_transform(shapes.groups(sizes)[0])) == len(sizes)
 
 
+@pytest.mark.parametrize("method", [nembed.PSNE, nembed.TSNE, nembed.UMAP])
+def test_the_global_term_orders_groups_and_outliers_do_not_shrink_them(method):
+    rng, labels = np.random.default_rng(0), np.arange(1500) % 10
+    logs = rng.normal(size=(10, 2)) @ rng.normal(0, 0.5, (2, 200)) + rng.normal(0, 0.25, (10, 200))
+    counts = rng.poisson(2 * np.exp(logs[labels])).astype(np.float32)
+
+    def mapped(values, strength):
+        return method(preprocess="auto", init="random", global_strength=strength).fit_transform(values)
+
+    plain, ordered = (nembed.quality(counts, mapped(counts, strength)) for strength in (0, 0.15))
+    assert ordered["distance_correlation"] > max(0.8, plain["distance_correlation"] + 0.1)
+    assert ordered["neighbor_recall"] > plain["neighbor_recall"] - 0.03
+    layout = mapped(np.vstack([counts, 1e4 * np.eye(200)[:3].repeat(4, axis=0) + counts[:12]]), 0.15)
+    assert np.ptp(layout, axis=0).max() < 2 * np.ptp(layout[:1500], axis=0).max()
+
+
 def test_a_small_group_keeps_its_area_beside_large_ones():
     sizes = [1000, 1000, 500, 120, 60, 30, 15]
     counts, labels = shapes.groups(sizes)

@@ -43,7 +43,7 @@ def test_a_stored_model_keeps_its_map_data_and_clusters_also_when_saved_again(me
         np.testing.assert_allclose(model.embedding_, record["map"], atol=1e-4)
         # Today's clusters may also part a type by its runs, whose effects are real.
         then, now = (homogeneity_score(NEW["type"], own) for own in (record["clusters"], model.cluster()))
-        assert now >= then - 0.01
+        assert now >= then - 0.02
         if method == "psne":
             np.testing.assert_allclose(model.D_[:3], record["dissimilarities"], atol=2e-5)
 

@@ -336,5 +336,7 @@ def _space(Y: Any, metric: str | None) -> Settings:
 
 def _defined(scores: Mapping[str, Any]) -> list[tuple[str, float]]:
     return [
-        (name, value) for name, value in scores.items() if isinstance(value, float) and np.isfinite(value) and name != "global_strength"
+        (name, value)
+        for name, value in scores.items()
+        if isinstance(value, float) and np.isfinite(value) and name != "global_strength"
     ]

@@ -74,12 +74,13 @@ fn compare_writes_a_row_and_a_map_for_each_method_and_start() {
     assert_eq!(text, folder.text("a/study/table.txt"));
     assert_eq!(text.matches("standard pipeline").count(), 1);
     let table = folder.text("a/study/table.csv");
-    assert_eq!(column(&table, "method"), ["t-SNE", "t-SNE", "UMAP", "UMAP", "p-SNE", "p-SNE"]);
-    assert_eq!(column(&table, "start"), ["random", "pca", "random", "pca", "random", "pca"]);
+    assert_eq!(column(&table, "method"), ["t-SNE", "UMAP", "p-SNE"].map(|method| [method; 3]).concat());
+    assert_eq!(column(&table, "start"), ["random", "pca", "pca"].repeat(3));
+    assert_eq!(numbers(&table, "global_strength"), [0.0, 0.0, 0.15].repeat(3));
     assert!(numbers(&table, "deviance_explained").iter().all(|&share| share > 0.5));
     let scores = folder.json("score cells.csv a/study/umap-informative.csv --preprocess lognorm");
     assert!(
-        (scores["distance_correlation"].as_f64().unwrap() - numbers(&table, "distance_correlation")[3]).abs()
+        (scores["distance_correlation"].as_f64().unwrap() - numbers(&table, "distance_correlation")[4]).abs()
             < 1e-6
     );
     for picture in ["maps.svg", "distances.svg", "reproducibility.svg", "maps.html"] {

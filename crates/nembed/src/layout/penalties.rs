@@ -43,7 +43,7 @@ impl Penalties {
                     ensure!(is_sound, "a map can have one global term, of its own points")?;
                     // The term's curvature is c λ / σ², which this keeps below that of the attraction.
                     let floor =
-                        (1.0 + GLOBAL_CONSTANT * strength) as f32 * objective.kernel().width().powi(2);
+                        (3.0 + GLOBAL_CONSTANT * strength) as f32 * objective.kernel().width().powi(2);
                     (all.strength, all.global) = (*strength, Some(GlobalField::new(regions, floor, state)));
                 }
             }

@@ -140,7 +140,7 @@ impl Recipe for Psne {
     }
 
     fn global_factor(&self) -> f64 {
-        0.15
+        0.1
     }
 
     fn start_size(&self) -> f32 {

@@ -20,7 +20,10 @@ pub(super) fn regions(
             Geometry::Features(_) => points.gather(ids),
         };
         let all = Vec::from_iter(0..ids.len() as u32);
-        Index::new(&chosen, Search::Exact, seed, &Silent)?.dissimilarities(&all, &Silent)
+        let table = Index::new(&chosen, Search::Exact, seed, &Silent)?.dissimilarities(&all, &Silent)?;
+        // The Poisson KL divergence grows as the square of a distance, and without a bound.
+        let is_squared = matches!(points.space().metric(), Metric::Poisson { .. });
+        Ok(if is_squared { table.map(|divergence| divergence.max(0.0).sqrt()) } else { table })
     };
     Regions::new(neighbors, &between, seed, &Progress::polling(observer))
 }

@@ -20,11 +20,10 @@ fn sizes(sizes: &[usize], draws: usize) -> Subsamples {
 fn an_informative_start_is_more_reproducible_than_a_random_one() {
     let comparison = Compare::default().run(&sheet(800).into(), None, &Silent).unwrap();
     let rows: Vec<_> = comparison.contenders.iter().map(|row| (row.method, row.start)).collect();
-    assert_eq!(
-        rows,
-        [("t-SNE", Start::Random), ("t-SNE", Start::Pca), ("UMAP", Start::Random), ("UMAP", Start::Pca)]
-    );
-    for pair in comparison.contenders.chunks(2) {
+    let arms = |method| [Start::Random, Start::Pca, Start::Pca].map(|start| (method, start));
+    assert_eq!(rows, [arms("t-SNE"), arms("UMAP")].concat());
+    for pair in comparison.contenders.chunks(3) {
+        assert_eq!([0, 1, 2].map(|arm| pair[arm].global_strength), [0.0, 0.0, 0.15]);
         let [random, informed] = [0, 1].map(|place| &pair[place].reproducibility);
         assert_eq!(
             random.iter().map(|at| (at.size, at.draws.len())).collect::<Vec<_>>(),
@@ -47,7 +46,7 @@ fn counts_add_psne_and_the_thinning_score_and_rows_equal_separate_runs() {
     let compare = Compare { subsamples: sizes(&[40], 1), ..Compare::default() };
     let comparison = compare.run(&data, Some(&labels), &Silent).unwrap();
     assert_eq!(comparison.space, "lognorm + PCA 50, euclidean");
-    let [_, standard, _, _, _, psne] = &comparison.contenders[..] else { panic!("{comparison:?}") };
+    let [_, standard, .., psne] = &comparison.contenders[..] else { panic!("{comparison:?}") };
     assert_eq!(
         comparison.contenders.iter().filter(|row| row.is_standard_pipeline).collect::<Vec<_>>(),
         [standard]
@@ -81,6 +80,6 @@ fn distances_are_subsampled_in_both_directions_and_sizes_are_checked() {
 #[test]
 fn tiny_and_constant_inputs_are_compared() {
     for data in [counts(2, 2, 0), counts(25, 2, 0), counts(1, 1, 0).rows_at(&[0; 25])] {
-        assert_eq!(Compare::default().run(&data.into(), None, &Silent).unwrap().contenders.len(), 6);
+        assert_eq!(Compare::default().run(&data.into(), None, &Silent).unwrap().contenders.len(), 9);
     }
 }
