@@ -61,6 +61,11 @@ class Found:
             self.levels = _core.Clustering(self.model, self.edges, self.resolution, watcher)
         return self.levels
 
+    def profiles(self) -> "_core.ClusterProfiles":
+        """What a page says about each cluster."""
+        with Watcher(n_jobs=self.n_jobs) as watcher:
+            return self.engine(watcher).profiles(self.model, self.edges, watcher)
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"levels": None}
 

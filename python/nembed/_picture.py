@@ -52,6 +52,7 @@ class Scene:
     color: list[Pick] = field(default_factory=list)
     split: Pick | None = None
     group_by: Pick | None = None
+    clusters: "_core.ClusterProfiles | None" = None
     is_heatmap: bool = False
     """Whether the groups are drawn as a heatmap, and not as a dot plot."""
     naming: Naming | None = None

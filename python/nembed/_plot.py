@@ -71,9 +71,9 @@ def plot(
         The names of labels or of X's features, one panel each; "all" is every feature. Counts are
         normalized for depth. An AnnData's `obs` columns are labels too. An array gives the values themselves.
     split : str or array, optional
-        Classes, one panel each, with the other samples in gray. The page cannot be split.
+        Classes, one panel each, with the other samples in gray.
     time, track : optional
-        As in `fit`. A figure draws each track's path. By default they are an estimator's own.
+        As in `fit`. Tracks are drawn as paths, and a page has a slider. By default they are an estimator's own.
     as_classes, as_numbers : str or list of str, optional
         The columns to draw as classes, or as plain numbers, whatever they look like.
     per_row : int, optional
@@ -134,6 +134,8 @@ def plot(
     has_values = color is not None and maps and _are_values(color, len(maps[0].map), scene.feature_names)
     scene.color = [_values(color, index, "color")] if has_values else _picks(color)
     scene.split = split if split is None or isinstance(split, str) else _values(split, index, "split")
+    if (scene.labels or has_values or naming) and hasattr(Y, "clusters_"):
+        scene.clusters = Y.clusters_._found.profiles()
     scene.as_classes, scene.as_numbers = _picks(as_classes), _picks(as_numbers)
     ranges = {"limits": limits, "xlim": xlim, "ylim": ylim}
     _set_look(scene, palette, size=size, dpi=dpi, point_size=point_size, axes=axes, **ranges)

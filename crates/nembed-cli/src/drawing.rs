@@ -65,14 +65,7 @@ impl Drawing {
     ) {
         for Picture { path, format } in &self.pictures {
             writer.bytes(path, || match format {
-                Format::Html => {
-                    let page = Page {
-                        columns: &coloring.page_columns(),
-                        look: coloring.look.clone(),
-                        ..Page::default()
-                    };
-                    html(page).map(String::into_bytes)
-                }
+                Format::Html => html(coloring.page(&coloring.page_columns())).map(String::into_bytes),
                 _ => Ok(coloring.figure(&[map], 1)?.render(*format)?),
             });
         }

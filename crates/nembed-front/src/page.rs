@@ -8,7 +8,7 @@ use nembed_plot::{Page, View};
 use crate::agreement::{self, Agreement, Order};
 use crate::input::Input;
 use crate::labels::Scored;
-use crate::markers::{contrast, feature_values};
+use crate::markers::{contrast, feature_values, unit};
 use crate::{batches, supervision, words};
 
 /// An input as a method sees it: the space in which its maps are judged.
@@ -61,18 +61,23 @@ impl<'a> Truth<'a> {
         let recalls =
             page.views.iter().filter(|_| neighbors.k() > 0).map(recall).collect::<Result<Vec<_>>>()?;
         let by_row = nembed_plot::neighbors_by_row(&self.neighborhood);
-        // Distances are no features to color by.
-        let has_features = points.space().metric() != Metric::Precomputed;
-        let mut page = Page {
-            names: page.names.or(self.input.sample_names),
-            data: has_features.then(|| feature_values(&self.input.data, &common.preparation)),
-            feature_names: page.feature_names.or(self.input.feature_names),
-            contrast: Some(contrast(self.input, self.method)),
-            neighbors: Some(&by_row),
-            ..page
-        };
+        let mut page = Page { neighbors: Some(&by_row), ..with_input(page, self.input, self.method) };
         page.views.iter_mut().zip(&recalls).for_each(|(view, recall)| view.recall = Some(recall));
         page.html()
+    }
+}
+
+/// `page` with the names and the features of `input`, on the scale of the map that `method` makes.
+pub(crate) fn with_input<'a>(page: Page<'a>, input: &'a Input, method: &Method) -> Page<'a> {
+    let preparation = &method.common().preparation;
+    Page {
+        names: page.names.or(input.sample_names),
+        // Distances are no features to color by.
+        data: (method.metric() != Metric::Precomputed).then(|| feature_values(&input.data, preparation)),
+        feature_names: page.feature_names.or(input.feature_names),
+        contrast: Some(contrast(input, method)),
+        unit: unit(preparation),
+        ..page
     }
 }
 

@@ -20,7 +20,20 @@ pub struct Column {
     pub unit: String,
     /// Whether a figure writes the names of the classes on the map, however few or long they are.
     pub is_written_on_map: bool,
+    /// What the labels mean, in a sentence or two for the page.
+    pub about: String,
+    /// What the page says about each class, if the classes are clusters with a table.
+    pub profiles: Vec<Option<Profile>>,
     pub(crate) colors: NamedColors,
+}
+
+/// A cluster's row of its table.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Profile {
+    /// Each heading with its value.
+    pub facts: Vec<(String, String)>,
+    /// A word or two on what speaks against the cluster. It may be empty.
+    pub warning: String,
 }
 
 /// The labels of a [`Column`].
@@ -52,6 +65,8 @@ impl Column {
             values,
             unit: String::new(),
             is_written_on_map: false,
+            about: String::new(),
+            profiles: Vec::new(),
             colors: NamedColors::default(),
         }
     }

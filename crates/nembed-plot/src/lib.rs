@@ -25,11 +25,11 @@ mod page;
 mod palette;
 mod text;
 
-pub use column::{Column, Values};
+pub use column::{Column, Profile, Values};
 pub use figure::{BoxPlot, Dot, DotPlot, Figure, Heatmap, LineChart, Panel, Quartiles, Series};
 pub use format::Format;
 pub use look::{Axes, Limit, Look};
-pub use page::{Page, View, are_named, neighbors_by_row, prose};
+pub use page::{Page, Reference, Roles, Verdict, View, are_named, neighbors_by_row, prose};
 pub use palette::Palette;
 
 /// The manual's Rust examples, which use both the engine and this crate.

@@ -2,7 +2,8 @@
 
 use nembed::Hierarchy;
 use nembed::cluster::COLUMN;
-use nembed_front::clusters::{self, Review};
+use nembed::samples::Labels;
+use nembed_front::clusters::{self, Profiles, Review};
 use nembed_io::{Column, Values};
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
@@ -16,6 +17,10 @@ use crate::model::{Edges, Model};
 /// The clusters of a model.
 #[pyclass(frozen, module = "nembed._core")]
 pub struct Clustering(Hierarchy);
+
+/// What a page says about each of them.
+#[pyclass(frozen, module = "nembed._core")]
+pub struct ClusterProfiles(pub Profiles);
 
 /// A level's name, its column, each sample's cluster, whether each cluster is an island, and the modularity.
 type Level<'py> = (&'static str, String, Vector<'py, u32>, Vec<bool>, f64);
@@ -57,6 +62,23 @@ impl Clustering {
         })
     }
 
+    fn profiles(
+        &self,
+        model: &Model,
+        edges: Option<Edges>,
+        watcher: &Bound<PyAny>,
+    ) -> PyResult<ClusterProfiles> {
+        let (points, method) = (model.model().points(), model.model().method());
+        model.with_graph(edges, watcher, |graph, observer| {
+            let review = Review::new(&self.0, (points, graph), &[], observer)?;
+            Ok(ClusterProfiles(review.profiles(&review.table(
+                &own_labels(model),
+                (None, method),
+                observer,
+            )?)))
+        })
+    }
+
     /// The table's columns with their names. `source` is what `model` was fitted on.
     fn table(
         &self,
@@ -67,8 +89,7 @@ impl Clustering {
     ) -> PyResult<Vec<(String, Py<PyAny>)>> {
         let (points, method) = (model.model().points(), model.model().method());
         let input = source.as_ref().map(|source| source.input(method.metric())).transpose()?;
-        let labels = model.model().labels().iter().filter(|labels| !clusters::is_level(&labels.name, COLUMN));
-        let labels = Vec::from_iter(labels.cloned());
+        let labels = own_labels(model);
         let table = model.with_graph(edges, watcher, |graph, observer| {
             Review::new(&self.0, (points, graph), &[], observer)?.table(
                 &labels,
@@ -87,4 +108,15 @@ impl Clustering {
         };
         table.into_iter().map(cells).collect()
     }
+}
+
+/// The labels of `model` that are no clusters.
+fn own_labels(model: &Model) -> Vec<Labels> {
+    model
+        .model()
+        .labels()
+        .iter()
+        .filter(|labels| !clusters::is_level(&labels.name, COLUMN))
+        .cloned()
+        .collect()
 }

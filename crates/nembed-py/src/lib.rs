@@ -32,7 +32,7 @@ mod _core {
     #[pymodule_export]
     use crate::batches::{batch_columns, join_sheet, latent, notice_erased};
     #[pymodule_export]
-    use crate::clusters::Clustering;
+    use crate::clusters::{ClusterProfiles, Clustering};
     #[pymodule_export]
     use crate::frame::Frame;
     #[pymodule_export]

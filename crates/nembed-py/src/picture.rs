@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::dense;
+use crate::clusters::ClusterProfiles;
 use crate::error::{exception, parse};
 use crate::input::{Labels, Source, Timing};
 use crate::model::Model;
@@ -38,6 +39,7 @@ pub struct Given<'py> {
     color: Vec<Pick<'py>>,
     split: Option<Pick<'py>>,
     group_by: Option<Pick<'py>>,
+    clusters: Option<Bound<'py, ClusterProfiles>>,
     is_heatmap: bool,
     naming: Option<ClassNames<'py>>,
     as_classes: Vec<Pick<'py>>,
@@ -127,6 +129,7 @@ impl Given<'_> {
         let mut wishes = figures::Wishes::default();
         (wishes.color, wishes.split) = (names(&self.color)?, names(self.split.as_slice())?.pop());
         wishes.group_by = names(self.group_by.as_slice())?.pop();
+        wishes.clusters = self.clusters.as_ref().map(|profiles| profiles.get().0.clone()).unwrap_or_default();
         (wishes.as_classes, wishes.as_numbers) = (names(&self.as_classes)?, names(&self.as_numbers)?);
         wishes.per_row = self.per_row.map(|count| count.try_into().unwrap_or(0));
         wishes.look = figures::look(&self.look).map_err(exception)?;

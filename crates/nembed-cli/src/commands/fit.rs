@@ -119,6 +119,8 @@ impl<M: Subject> Fit<M> {
             .inspect(|summary| report.line("batches", summary));
         let found = self.clustering.find(fit, (&input, &dataset), drawing.has_page(), report)?;
 
+        drawing.wishes.clusters = found.as_ref().map(|found| found.profiles.clone()).unwrap_or_default();
+
         let (mut writer, name) = (Writer::new(report).limited_to(paths.access()), fit.method.name());
         let heading = &supervision::heading(name, fit.neighborhood.points().annotations());
         let mut extra = Vec::from_iter(found.iter().flat_map(|found| found.levels.clone()));

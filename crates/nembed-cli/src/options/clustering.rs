@@ -7,7 +7,7 @@ use clap::Args;
 use nembed::cluster::{COLUMN, Level, check_resolution};
 use nembed::samples::Labels;
 use nembed::{Fit, Hierarchy, Metric};
-use nembed_front::clusters::{self, Record, Review};
+use nembed_front::clusters::{self, Profiles, Record, Review};
 use nembed_front::{Input, Request, labels};
 use nembed_io::{Column, Dataset, write_table};
 
@@ -42,6 +42,7 @@ pub struct Found {
     pub records: Vec<Record>,
     /// A row for each cluster, if it was asked for or a page shows it.
     pub table: Vec<Column>,
+    pub profiles: Profiles,
 }
 
 impl Clustering {
@@ -92,7 +93,14 @@ impl Clustering {
         let levels: Vec<Column> = labels.iter().map(clusters::column).collect::<nembed::Result<_>>()?;
         let (chosen, others) = dataset.labels.split_at(dataset.chosen_labels);
         let columns = [chosen, &levels, others].concat();
-        Ok(Some(Found { labels, levels, columns, records: review.records(&name), table }))
+        Ok(Some(Found {
+            labels,
+            levels,
+            columns,
+            records: review.records(&name),
+            profiles: review.profiles(&table),
+            table,
+        }))
     }
 
     pub fn write_tables(

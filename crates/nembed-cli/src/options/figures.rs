@@ -13,13 +13,29 @@ use nembed_plot::Format;
 use crate::drawing::Drawing;
 use crate::outputs::{Paths, Picture};
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Default, Args)]
 #[command(next_help_heading = "Figures")]
-pub struct Figures {
+pub struct BasicFigures {
     /// Labels or features to color by, with one panel for each: comma-separated names, or `all` for every
     /// feature
     #[arg(long, value_name = "NAMES")]
     color: Vec<String>,
+    /// The width, or width and height, in inches or with a unit: 7, 7x3.5 or 180x90mm
+    #[arg(long, value_name = "WxH")]
+    size: Option<String>,
+    /// Dots per inch [default: 300]
+    #[arg(long, value_name = "N")]
+    dpi: Option<String>,
+    /// The diameter of a sample's point, in points [default: chosen by the number of samples]
+    #[arg(long, value_name = "PT")]
+    point_size: Option<String>,
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Figures")]
+pub struct Figures {
+    #[command(flatten)]
+    basics: BasicFigures,
     /// Draw one panel for each class of this column, with the other samples in gray. In a dot plot or a heatmap, give
     /// each group a row for each class
     #[arg(long, value_name = "COLUMN")]
@@ -37,15 +53,6 @@ pub struct Figures {
     /// How many panels a row has
     #[arg(long, value_name = "N")]
     per_row: Option<NonZeroUsize>,
-    /// The width, or width and height, in inches or with a unit: 7, 7x3.5 or 180x90mm
-    #[arg(long, value_name = "WxH")]
-    size: Option<String>,
-    /// Dots per inch [default: 300]
-    #[arg(long, value_name = "N")]
-    dpi: Option<String>,
-    /// The diameter of a sample's point, in points [default: chosen by the number of samples]
-    #[arg(long, value_name = "PT")]
-    point_size: Option<String>,
     /// A color map for numbers (such as magma or rdbu_r), and colors or a named set for classes (such as
     /// #1f77b4,teal or tab10). B=teal colors the class B, and so does a file with a column of classes and one of colors
     /// [default: an AnnData's stored colors]
@@ -76,6 +83,13 @@ pub struct Figures {
     names: Option<PathBuf>,
 }
 
+impl BasicFigures {
+    /// What is drawn in `pictures`.
+    pub fn check(&self, paths: &mut Paths, pictures: Vec<Picture>) -> Result<Drawing> {
+        Figures { basics: self.clone(), ..Figures::default() }.check(paths, pictures)
+    }
+}
+
 impl Figures {
     /// The tables of colors and of names that are read.
     pub fn files(&self) -> Vec<PathBuf> {
@@ -98,9 +112,9 @@ impl Figures {
             bail!("{path}: a {kind} is a figure, so its extension must be png, svg or pdf");
         }
         let options = [
-            ("size", &self.size),
-            ("dpi", &self.dpi),
-            ("point_size", &self.point_size),
+            ("size", &self.basics.size),
+            ("dpi", &self.basics.dpi),
+            ("point_size", &self.basics.point_size),
             ("palette", &self.palette),
             ("limits", &self.limits),
             ("xlim", &self.xlim),
@@ -112,7 +126,7 @@ impl Figures {
             options.into_iter().filter_map(|(name, text)| Some((name, text.clone()?))),
         ))?;
         (wishes.color, wishes.split, wishes.group_by) =
-            (self.color.clone(), self.split.clone(), self.group_by.clone());
+            (self.basics.color.clone(), self.split.clone(), self.group_by.clone());
         (wishes.as_classes, wishes.as_numbers) = (self.as_classes.clone(), self.as_numbers.clone());
         wishes.per_row = self.per_row.map(usize::from);
         wishes.naming = self.names.as_deref().map(Naming::read).transpose()?;

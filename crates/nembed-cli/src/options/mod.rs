@@ -14,7 +14,7 @@ mod writing;
 pub use batching::{Batching, Correcting, Exporting};
 pub use choosing::Choosing;
 pub use clustering::Clustering;
-pub use figures::Figures;
+pub use figures::{BasicFigures, Figures};
 pub use nembed_front::Choice;
 pub use reading::Reading;
 pub use settings::{ForCompare, ForPsne, ForScale, ForScore, ForTsne, ForUmap, Settings, Subject};

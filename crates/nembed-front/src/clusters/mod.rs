@@ -1,5 +1,6 @@
 //! Clusters as columns, as a model's labels, in words and as a table.
 
+mod profiles;
 mod review;
 mod shares;
 mod summary;
@@ -10,6 +11,7 @@ use nembed::samples::Labels;
 use nembed::{Error, Hierarchy, Model, Result};
 use nembed_io::{Categories, Column, Values};
 
+pub use self::profiles::Profiles;
 pub use self::review::{Record, Review};
 pub use self::table::LEVEL;
 

@@ -7,7 +7,7 @@ use super::shares::Shares;
 use crate::words::listed;
 
 /// The benchmark measures how often clusters of this stability or more recur.
-const STABLE: f64 = 0.8;
+pub(super) const STABLE: f64 = 0.8;
 /// A sentence lists at most so many ranges of clusters.
 const LISTED: usize = 20;
 

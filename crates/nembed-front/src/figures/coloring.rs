@@ -4,6 +4,8 @@ use nembed::samples::Timeline;
 use nembed::{Dense, Error, Result};
 use nembed_plot::{Column as Colors, Figure, Look, Panel};
 
+use crate::clusters::Profiles;
+
 /// The columns of a picture.
 pub struct Coloring {
     /// Every label column, the leading one first.
@@ -12,6 +14,11 @@ pub struct Coloring {
     pub(super) colors: Vec<Colors>,
     pub(super) split: Option<Colors>,
     pub(super) group_by: Option<Colors>,
+    pub(super) clusters: Profiles,
+    /// The columns whose classes the user's names have replaced, as they were before.
+    pub(super) unnamed: Vec<Colors>,
+    /// Whether the labels include names that were saved from a page.
+    pub(super) has_given: bool,
     /// The features among the colors.
     pub(super) features: Vec<usize>,
     pub(super) per_row: Option<usize>,
@@ -22,18 +29,6 @@ pub struct Coloring {
 }
 
 impl Coloring {
-    /// The columns that a page offers, which starts with the first. Further features come last, since a page keeps
-    /// columns in order for as long as they fit.
-    pub fn page_columns(&self) -> Vec<Colors> {
-        let is_label = |color: &&Colors| self.labels.iter().any(|label| label.name == color.name);
-        let asked = self.colors.iter().take(1).chain(self.colors.iter().filter(is_label));
-        let mut columns = Vec::<Colors>::new();
-        for column in asked.chain(&self.labels).chain(&self.colors) {
-            columns.extend(columns.iter().all(|known| known.name != column.name).then(|| column.clone()));
-        }
-        columns
-    }
-
     /// The figure of `maps`, each with its title. Several maps stand side by side, `per_row` in a row if they have one color.
     pub fn figure<'a>(&'a self, maps: &[(&str, &'a Dense)], per_row: usize) -> Result<Figure<'a>> {
         let colors = self.panel_colors();

@@ -46,7 +46,7 @@ impl Wishes {
     pub fn idle(&self, outputs: &[Output]) -> Vec<Error> {
         let look = &self.look;
         let options = [
-            ("split", self.split.is_some(), Reach::FigureOrOverview),
+            ("split", self.split.is_some(), Reach::Any),
             ("color", !self.color.is_empty(), Reach::Any),
             ("palette", look.palette != Palette::default(), Reach::Any),
             ("group_by", self.group_by.is_some(), Reach::Overview),
@@ -130,7 +130,7 @@ impl Wishes {
                     if features.is_none() || !coloring.groups().is_some_and(is_to_come) {
                         kind.check(&coloring, features, format)?;
                     }
-                    let has_figure = self.outputs.iter().any(|&output| Reach::Figure.has(output));
+                    let has_figure = self.outputs.iter().any(|output| matches!(output, Output::Map(_)));
                     if let Some(groups) =
                         coloring.groups().filter(|groups| coloring.is_split(groups) && !has_figure)
                     {

@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 
 use nembed::explain::{Contrast, Words};
-use nembed::space::Preprocess;
 use nembed::{Data, Method, Metric, Observer, Result};
 use nembed_io::Column;
 use nembed_plot::{Column as Colors, Values, are_named};
 
 use crate::depths::Depths;
 use crate::input::Input;
-use crate::markers::{contrast, feature_values, texts};
+use crate::markers::{contrast, feature_values, texts, unit};
 
 /// The features that can color a map.
 pub struct Features<'a> {
@@ -32,15 +31,10 @@ impl<'a> Features<'a> {
         if method.metric() == Metric::Precomputed {
             return None;
         }
-        let preprocess = method.common().preparation.preprocess;
         let contrast = contrast(input, method);
         let factors = contrast.is_ratio().then(|| depth_factors(&input.data));
-        let unit = match preprocess {
-            _ if factors.is_some() => "log(1 + normalized count)",
-            Preprocess::Arcsinh { .. } => "arcsinh of the intensity",
-            Preprocess::Log => "log2 of the intensity",
-            _ => "",
-        };
+        let unit =
+            if factors.is_some() { "log(1 + normalized count)" } else { unit(&method.common().preparation) };
         let (names, aliases, values) = (
             input.feature_names.map(Cow::from),
             input.feature_aliases,

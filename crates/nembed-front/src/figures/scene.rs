@@ -101,10 +101,9 @@ impl<'a> Scene<'a> {
 
     /// Whether the page suits the scene better than a figure: it has the data, and nothing asks for a figure.
     pub fn suits_page(&self) -> bool {
-        self.input.is_some()
-            && self.wishes.color.is_empty()
-            && self.wishes.naming.is_none()
-            && self.idle_on_page().is_empty()
+        let Wishes { color, naming, split, .. } = &self.wishes;
+        let is_plain = color.is_empty() && naming.is_none() && split.is_none();
+        self.input.is_some() && is_plain && self.idle_on_page().is_empty()
     }
 
     /// Refuses what cannot be drawn, or has no effect, in `format`. `None` allows for any format.
@@ -131,14 +130,11 @@ impl<'a> Scene<'a> {
     }
 
     /// The bytes of the picture. One scene may be saved as a figure and as a page, so the page only gives notice of the
-    /// figure's look. It refuses a split, without which it would show something else than was asked.
+    /// figure's look.
     pub fn render(&self, format: Format, observer: &dyn Observer) -> Result<Vec<u8>> {
         let is_page = format == Format::Html && self.wishes.group_by.is_none();
         for idle in self.idle_on_page().into_iter().filter(|_| is_page) {
-            match idle {
-                Error::Setting { name: "split", .. } => return Err(idle),
-                _ => observer.notice(&idle.to_string()),
-            }
+            observer.notice(&idle.to_string());
         }
         let input = self.input.as_ref().filter(|_| is_page || self.needs_features());
         let plan = input.map(|input| self.space.plan(input, observer)).transpose()?;
@@ -150,12 +146,13 @@ impl<'a> Scene<'a> {
         if self.wishes.group_by.is_some() {
             return self.overview.render(&self.title, &coloring, features.as_ref(), format, observer);
         }
+        let columns = if is_page { coloring.page_columns() } else { Vec::new() };
         let mut page = Page {
             title: self.title.clone(),
             views: self.maps.iter().map(|shown| shown.titled(is_page)).collect(),
             views_per_row: self.wishes.per_row.or(self.maps_per_row),
             names: self.names,
-            ..Page::default()
+            ..coloring.page(&columns)
         };
         if !is_page {
             let maps = Vec::from_iter(page.views.iter().map(|view| (view.title.as_str(), &view.map)));
@@ -163,8 +160,6 @@ impl<'a> Scene<'a> {
             return if self.title.is_empty() { figure } else { figure.with_title(&self.title) }
                 .render(format);
         }
-        let columns = coloring.page_columns();
-        (page.columns, page.look) = (&columns[..], coloring.look.clone());
         let Some((input, method)) = space else { return page.render(format) };
         let (truth, scored) = (Truth::search(input, method, observer)?, self.wishes.scored(self.labels()));
         for view in page.views.iter_mut().filter(|view| view.scores.is_empty()) {
@@ -181,7 +176,7 @@ impl<'a> Scene<'a> {
         self.wishes.group_by.is_some() || self.wishes.need_features(self.labels())
     }
 
-    /// A page has no panels, but it sets several maps in rows.
+    /// A page chooses its own rows of panels, but it sets several maps in the rows that are asked for.
     fn idle_on_page(&self) -> Vec<Error> {
         let mut wishes = self.wishes.clone();
         wishes.per_row.take_if(|_| self.maps.len() > 1);

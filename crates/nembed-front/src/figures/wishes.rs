@@ -9,6 +9,8 @@ use super::catalog::{Catalog, Source};
 use super::coloring::Coloring;
 use super::features::Features;
 use super::overview::Overview;
+use super::paging::GIVEN;
+use crate::clusters::Profiles;
 use crate::labels::{Columns, Kind, Scored, typed};
 use crate::naming::{Named, Naming};
 
@@ -33,6 +35,8 @@ pub struct Wishes {
     pub split: Option<String>,
     /// The column whose classes are the rows of an overview.
     pub group_by: Option<String>,
+    /// What a page says about clusters.
+    pub clusters: Profiles,
     /// The columns that are declared to be classes.
     pub as_classes: Vec<String>,
     /// The columns that are declared to be numbers.
@@ -102,6 +106,9 @@ impl Wishes {
         for column in coloring.labels.iter_mut().chain(&mut coloring.colors) {
             column.is_written_on_map = names.contains(&column.name);
         }
+        coloring.unnamed =
+            named.iter().map(|own| typed(&labels.all[own.place], Some(Kind::Classes))).collect();
+        coloring.has_given = has_given(labels) && !names.iter().any(|name| name == GIVEN);
         Ok(coloring)
     }
 
@@ -145,12 +152,21 @@ impl Wishes {
             colors: colors_of(catalog, &sources, &declared)?,
             split: grouping(&self.split)?,
             group_by: grouping(&self.group_by)?,
+            clusters: self.clusters.clone(),
+            unnamed: Vec::new(),
+            has_given: has_given(labels),
             features: feature_columns(&sources),
             per_row: self.per_row,
             look: self.look.clone(),
             timeline: self.timeline.clone(),
         })
     }
+}
+
+/// Whether the column of a page's names was asked for, or leads the picture. Any other of that name is the data's own.
+fn has_given(labels: Columns) -> bool {
+    labels.all.iter().any(|column| column.name == GIVEN)
+        && labels.main_classes().iter().any(|own| own.name == GIVEN && !own.classes.is_empty())
 }
 
 fn feature_columns(sources: &[Source]) -> Vec<usize> {

@@ -9,4 +9,4 @@ pub use self::comparison::{Comparison, Markers};
 pub(crate) use self::marking::texts;
 pub use self::marking::{By, Marking};
 pub use self::portraits::{Portrait, portraits};
-pub use self::scale::{contrast, feature_values};
+pub use self::scale::{contrast, feature_values, unit};

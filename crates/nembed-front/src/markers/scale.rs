@@ -57,6 +57,15 @@ pub fn feature_values<'a>(data: &'a Data, preparation: &Preparation) -> Data<'a>
     }
 }
 
+/// What [`feature_values`] are measured in, unless they are counts.
+pub fn unit(preparation: &Preparation) -> &'static str {
+    match preparation.preprocess {
+        Preprocess::Arcsinh { .. } => "arcsinh of the intensity",
+        Preprocess::Log => "log2 of the intensity",
+        _ => "",
+    }
+}
+
 /// log₂ of each value. As in a fit, a zero counts as half the smallest positive value.
 fn logged(data: &Data) -> Data<'static> {
     let mut least = f64::MAX;

@@ -7,15 +7,18 @@ use nembed::{Dense, Error, Result, Silent};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::columns::{add_column, column_blobs};
+use super::descriptions::describe_classes;
 use super::features::Features;
 use super::pack::{Blob, Pack, while_they_fit};
-use super::parts::{Page, View};
+use super::parts::{Page, Roles, View};
+use super::reference::Beneath;
 use super::sources::{are_named, prose};
+use super::verdict::Verdict;
 use crate::color::{self, Rgb};
-use crate::column::{Column, Values, are_numbered};
+use crate::column::Column;
 use crate::map::{bounds, drawn_axes, is_outside};
-use crate::palette::Palette;
-use crate::text::{shorten, shorten_distinctly, with_commas};
+use crate::text::with_commas;
 
 /// As many as the recall is measured on.
 const MOST_NEIGHBORS: usize = 10;
@@ -27,33 +30,48 @@ const LEAST_COLORS: usize = 32;
 pub fn elements(page: &Page, room: usize) -> Result<String> {
     let too_small = || Error::setting("size_limit", "is too small for a page; raise it or leave it unset");
     let mut notes = Vec::new();
-    let classes = page.columns.iter().filter_map(|column| Some(column.class_names()?.len())).max();
+    let all_columns = || page.columns.iter().chain(page.reference.iter().flat_map(|own| own.columns));
+    let classes = all_columns().filter_map(|column| Some(column.class_names()?.len())).max();
     let palette = page.look.palette.for_picture(classes, true);
     let colors = palette.classes(classes.unwrap_or(0).max(LEAST_COLORS));
     let steps = |ramp: &dyn Fn(f32) -> Rgb| {
         (0..64).map(|step| color::hex(ramp(step as f32 / 63.0))).collect::<Vec<_>>()
     };
+    let data = page.data.as_ref().map(|data| (data, page.contrast.unwrap_or_else(|| Contrast::of(data))));
+    let unit = match data {
+        Some((_, contrast)) if contrast.is_ratio() && page.raw_features => "count",
+        Some((_, contrast)) if contrast.is_ratio() => "log(1 + normalized count)",
+        _ => page.unit,
+    };
+    let Roles { given, split, time, track } = &page.roles;
+    let verdict =
+        Verdict::of(&Vec::from_iter(page.views.iter().map(|view| (&view.title[..], &view.scores[..]))));
     let mut manifest = json!({
         "title": page.title,
         "total": page.rows(),
         "perRow": page.per_row(),
         "normalize": !page.raw_features,
+        "unit": unit,
+        "roles": { "given": given, "split": split, "time": time, "track": track },
+        "hierarchies": page.hierarchies,
+        "verdict": verdict.map(|own| json!({ "sentence": own.sentence, "best": own.best })),
         "views": page.views.iter().map(describe).collect::<Vec<_>>(),
         "palette": colors.into_iter().map(color::hex).collect::<Vec<_>>(),
         "ramp": steps(&|share| palette.ramp(share)),
         "ring": steps(&color::ring),
     });
     // The rest of the manifest is short, but for the columns' names; escaping makes a "<" six bytes.
-    let names: usize = page.columns.iter().map(|column| 200 + 12 * column.name.len()).sum();
+    let names: usize = all_columns().map(|own| 200 + 12 * (own.name.len() + own.about.len())).sum();
     let text = manifest.to_string();
     let overhead = text.len() + 5 * text.matches('<').count() + names + 8000;
     let mut pack = Pack::new(room.checked_sub(overhead).ok_or_else(too_small)?);
 
+    let beneath = Beneath::of(page, pack.room)?;
     let mut rows: Vec<u32> = (0..page.rows() as u32).collect();
     let coordinates: usize = page.views.iter().map(|view| 4 * view.map.cols().min(3) * rows.len()).sum();
     let rounded = coordinates > pack.room / 3;
     let essentials = loop {
-        let essentials = essentials(page, &rows, rounded);
+        let essentials = essentials(page, beneath.as_ref(), &rows, rounded);
         let (size, allowed) =
             (essentials.iter().map(|(_, blob)| blob.len()).sum::<usize>(), pack.room / 5 * 4);
         if size <= allowed {
@@ -70,6 +88,9 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
         owner[field] = pack.add(blob).into();
     }
     manifest["count"] = rows.len().into();
+    if let Some(beneath) = beneath {
+        beneath.pack(&mut pack, &mut manifest, &palette, &rows);
+    }
     let complete = rows.len() == page.rows();
     if !complete {
         notes.push(format!(
@@ -82,6 +103,8 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
         notes.push("Positions are rounded to about a 30,000th of the map's width.".into());
     }
 
+    let words = prose(page.columns, page.names).map(|texts| Words::of(&texts, &Silent)).transpose()?;
+    let descriptions = describe_classes(page, data, words.as_ref());
     let (mut columns, mut left_out, reserve) = (Vec::new(), 0, pack.room / 2);
     let (labels, texts): (Vec<&Column>, _) = page.columns.iter().partition(|column| column.has_colors());
     for column in labels.into_iter().chain(texts) {
@@ -90,13 +113,13 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
             true if columns.is_empty() => pack.room,
             true => pack.room.saturating_sub(reserve),
         };
-        let (kind, blobs) = column_blobs(column, &palette, &rows, spare, &mut notes);
-        if blobs.iter().map(Blob::len).sum::<usize>() > spare {
+        let packed =
+            column_blobs(column, descriptions.get(&column.name[..]), &palette, &rows, spare, &mut notes);
+        if packed.1.iter().map(Blob::len).sum::<usize>() > spare {
             left_out += 1;
-            continue;
+        } else {
+            columns.push(add_column(&mut pack, column, packed));
         }
-        let blobs: Vec<usize> = blobs.into_iter().map(|blob| pack.add(blob)).collect();
-        columns.push(json!({ "name": column.name, "kind": kind, "blobs": blobs }));
     }
     manifest["columns"] = columns.into();
     if left_out > 0 {
@@ -108,14 +131,12 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
     // A neighbor costs its row number's bits and a little more, in base 64.
     let for_neighbors = ranks * rows.len() * (rows.len().ilog2() as usize + 3) / 6;
     let for_neighbors = for_neighbors.min(pack.room * 2 / 5);
-    let (data, map) = (page.data.as_ref(), &page.views[0].map);
-    let data = data.map(|data| (data, page.contrast.unwrap_or_else(|| Contrast::of(data))));
-    if let Some(texts) = prose(page.columns, page.names) {
+    let map = &page.views[0].map;
+    if let Some(words) = &words {
         // Features that have names are ranked first, and get at least half of the room.
         let is_second = data.is_some_and(|(_, contrast)| are_named(page.feature_names, contrast));
         let room = (pack.room - for_neighbors) / if is_second { 2 } else { 1 };
-        let Words { data, names, .. } = Words::of(&texts, &Silent)?;
-        let words = Features::new(&data, Some(&names), Contrast::WordRatio, &rows, map)?;
+        let words = Features::new(&words.data, Some(&words.names), Contrast::WordRatio, &rows, map)?;
         manifest["words"] = words.pack(&mut pack, room, &mut notes);
     }
     if let Some((data, contrast)) = data {
@@ -164,13 +185,17 @@ fn describe(view: &View) -> Value {
 type Field = (Option<usize>, &'static str);
 
 /// What a page always holds for the samples that it shows.
-fn essentials(page: &Page, rows: &[u32], rounded: bool) -> Vec<(Field, Blob)> {
+fn essentials(page: &Page, beneath: Option<&Beneath>, rows: &[u32], rounded: bool) -> Vec<(Field, Blob)> {
     let of_view = |(index, view): (usize, &View)| {
         let scores =
             [("recall", view.recall), ("novelty", view.novelty)].into_iter().filter_map(|(field, values)| {
                 values.map(|values| (field, Blob::floats(rows.iter().map(|&row| values[row as usize]))))
             });
-        let blobs = scores.chain([("positions", positions(&view.map, rows, rounded))]);
+        let positions = match beneath {
+            Some(beneath) => positions(&beneath.both, &beneath.rows_with(rows), rounded),
+            None => positions(&view.map, rows, rounded),
+        };
+        let blobs = scores.chain([("positions", positions)]);
         blobs.map(|(field, blob)| ((Some(index), field), blob)).collect::<Vec<_>>()
     };
     let mut blobs: Vec<_> = page.views.par_iter().enumerate().flat_map_iter(of_view).collect();
@@ -191,69 +216,4 @@ fn positions(map: &Dense, rows: &[u32], rounded: bool) -> Blob {
     let step = (width / 32768.0).log2().round().exp2();
     let round = |value: f64| if rounded && step > 0.0 { (value / step).round() * step } else { value };
     Blob::floats(axes.iter().flat_map(|&axis| along(axis)).map(|value| round(value) as f32))
-}
-
-fn column_blobs(
-    column: &Column,
-    palette: &Palette,
-    rows: &[u32],
-    room: usize,
-    notes: &mut Vec<String>,
-) -> (&'static str, Vec<Blob>) {
-    // Both halves of a double, so that a saved selection holds the very labels that were given.
-    let doubles = |numbers: &[f64]| {
-        let bits = rows.iter().map(|&row| numbers[row as usize].to_bits());
-        let halves: Vec<u32> =
-            bits.clone().map(|bits| bits as u32).chain(bits.map(|bits| (bits >> 32) as u32)).collect();
-        vec![Blob::words(&halves)]
-    };
-    match &column.values {
-        Values::Classes { names, codes } => {
-            let codes: Vec<u32> =
-                rows.iter().map(|&row| codes[row as usize].min(names.len() as u32)).collect();
-            let classes = json!({
-                "classes": names,
-                "short": shorten_distinctly(names),
-                "numbered": are_numbered(names),
-                "unassigned": palette.gray_class(column),
-                "colors": palette.by_name(column).map(|colors| Vec::from_iter(colors.into_iter().map(color::hex))),
-            });
-            ("classes", vec![Blob::words(&codes), Blob::json(classes)])
-        }
-        Values::Numbers(numbers) | Values::Levels(numbers) => ("numbers", doubles(numbers)),
-        Values::Angles(angles) => ("angles", doubles(angles)),
-        Values::Texts(texts) => {
-            let texts: Vec<&str> = rows.iter().map(|&row| texts[row as usize].as_str()).collect();
-            let (blob, letters) = texts_within(&texts, room);
-            let cut = letters.filter(|_| blob.len() <= room).map(with_commas);
-            notes.extend(cut.map(|letters| {
-                format!("The texts of “{}” end after {letters} characters.", shorten(&column.name))
-            }));
-            ("texts", vec![blob])
-        }
-    }
-}
-
-/// `texts`, and the number of letters to which the longest had to be cut to fit in `room`.
-fn texts_within(texts: &[&str], room: usize) -> (Blob, Option<usize>) {
-    const FEWEST_LETTERS: usize = 20;
-    let lengths: Vec<usize> = texts.iter().map(|text| text.chars().count()).collect();
-    let total = |most: usize| lengths.iter().map(|&length| length.min(most)).sum::<usize>();
-    let longest = lengths.iter().copied().max().unwrap_or(0);
-    // Deflating prose and writing it in base 64 leaves about half of it, and hardly any text leaves an eighth.
-    let (mut most, mut allowed) = (longest, room.saturating_mul(8));
-    loop {
-        while total(most) > allowed && most > FEWEST_LETTERS {
-            most = (most * 9 / 10).max(FEWEST_LETTERS);
-        }
-        let cut = |text: &&str| match text.char_indices().nth(most) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text.to_string(),
-        };
-        let blob = Blob::json(texts.iter().map(cut).collect::<Vec<_>>());
-        if blob.len() <= room || most <= FEWEST_LETTERS {
-            return (blob, (most < longest).then_some(most));
-        }
-        allowed = (0.95 * total(most) as f64 * room as f64 / blob.len() as f64) as usize;
-    }
 }

@@ -1,13 +1,18 @@
 //! The interactive page: one HTML file that holds its program and its data.
 
+mod columns;
 mod contents;
+mod descriptions;
 mod features;
 mod pack;
 mod parts;
+mod reference;
 mod sources;
+mod verdict;
 
-pub use parts::{Page, View, neighbors_by_row};
+pub use parts::{Page, Reference, Roles, View, neighbors_by_row};
 pub use sources::{are_named, prose};
+pub use verdict::Verdict;
 
 use nembed::Result;
 

@@ -24,12 +24,20 @@ pub struct Page<'a> {
     pub names: Option<&'a [String]>,
     /// Labels to color by. The first is shown at the start, and in a static figure.
     pub columns: &'a [Column],
+    /// The columns that have a part to play.
+    pub roles: Roles,
+    /// The names of columns that are levels of the same clusters, the coarsest first. They are named by zoom.
+    pub hierarchies: Vec<Vec<String>>,
+    /// The fitted map on which the samples were placed.
+    pub reference: Option<Reference<'a>>,
     /// The input, for coloring by feature and for ranking the features of a selection.
     pub data: Option<Data<'a>>,
     /// The name of each column of `data`. Without names, features are numbered from 0.
     pub feature_names: Option<&'a [String]>,
     /// How a selection's features are ranked; `None` for [`Contrast::of`] the data.
     pub contrast: Option<Contrast>,
+    /// What the values of `data` are measured in, unless they are counts.
+    pub unit: &'a str,
     /// Whether counts in `data` are colored as they are. Otherwise each sample is scaled to the median depth.
     pub raw_features: bool,
     /// Each sample's true neighbors, by input row. See [`neighbors_by_row`].
@@ -39,6 +47,32 @@ pub struct Page<'a> {
     pub size_limit: Option<usize>,
     /// How the figure looks. The interactive page takes its palette.
     pub look: Look,
+}
+
+/// The names of some of a [`Page`]'s columns.
+#[derive(Debug, Clone, Default)]
+pub struct Roles {
+    /// The classes that the reader has named on an earlier page, and goes on editing.
+    pub given: Option<String>,
+    /// The classes that have a panel each.
+    pub split: Option<String>,
+    /// The numbers through which a slider moves.
+    pub time: Option<String>,
+    /// The classes whose samples are joined into paths, in the order of time.
+    pub track: Option<String>,
+}
+
+/// A fitted map, which lies pale beneath the samples that were placed on it.
+#[derive(Debug, Clone)]
+pub struct Reference<'a> {
+    /// One row per fitted sample.
+    pub map: Dense<'a>,
+    /// The classes of the fitted samples.
+    pub columns: &'a [Column],
+    /// Whether each placed sample is of a kind that the reference lacks.
+    pub is_novel: &'a [bool],
+    /// A sentence on how many are.
+    pub summary: String,
 }
 
 /// One map of a [`Page`], with what says how far to trust it.
@@ -117,6 +151,15 @@ impl Page<'_> {
             expect("novelty values", view.novelty.map(<[f32]>::len))?;
         }
         self.columns.iter().try_for_each(|column| column.check(rows))?;
+        if self.views.len() > 1 && (self.roles.split.is_some() || self.reference.is_some()) {
+            return Err(Error::Input("only one map at a time can be split, or have a reference".into()));
+        }
+        if let Some(Reference { map, columns, is_novel, .. }) = &self.reference {
+            check_map(map)?;
+            check_length("axes of the reference", map.cols(), self.views[0].map.cols())?;
+            columns.iter().try_for_each(|column| column.check(map.rows()))?;
+            expect("marks of novelty", Some(is_novel.len()))?;
+        }
         expect("sample names", self.names.map(<[String]>::len))?;
         expect("rows of data", self.data.as_ref().map(Data::rows))?;
         if let Some(neighbors) = self.neighbors.filter(|neighbors| neighbors.k() > 0) {

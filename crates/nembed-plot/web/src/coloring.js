@@ -11,13 +11,13 @@ const RANGE_SAMPLE = 50_000;
  * color, so an end stops early if its last hundredth is over half as long as the middle 98%.
  * @param {Numbers} variable
  */
-function colorRange({ values, counts, log }) {
+function colorRange({ values, hasAbsences, log }) {
   let [low, high, seen, whole] = [Infinity, -Infinity, 0, true];
   const stride = Math.ceil((values.length * values[0].length) / RANGE_SAMPLE);
   const sample = [];
   for (const array of values) {
     for (const value of array) {
-      if (!Number.isFinite(value) || ((counts || log) && value === 0)) continue;
+      if (!Number.isFinite(value) || (hasAbsences && value === 0)) continue;
       whole &&= Number.isInteger(value);
       low = Math.min(low, value);
       high = Math.max(high, value);
@@ -29,7 +29,7 @@ function colorRange({ values, counts, log }) {
   const tail = Math.floor(sorted.length / 100);
   const [first, last] = [sorted[tail], sorted[sorted.length - 1 - tail]];
   const cut = [first - low, high - last].map((beyond) => tail > 0 && last > first && beyond > (last - first) / 2);
-  if (counts) [low, cut[0]] = [0, false];
+  if (hasAbsences && !log) [low, cut[0]] = [0, false];
   return { low: cut[0] ? first : low, high: cut[1] ? last : high, cut, whole };
 }
 
@@ -46,7 +46,7 @@ export function hasColor({ classes, unassigned }, code) {
 }
 
 /** @param {Manifest} manifest @param {Variable | null} variable @returns {Coloring} */
-function makeColoring({ palette, ramp, ring }, variable) {
+export function makeColoring({ palette, ramp, ring }, variable) {
   if (!variable) return { colors: [state.theme.accent], ticks: [], indexOf: () => 0 };
   if (variable.kind === "classes") {
     const { codes } = variable;
@@ -54,7 +54,7 @@ function makeColoring({ palette, ramp, ring }, variable) {
     const indexOf = (/** @type {number} */ i) => (hasColor(variable, codes[i]) ? codes[i] % colors.length : -1);
     return { colors, ticks: [], indexOf };
   }
-  const { values, range, counts, log } = variable;
+  const { values, range, hasAbsences, log } = variable;
   const { low, high, cut, whole } = range
     ? { low: range[0], high: range[1], cut: [], whole: false }
     : colorRange(variable);
@@ -65,7 +65,7 @@ function makeColoring({ palette, ramp, ring }, variable) {
     ordered: variable.kind === "numbers",
     indexOf(sample, layout) {
       const value = (values[layout] ?? values[0])[sample];
-      if (!Number.isFinite(value) || ((counts || log) && value === 0)) return -1;
+      if (!Number.isFinite(value) || (hasAbsences && value === 0)) return -1;
       return Math.round(Math.max(0, Math.min(1, share(value))) * (colors.length - 1));
     },
   });
@@ -128,11 +128,11 @@ export function legendEntries(data, variable, most) {
 }
 
 /** The legend's lines for the samples that a color bar leaves gray. @param {Numbers} variable */
-export function grayEntries({ values, counts, log }) {
+export function grayEntries({ values, hasAbsences }) {
   const size = (/** @type {(value: number) => boolean} */ test) =>
     Math.max(...values.map((array) => array.filter(test).length));
   const entries = [
-    { name: "0", size: counts || log ? size((value) => value === 0) : 0 },
+    { name: "0", size: hasAbsences ? size((value) => value === 0) : 0 },
     { name: "no value", size: size((value) => !Number.isFinite(value)) },
   ];
   return entries.filter(({ size }) => size > 0).map((entry) => ({ ...entry, color: state.theme.faint }));

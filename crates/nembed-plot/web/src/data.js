@@ -1,6 +1,8 @@
 // Reads what `src/page/pack.rs` wrote.
 
 import { byId } from "./dom.js";
+import { asGiven } from "./given.js";
+import { linkSamples } from "./tracks.js";
 
 const blobs = [...document.querySelectorAll(".blob")];
 
@@ -28,14 +30,15 @@ async function readFloats(id) {
   return new Float32Array((await readWords(id)).buffer);
 }
 
-/** @param {Manifest["columns"][number]} column @param {number} index @returns {Promise<Variable | Texts>} */
-async function readColumn({ name, kind, blobs: [values, classes] }, index) {
+/** @param {ColumnEntry} column @param {number} index @returns {Promise<Variable | Texts>} */
+async function readColumn({ name, kind, unit, about, blobs: [values, classes] }, index) {
   name ||= index ? `label ${index + 1}` : "label";
   if (kind === "texts") return { kind, name, texts: await inflate(values, 0).json() };
   const words = await readWords(values);
-  if (kind === "classes") return { kind, name, codes: words, ...(await inflate(classes, 0).json()) };
+  if (kind === "classes") return { kind, name, about, codes: words, ...(await inflate(classes, 0).json()) };
   const halves = words.map((_, i) => words[(i >> 1) + (i & 1) * (words.length / 2)]);
-  return { kind, name, values: [new Float64Array(halves.buffer)] };
+  const numbers = { name, unit, about, values: [new Float64Array(halves.buffer)] };
+  return kind === "levels" ? { ...numbers, kind: "numbers", hasAbsences: true } : { ...numbers, kind };
 }
 
 /** A block's features. Their values are unpacked when one is first used. @param {BlobId} id */
@@ -98,9 +101,52 @@ async function readMeasures({ views, count }, depths) {
     name: "novelty",
     about: "Near 1, a sample is like those the map was fitted on. Well above 1 it is not, and its place means little.",
   });
-  const about = "A sample's total count, on a log scale.";
-  if (depths) measures.push({ kind: "numbers", name: "depth", values: [depths], log: true, about });
+  const description = { unit: "total count", about: "A sample's total count, on a log scale.", log: true };
+  if (depths) measures.push({ kind: "numbers", name: "depth", values: [depths], hasAbsences: true, ...description });
   return measures;
+}
+
+/** A measure that a label repeats is offered once. One that only shares its name gets another. @param {Numbers[]} measures @param {Variable[]} labels */
+function besides(measures, labels) {
+  return measures.flatMap((measure) => {
+    const twin = labels.find(({ name }) => name === measure.name);
+    const repeats = measure.values[0].every(
+      (value, sample) => twin && Math.fround(Number(valueOf(twin, sample))) === value,
+    );
+    if (twin && repeats && twin.kind === "numbers") Object.assign(twin, { ...measure, values: twin.values });
+    return !twin ? measure : repeats ? [] : { ...measure, name: measure.unit ?? `the map's ${measure.name}` };
+  });
+}
+
+/** A short text that stands for the contents of some blobs (FNV-1a). @param {(BlobId | undefined)[]} ids */
+function keyOf(ids) {
+  const text = ids.map((id) => blobs[id ?? -1]?.textContent).join();
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return `${text.length}-${hash >>> 0}`;
+}
+
+/** @param {Manifest} manifest @returns {Promise<Reference | null>} */
+async function readReference({ reference }) {
+  if (!reference) return null;
+  const labels = (await Promise.all(reference.columns.map(readColumn))).filter((column) => column.kind === "classes");
+  return { ...reference, labels, novel: await readWords(reference.novel) };
+}
+
+/** The columns that have a part to play. @param {Manifest} manifest @param {Variable[]} variables */
+function findRoles({ roles, hierarchies }, variables) {
+  const classes = (/** @type {string | null} */ name) =>
+    variables.filter((own) => own.kind === "classes").find((own) => own.name === name) ?? null;
+  const time = variables.filter((own) => own.kind !== "classes").find((own) => own.name === roles.time) ?? null;
+  const given = classes(roles.given);
+  return {
+    labels: variables.filter((own) => own !== given),
+    given: given && asGiven(given.classes, given.codes),
+    split: classes(roles.split),
+    time,
+    links: linkSamples(time, classes(roles.track)),
+    hierarchies: hierarchies.map((names) => names.flatMap((name) => classes(name) ?? [])),
+  };
 }
 
 /** @returns {Promise<Dataset>} */
@@ -114,20 +160,25 @@ export async function readDataset() {
   const source = await readSource(features);
   const layouts = manifest.views.map(async (view) => {
     const all = await readFloats(view.positions);
-    const axes = Array.from({ length: view.dims }, (_, axis) => all.subarray(axis * count, (axis + 1) * count));
-    return { ...view, axes };
+    const length = all.length / view.dims;
+    const drawn = Array.from({ length: view.dims }, (_, axis) => all.subarray(axis * length, (axis + 1) * length));
+    return { ...view, drawn, axes: drawn.map((axis) => axis.subarray(0, count)) };
   });
   const columns = await Promise.all(manifest.columns.map(readColumn));
   const texts = columns.filter((column) => column.kind === "texts");
+  const variables = columns.filter((column) => column.kind !== "texts");
   return {
     ...source,
+    ...findRoles(manifest, variables),
+    mapKey: keyOf([manifest.views[0].positions, manifest.names]),
+    givenKey: keyOf(manifest.columns.find(({ name }) => name === manifest.roles.given)?.blobs ?? []),
+    reference: await readReference(manifest),
     manifest,
     texts,
     count,
     nameOf: (sample) => names?.[sample] ?? String(rows?.[sample] ?? sample),
     layouts: await Promise.all(layouts),
-    labels: columns.filter((column) => column.kind !== "texts"),
-    measures: await readMeasures(manifest, source.depths),
+    measures: besides(await readMeasures(manifest, source.depths), variables),
     neighbors: await Promise.all(manifest.neighbors.map((id) => readWords(id))),
   };
 }
@@ -137,20 +188,26 @@ export function titleOf(data, sample) {
   return data.manifest.names === undefined ? `Sample ${data.nameOf(sample)}` : data.nameOf(sample);
 }
 
+/** What the page calls a class. @param {Classes} variable @param {number} code */
+export function classTitle({ name, classes, numbered }, code) {
+  return code >= classes.length ? "no label" : numbered ? `${name} ${classes[code]}` : classes[code];
+}
+
 /**
  * One feature's level in every sample. Counts are normalized as in a figure: to the median depth, then log(1 + x).
  * @param {Dataset} data @param {Feature} feature @returns {Promise<Numbers>}
  */
-export async function featureVariable({ count, depths, manifest }, { name, offset, load }) {
+export async function featureVariable({ count, contrast, depths, manifest }, { name, offset, load }) {
   const { samples, values } = await load();
   const all = new Float64Array(count);
   samples.forEach((sample, entry) => (all[sample] = values[entry] + offset));
-  if (!depths || !manifest.normalize) return { kind: "numbers", name, values: [all] };
+  const shared = { name, unit: manifest.unit, hasAbsences: contrast !== "standardized_difference" };
+  if (!depths || !manifest.normalize) return { kind: "numbers", ...shared, values: [all] };
   const sorted = depths.filter((depth) => depth > 0).sort();
   const median = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
   const levels = all.map((value, sample) => value && Math.log1p((value * median) / depths[sample]));
   const about = "log(1 + count), with each sample scaled to the median depth.";
-  return { kind: "numbers", name, values: [levels], counts: Float32Array.from(all), about };
+  return { kind: "numbers", ...shared, values: [levels], counts: Float32Array.from(all), about };
 }
 
 /** A sample's class or number; `null` if it is missing. @param {Variable} variable @param {number} sample */

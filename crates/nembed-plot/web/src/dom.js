@@ -32,6 +32,17 @@ export function button(className, action, ...children) {
   return node;
 }
 
+/** `node` with a name for screen readers and for the pointer. @template {HTMLElement} T @param {T} node @param {string} label */
+export function labeled(node, label) {
+  return Object.assign(node, { ariaLabel: label, title: label });
+}
+
+/** @param {string} label @param {{ name: string }[]} items */
+export function optionGroup(label, items) {
+  const options = items.map(({ name }) => new Option(name));
+  return items.length > 0 && Object.assign(element("optgroup", "", ...options), { label });
+}
+
 /** The user's text, whole: it wraps where room is short. @param {string} text @param {keyof HTMLElementTagNameMap} tag */
 export function userText(text, tag = "span") {
   return element(tag, "name", text);
@@ -85,7 +96,7 @@ export function counted(count, noun) {
 
 /** Scrolls to show the start of `panel`, unless that would take the maps out of view. @param {HTMLElement} panel */
 export function bringIntoView(panel) {
-  const [bar, maps] = [/** @type {HTMLElement} */ (panel.parentElement), byId("maps")];
+  const [bar, maps] = [/** @type {HTMLElement} */ (panel.parentElement), byId("main")];
   const isUnderMap = getComputedStyle(maps).position === "sticky";
   const start = isUnderMap ? maps.getBoundingClientRect().bottom : bar.getBoundingClientRect().top;
   const [top, room] = [panel.getBoundingClientRect().top - start, innerHeight - start];

@@ -20,9 +20,13 @@ export class Camera {
   /** The zoom at which the farthest sample is well in view. */
   leastZoom = 0.25;
 
-  /** @param {Float32Array[]} axes @param {[number, number][]} bounds The range of each axis to fit into the view. */
-  constructor(axes, bounds) {
+  /**
+   * @param {Float32Array[]} axes @param {[number, number][]} bounds The range of each axis to fit into the view.
+   * @param {number} samples How many of the points can be picked. The rest are those of a reference.
+   */
+  constructor(axes, bounds, samples = axes[0].length) {
     const count = axes[0].length;
+    this.count = samples;
     const means = bounds.map(([low, high]) => (low + high) / 2);
     /** Whether each sample is within the bounds, or as near to them as rounding may have left it. */
     this.fitted = new Uint8Array(count).fill(1);
@@ -136,8 +140,8 @@ export class Camera {
   /** @param {(sample: number, left: number, top: number, depth: number) => void} visit */
   forEachOnScreen(visit) {
     const [[a, b, c, d], [e, f, g, h], [p, q, r]] = this.matrix();
-    const { points, width, height } = this;
-    for (let i = 0, sample = 0; i < points.length; i += 3, sample++) {
+    const { points, width, height, count } = this;
+    for (let i = 0, sample = 0; sample < count; i += 3, sample++) {
       const x = points[i],
         y = points[i + 1],
         z = points[i + 2];

@@ -1,22 +1,29 @@
 // The pointer and the keyboard on one map.
 
 import { byId } from "./dom.js";
+import { RING } from "./marks.js";
 import { showTooltip } from "./sample.js";
-import { isShown, select, state, update } from "./state.js";
-import { RING } from "./view.js";
+import { select, state, update } from "./state.js";
+import { isShown } from "./visibility.js";
 
 /** A press that travels less than this many pixels is a click. */
 const CLICK_SLACK = 5;
 
 /** @typedef {import("./view.js").MapView} View */
 
-/** @param {View} view @param {Point[]} polygon In pixels. */
+/**
+ * Selects in all panels of a map. A stroke that encloses nothing was a slip, and leaves the selection as it is.
+ * @param {View} view @param {Point[]} polygon In pixels.
+ */
 function selectInside(view, polygon) {
-  const selection = view.camera.inside(polygon).filter(isShown);
-  view.outline = { corners: selection.length ? polygon.map((corner) => view.camera.toPlane(corner)) : [], selection };
-  update({ active: view.index });
-  select(selection);
-  view.drawMarks();
+  const { camera, outline } = view;
+  const selection = camera.inside(polygon).filter(isShown);
+  if (selection.length > 0) {
+    Object.assign(outline, { corners: polygon.map((corner) => camera.toPlane(corner)), selection });
+    update({ active: view.index });
+    select(selection);
+  }
+  view.trace([]);
 }
 
 /** @param {View} view @param {number} right @param {number} down @param {boolean} slide */
@@ -27,7 +34,7 @@ function moveCamera(view, right, down, slide) {
   } else {
     view.camera.pan(right, down);
   }
-  view.redraw();
+  view.move();
 }
 
 /** @param {View} view */
@@ -43,7 +50,7 @@ export function followPointer(view) {
   };
   /** @param {PointerEvent} event */
   const sampleAt = (event) =>
-    camera.pick(pixelOf(event), event.pointerType === "touch" ? 20 : 10, view.radius(), isShown);
+    camera.pick(pixelOf(event), event.pointerType === "touch" ? 20 : 10, view.radius(), view.has);
   /** @param {number} hover @param {MouseEvent} event */
   const setHover = (hover, event) => {
     update({ hover });
@@ -56,7 +63,7 @@ export function followPointer(view) {
     pointers.set(event.pointerId, pixelOf(event));
     const alone = pointers.size === 1;
     const lasso = alone && event.button === 0 && (state.lasso || event.shiftKey);
-    if (drag.lasso && !alone) view.outline.corners = [];
+    if (drag.lasso && !alone) view.trace([]);
     drag = { lasso, slide: event.button > 0, moved: !alone, path: [pixelOf(event)] };
   });
   stage.addEventListener("pointermove", (event) => {
@@ -72,23 +79,25 @@ export function followPointer(view) {
       moveCamera(view, (pixel[0] - last[0]) / 2, (pixel[1] - last[1]) / 2, true);
     } else if (drag.lasso) {
       drag.path.push(pixel);
-      view.outline = { corners: drag.path.map((corner) => camera.toPlane(corner)), selection: null };
-      view.drawMarks();
+      view.trace(drag.path);
     } else {
       moveCamera(view, pixel[0] - last[0], pixel[1] - last[1], drag.slide);
     }
   });
   stage.addEventListener("pointerup", (event) => {
     if (!pointers.delete(event.pointerId)) return;
-    if (drag.moved && drag.lasso) selectInside(view, drag.path);
-    else if (!drag.moved && !drag.slide) {
+    if (drag.moved && drag.lasso) {
+      selectInside(view, drag.path);
+      // The finger's next stroke is meant to scroll or to move.
+      if (event.pointerType === "touch" && state.selection.length > 0) update({ lasso: false });
+    } else if (!drag.moved && !drag.slide) {
       update({ focus: sampleAt(event), active: view.index });
       // A finger does not hover, and on a phone the sample's panel is out of sight.
       if (event.pointerType === "touch") setHover(state.focus, event);
     }
     drag.lasso = false;
   });
-  stage.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  stage.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId) && view.trace([]));
   addEventListener("scroll", () => (byId("tooltip").hidden = true));
   stage.addEventListener("pointerleave", (event) => event.pointerType === "touch" || setHover(-1, event));
   addEventListener("pointerdown", (event) => setHover(-1, event));
@@ -103,7 +112,7 @@ export function followPointer(view) {
       const steps = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
       camera.zoomAt(Math.exp(-Math.max(-300, Math.min(300, steps)) / 450), pixelOf(event));
       setHover(-1, event);
-      view.redraw();
+      view.move();
     },
     { passive: false },
   );
@@ -113,7 +122,7 @@ export function followPointer(view) {
 export function resetView(view) {
   view.camera.reset();
   if (view.camera.solid) view.outline.corners = [];
-  view.redraw();
+  view.move();
 }
 
 /** @param {View} view */
@@ -139,7 +148,7 @@ export function followKeyboard(view) {
       "=": () => camera.zoomAt(1.3, middle),
       "-": () => camera.zoomAt(1 / 1.3, middle),
       0: () => resetView(view),
-      enter: () => update({ focus: camera.pick(middle, Infinity, view.radius(), isShown), active: view.index }),
+      enter: () => update({ focus: camera.pick(middle, Infinity, view.radius(), view.has), active: view.index }),
       s: () => selectInside(view, Array.from({ length: 63 }, onRing)),
     };
     const action = actions[event.key.toLowerCase()];
@@ -147,6 +156,6 @@ export function followKeyboard(view) {
     event.preventDefault();
     action();
     view.aim(true);
-    view.redraw();
+    view.move();
   });
 }

@@ -1,63 +1,46 @@
-// The names that the reader gives to selections.
+// The names that the reader gives to samples. Each change makes a new variable, so that it can be undone.
 
-import { legendEntries } from "./coloring.js";
-import { button, byId, element, fill, formatCount, userText } from "./dom.js";
-import { colorBy, select, state, updateUndoably, watch } from "./state.js";
-import { saveNames } from "./tables.js";
+import { state } from "./state.js";
 
-const LONGEST_NAME = 80;
+/** Samples by name. Those under `null` have none. @typedef {Map<string | null, Iterable<number>>} NamedGroups */
 
-/** `state.given` with `name` for the selected samples, in place of any earlier one. @param {Dataset} data @param {string} name @returns {Classes} */
-function withName({ count }, name) {
-  const before = state.given?.classes ?? [];
-  const classes = before.includes(name) ? before : [...before, name];
-  const earlier = state.given?.codes ?? new Uint32Array(count);
-  const codes = earlier.map((code) => (code < before.length ? code : classes.length));
-  const code = classes.indexOf(name);
-  for (const sample of state.selection) codes[sample] = code;
+/** @param {string[]} classes @param {Uint32Array} codes @returns {Classes} */
+export function asGiven(classes, codes) {
   return { kind: "classes", name: "your names", classes, short: classes, codes };
 }
 
-/** The field in which the selection is named. @param {Dataset} data */
-export function namingForm(data) {
-  const input = Object.assign(element("input", ""), { type: "text", maxLength: LONGEST_NAME });
-  input.placeholder = input.ariaLabel = "A name for these";
-  const give = () => {
-    const name = input.value.trim();
-    if (!name) return input.focus();
-    input.value = "";
-    input.blur();
-    updateUndoably({ given: withName(data, name), selection: [] });
-  };
-  // A sandboxed frame, as in a notebook, does not let a form be submitted.
-  input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && give());
-  return element("div", "row", input, button("", give, "Name"));
+/** The samples of each class that has any. @param {Classes | null} variable */
+export function groupsOf(variable) {
+  /** @type {[string, number[]][]} */
+  const groups = variable?.classes.map((name) => [name, []]) ?? [];
+  variable?.codes.forEach((code, sample) => code !== variable.unassigned && groups[code]?.[1].push(sample));
+  return new Map(groups.filter(([, samples]) => samples.length > 0));
 }
 
-/** @param {Dataset} data */
-export function showGivenNames(data) {
-  /** @type {Classes | null} */
-  let saved = null;
-  let last = state.given;
-  addEventListener("beforeunload", (event) => state.given && state.given !== saved && event.preventDefault());
-  watch(["given"], () => {
-    const { given } = state;
-    if (last && state.variable === last) colorBy(given);
-    last = given;
-    byId("given").hidden = !given;
-    if (!given) return;
-    const { entries } = legendEntries(data, given, Infinity);
-    const rows = entries
-      .filter(({ code }) => code < given.classes.length)
-      .map(({ code, name, size }) => {
-        const choose = () => select([...given.codes.keys()].filter((sample) => given.codes[sample] === code));
-        return button("row", choose, userText(name), element("span", "number muted", formatCount(size)));
-      });
-    const save = () => saveNames(data, (saved = given));
-    fill(
-      byId("given"),
-      element("div", "row", element("h2", "name", "Your names"), button("", save, "Save names")),
-      element("div", "list classes", ...rows),
-    );
-  });
+/** The reader's names, with those of `groups` in place of any earlier ones. @param {Dataset} data @param {NamedGroups} groups */
+export function withNames({ count }, groups) {
+  const before = state.given?.classes ?? [];
+  const places = new Map([...new Set([null, ...before, ...groups.keys()])].map((name, place) => [name, place]));
+  const named = state.given?.codes.map((code) => (code < before.length ? code + 1 : 0)) ?? new Uint32Array(count);
+  for (const [name, samples] of groups) {
+    const place = places.get(name) ?? 0;
+    for (const sample of samples) named[sample] = place;
+  }
+  const isUsed = new Uint8Array(places.size);
+  for (const place of named) isUsed[place] = 1;
+  const classes = [...places.keys()].flatMap((name, place) => (name !== null && isUsed[place] ? name : []));
+  const codeOf = new Map(classes.map((name, code) => [places.get(name), code]));
+  const codes = named.map((place) => codeOf.get(place) ?? classes.length);
+  return classes.length > 0 ? asGiven(classes, codes) : null;
+}
+
+/**
+ * The reader's names, with `name` in place of `old`. A name that is in use joins the two groups.
+ * @param {Dataset} data @param {Classes} given @param {string} old @param {string | null} name
+ */
+export function renamed(data, given, old, name) {
+  if (name === null || given.classes.includes(name))
+    return withNames(data, new Map([[name, groupsOf(given).get(old) ?? []]]));
+  const classes = given.classes.map((own) => (own === old ? name : own));
+  return asGiven(classes, given.codes);
 }

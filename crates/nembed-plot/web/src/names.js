@@ -1,164 +1,155 @@
-// Writes the regions' names on a map, as many as there is room for.
+// Writes the regions' names on a map: where their members lie, and without hiding a group.
 
-import { scatterHash } from "./geometry.js";
+import { Cover } from "./cover.js";
+import { layersAt, regionsOf } from "./layers.js";
 import { wrap } from "./pen.js";
-import { listRegions } from "./regions.js";
-import { isShown, state } from "./state.js";
+import { placesOf } from "./places.js";
+import { state } from "./state.js";
 
-/** @typedef {import("./geometry.js").Camera} Camera */
+/** @typedef {import("./view.js").MapView} View @typedef {import("./cover.js").Box} Box */
+/**
+ * A name keeps its `offset` from a sample while the map moves. One that stands beside its region has a line to it.
+ * @typedef {{ text: string, lines: string[], font: string, color: string, leading: number, sample: number,
+ *   offset: Point, box: Box, hasLine: boolean }} Label
+ */
 
-/** Each time the map grows by this factor, a level of smaller regions is named. */
-const ZOOM_PER_LEVEL = 2.2;
-const MOST_LEVELS = 4;
 /** The room of a name, and the space kept around it, in pixels. */
 const LABEL = { width: 150, gap: 5 };
-/** How many places a name tries before it gives way. */
-const TRIES = 40;
+/** How many places on its region a name tries, and the distances at which it then tries each direction beside it. */
+const TRIES = { on: 8, distances: [7, 14, 24, 38, 56], directions: 12 };
+/** What is as bad as a pixel of distance: the squared share of a hidden group, and a name that lies wholly on samples. */
+const COST = { harm: 300, crowding: 40 };
+/** About this many samples stand for the map, and this many names are tried on it. */
+const MOST_COVERED = 15_000;
+const MOST_TRIED = 200;
 
-/** How many levels of regions are named at `zoom`. @param {number} zoom */
-export function levelsAt(zoom) {
-  return Math.min(MOST_LEVELS, 1 + Math.max(0, Math.floor(Math.log(zoom) / Math.log(ZOOM_PER_LEVEL))));
-}
-
-/**
- * The samples at which a region's name may stand, the most crowded first. A class that lies all over the map, as a
- * well-mixed batch does, has none.
- * @param {Camera} camera @param {Region} region
- */
-function findPlaces({ points }, { members, size }) {
-  const count = points.length / 3;
-  /** @param {number} a @param {number} b */
-  const distance = (a, b) =>
-    Math.hypot(
-      points[3 * a] - points[3 * b],
-      points[3 * a + 1] - points[3 * b + 1],
-      points[3 * a + 2] - points[3 * b + 2],
-    );
-  /** @param {number} from @param {number[]} samples @param {number} share */
-  const reach = (from, samples, share) =>
-    Float64Array.from(samples, (to) => distance(from, to)).sort()[Math.floor(share * samples.length)];
-  const few = members.filter((_, index) => index % Math.ceil(members.length / 60) === 0);
-  const places = few
-    .map((sample) => [reach(sample, few, 0.3), sample])
-    .sort((a, b) => a[0] - b[0])
-    .map(([, sample]) => sample);
-  const everyone = Array.from({ length: 400 }, (_, index) => Math.floor(scatterHash(index) * count));
-  // The ball with half of a class holds half of its share of the map if it keeps together, and half the map if not.
-  const radius = reach(places[0], members, 0.5);
-  const within = everyone.filter((sample) => distance(places[0], sample) < radius).length / everyone.length;
-  return within > (1 + size / count) / 4 ? [] : places;
-}
-
-/** @type {WeakMap<Region, Map<Camera, number[]>>} */
-const knownPlaces = new WeakMap();
-
-/** @param {Camera} camera @param {Region} region */
-function placesOf(camera, region) {
-  const known = knownPlaces.get(region) ?? new Map();
-  if (!known.has(camera)) knownPlaces.set(region, known.set(camera, findPlaces(camera, region)));
-  return /** @type {number[]} */ (known.get(camera));
-}
-
-/**
- * Where a name may be centered, given its region's places on the screen. It stands beside a region that it would hide.
- * @param {Point[]} spots @param {number} halfHeight @returns {Point[]}
- */
-function centersFor(spots, halfHeight) {
-  const [[x, y], crowded] = [spots[0], spots.slice(0, TRIES)];
-  const reach = Math.max(...crowded.map((spot) => Math.hypot(spot[0] - x, spot[1] - y)));
-  if (reach > 2 * halfHeight) return crowded;
-  const heights = crowded.map((spot) => spot[1]);
-  return [
-    [x, Math.min(...heights) - halfHeight - 1],
-    [x, Math.max(...heights) + halfHeight + 1],
-  ];
-}
-
-/** @type {WeakMap<Classes, Region[]>} */
-const knownGiven = new WeakMap();
-
-/** The regions that the reader has named. */
-function givenRegions() {
-  const { given } = state;
-  if (!given) return [];
-  const list = () => listRegions({ codes: given.codes, count: given.classes.length });
-  const regions = knownGiven.get(given) ?? list().map((region) => ({ ...region, name: given.classes[region.code] }));
-  knownGiven.set(given, regions);
-  return regions;
-}
-
-/** @type {Map<string, { lines: string[], halfWidth: number }>} */
-const knownSizes = new Map();
-
-/** @param {CanvasRenderingContext2D} context @param {string} font Its font. @param {string} text */
-function measure(context, font, text) {
-  let size = knownSizes.get(font + text);
-  if (!size) {
-    const lines = wrap(context, text, LABEL.width);
-    size = { lines, halfWidth: Math.max(...lines.map((line) => context.measureText(line).width)) / 2 + LABEL.gap };
-    knownSizes.set(font + text, size);
+/** @param {View} view @param {(sample: number) => Point | null} locate */
+function coverOf({ data, camera }, locate) {
+  const variable = state.variable?.kind === "classes" ? state.variable : state.classes;
+  const stride = Math.ceil(data.count / MOST_COVERED);
+  const samples = Array.from({ length: Math.ceil(data.count / stride) }, (_, index) => index * stride);
+  // A stride would miss the small classes of a large map.
+  const members = stride > 1 ? regionsOf(variable).flatMap((region) => region.members.slice(0, 20)) : [];
+  /** @type {[...Point, number][]} */
+  const located = [];
+  for (const sample of samples.concat(members)) {
+    const spot = locate(sample);
+    if (spot) located.push([spot[0], spot[1], variable?.codes[sample] ?? 0]);
   }
-  return size;
+  return new Cover(camera.width, located);
 }
 
-/** Returns the names that it wrote. @param {CanvasRenderingContext2D} context @param {Camera} camera */
-export function drawNames(context, camera) {
-  if (state.naming === "none") return [];
-  const { ground, ink, accent, font } = state.theme;
-  const size = Math.min(camera.width, camera.height) < 320 ? 10 : 12;
-  const matrix = camera.matrix();
-  const levels = state.regions.slice(0, levelsAt(camera.zoom));
-  const layers = [
-    { regions: givenRegions(), font: `700 ${size + 1}px ${font}`, color: accent },
-    ...levels.map((regions, level) => ({
-      regions,
-      font: level === 0 ? `600 ${size}px ${font}` : `italic ${size}px ${font}`,
-      color: ink,
-    })),
-  ];
-  /** @type {{ text: string, x: number, y: number, halfWidth: number, halfHeight: number }[]} */
-  const written = [];
-  // Names may cover a fifth of the view, so that the map stays readable under them.
-  let room = (camera.width * camera.height) / 5;
-  Object.assign(context, { textAlign: "center", textBaseline: "middle", strokeStyle: `${ground}ee`, lineWidth: 4.5 });
-  context.setLineDash([]);
-  for (const layer of layers) {
-    Object.assign(context, { font: layer.font, fillStyle: layer.color });
-    for (const region of layer.regions) {
-      const text = [region.name, region.description].filter(Boolean).join(": ");
-      if (!text) continue;
-      const spots = placesOf(camera, region)
-        .filter(isShown)
-        .map((sample) => camera.project(sample, matrix))
-        .filter(([x, y]) => x > 0 && x < camera.width && y > 0 && y < camera.height);
-      if (spots.length === 0) continue;
-      const { lines, halfWidth } = measure(context, layer.font, text);
-      const halfHeight = (lines.length * (size + 2)) / 2 + LABEL.gap / 2;
-      if (4 * halfWidth * halfHeight > room / 2) continue;
-      const label = centersFor(spots, halfHeight)
-        .map(([x, y]) => ({
-          text,
-          x: Math.max(halfWidth, Math.min(camera.width - halfWidth, x)),
-          y: Math.max(halfHeight, Math.min(camera.height - halfHeight, y)),
-          halfWidth,
-          halfHeight,
-        }))
-        .find(({ x, y }) =>
-          written.every(
-            (other) =>
-              Math.abs(x - other.x) > halfWidth + other.halfWidth ||
-              Math.abs(y - other.y) > halfHeight + other.halfHeight,
-          ),
-        );
-      if (!label) continue;
-      lines.forEach((line, index) => {
-        const y = label.y + (index - (lines.length - 1) / 2) * (size + 2);
-        context.strokeText(line, label.x, y);
-        context.fillText(line, label.x, y);
-      });
-      written.push(label);
-      room -= 4 * halfWidth * halfHeight;
+/** Offsets from a sample at which a box of this size stands beside it. @param {number} halfWidth @param {number} halfHeight */
+function* offsetsBeside(halfWidth, halfHeight) {
+  for (const distance of TRIES.distances) {
+    for (let step = 0; step < TRIES.directions; step++) {
+      const angle = (2 * Math.PI * step) / TRIES.directions;
+      yield { distance, x: Math.sin(angle) * (distance + halfWidth), y: -Math.cos(angle) * (distance + halfHeight) };
     }
   }
-  return written.map(({ text }) => text);
+}
+
+/** @param {Box} a @param {Box} b */
+function areApart(a, b) {
+  return (
+    Math.abs(a.x - b.x) > a.halfWidth + b.halfWidth + 2 * LABEL.gap ||
+    Math.abs(a.y - b.y) > a.halfHeight + b.halfHeight + LABEL.gap
+  );
+}
+
+/**
+ * The first of `spots` that has room for a name of this size, or else the best place beside the first.
+ * @param {View} view @param {Cover} cover @param {Label[]} written @param {Point[]} spots @param {Point} size Half of it.
+ */
+function findRoom({ camera }, cover, written, spots, [halfWidth, halfHeight]) {
+  /** @param {number} spot @param {{ x: number, y: number, distance: number }} offset */
+  const attempt = (spot, { x, y, distance }) => {
+    const box = { x: spots[spot][0] + x, y: spots[spot][1] + y, halfWidth, halfHeight };
+    const isInside = Math.min(box.x, camera.width - box.x) > halfWidth + 2;
+    const isFree = isInside && Math.min(box.y, camera.height - box.y) > halfHeight + 2;
+    const under = isFree && written.every((other) => areApart(box, other.box)) && cover.under(box);
+    if (!under) return null;
+    const cost = distance + COST.harm * under.harm + COST.crowding * under.crowding;
+    return { spot, box, cost, hide: under.hide, hasLine: distance > 0 };
+  };
+  let best = null;
+  for (let spot = 0; spot < Math.min(spots.length, TRIES.on); spot++) {
+    best = attempt(spot, { x: 0, y: 0, distance: 0 });
+    if (best) return best;
+  }
+  for (const offset of offsetsBeside(halfWidth, halfHeight)) {
+    if (best && offset.distance >= best.cost) break;
+    const own = attempt(0, offset);
+    if (own && own.cost < (best?.cost ?? Infinity)) best = own;
+  }
+  return best;
+}
+
+/** As many names as there is room for. @param {CanvasRenderingContext2D} context @param {View} view */
+export function layOutNames(context, view) {
+  const { camera, data } = view;
+  const size = Math.min(camera.width, camera.height) < 320 ? 10 : 12;
+  const layers = layersAt(data, camera.zoom, size).filter(({ regions }) => regions.length > 0);
+  /** @type {Label[]} */
+  const written = [];
+  if (layers.length === 0) return written;
+  const matrix = camera.matrix();
+  const locate = (/** @type {number} */ sample) => {
+    const spot = sample >= data.count || view.has(sample) ? camera.project(sample, matrix) : null;
+    return spot && spot[0] > 0 && spot[0] < camera.width && spot[1] > 0 && spot[1] < camera.height ? spot : null;
+  };
+  const cover = coverOf(view, locate);
+  // Names may cover a fifth of the view, so that the map stays readable under them.
+  let [room, tried] = [(camera.width * camera.height) / 5, 0];
+  for (const { regions, font, color } of layers) {
+    context.font = font;
+    for (const region of regions) {
+      const text = [region.name, region.description].filter(Boolean).join(": ");
+      // A part that is named like its whole says nothing new.
+      const isNew = written.every((other) => other.text !== text && !other.text.endsWith(`: ${text}`));
+      if (!text || !isNew || tried > MOST_TRIED || !region.members.some(locate)) continue;
+      const samples = placesOf(camera, region).filter(locate);
+      if (samples.length === 0) continue;
+      tried++;
+      const [lines, leading] = [wrap(context, text, LABEL.width), size + 2];
+      const [width, height] = [
+        Math.max(...lines.map((line) => context.measureText(line).width)),
+        lines.length * leading,
+      ];
+      const area = (width + 2 * LABEL.gap) * (height + LABEL.gap);
+      const spots = samples.map((sample) => camera.project(sample, matrix));
+      const found = area <= room / 2 && findRoom(view, cover, written, spots, [width / 2, height / 2]);
+      if (!found) continue;
+      const { spot, box, hasLine } = found;
+      /** @type {Point} */
+      const offset = [box.x - spots[spot][0], box.y - spots[spot][1]];
+      written.push({ text, lines, font, color, leading, sample: samples[spot], offset, box, hasLine });
+      found.hide();
+      room -= area;
+    }
+  }
+  return written;
+}
+
+/** @param {import("./pen.js").Pen} pen @param {View} view */
+export function drawNames({ context }, { camera, labels }) {
+  const matrix = camera.matrix();
+  Object.assign(context, { textAlign: "center", textBaseline: "middle" }).setLineDash([]);
+  for (const { lines, font, color, leading, sample, offset, box, hasLine } of labels) {
+    const [x, y] = camera.project(sample, matrix);
+    if (hasLine) {
+      const toEdge = (/** @type {number} */ along, /** @type {number} */ half) =>
+        Math.sign(along) * Math.max(0, Math.abs(along) - half - 1);
+      context.moveTo(x, y);
+      context.lineTo(x + toEdge(offset[0], box.halfWidth), y + toEdge(offset[1], box.halfHeight));
+      Object.assign(context, { strokeStyle: state.theme.muted, lineWidth: 0.75 }).stroke();
+      context.beginPath();
+    }
+    Object.assign(context, { font, fillStyle: color, strokeStyle: `${state.theme.ground}ee`, lineWidth: 4.5 });
+    lines.forEach((line, index) => {
+      const top = y + offset[1] + (index - (lines.length - 1) / 2) * leading;
+      context.strokeText(line, x + offset[0], top);
+      context.fillText(line, x + offset[0], top);
+    });
+  }
 }

@@ -1,10 +1,12 @@
 // The maps as a PNG file, with their legend.
 
 import { currentColoring, grayEntries, legendEntries } from "./coloring.js";
-import { download, formatCount } from "./dom.js";
+import { byId, download, formatCount } from "./dom.js";
 import { wrap } from "./pen.js";
+import { descriptionsOf } from "./regions.js";
 import { state } from "./state.js";
-import { remarksOn } from "./view.js";
+import { captionOf } from "./view.js";
+import { isClassShown } from "./visibility.js";
 
 /** @typedef {import("./view.js").MapView} View */
 
@@ -17,13 +19,14 @@ function setFont(context, bold = false, color = state.theme.ink) {
 
 /** The entries of the legend. @param {Dataset} data @returns {{ name: string, color: string }[]} */
 function legendOf(data) {
-  const { variable, isolated, theme } = state;
+  const { variable, theme } = state;
   if (variable?.kind !== "classes") return variable ? grayEntries(variable) : [];
-  const all = legendEntries(data, variable, Infinity).entries.filter(
-    ({ code }) => !isolated.size || isolated.has(code),
-  );
+  const all = legendEntries(data, variable, Infinity).entries.filter(({ code }) => isClassShown(variable, code));
+  const descriptions = descriptionsOf(variable);
   const largest = [...all].sort((a, b) => b.size - a.size).slice(0, PNG.mostClasses);
-  const listed = largest.sort((a, b) => a.code - b.code).map(({ short, color }) => ({ name: short, color }));
+  const listed = largest
+    .sort((a, b) => a.code - b.code)
+    .map(({ code, short, color }) => ({ name: [short, descriptions.get(code)].filter(Boolean).join(": "), color }));
   const unlisted = all.length - listed.length;
   return unlisted ? [...listed, { name: `and ${formatCount(unlisted)} smaller`, color: theme.ground }] : listed;
 }
@@ -44,7 +47,10 @@ function drawLegend(context, data, left, height) {
   setFont(context, true);
   const heading = wrap(context, variable.name, PNG.widestName);
   heading.forEach((line, index) => write(line, left, 18 + index * PNG.line));
-  const top = 24 + heading.length * PNG.line;
+  setFont(context, false, state.theme.muted);
+  const unit = variable.kind !== "classes" && variable.unit ? wrap(context, variable.unit, PNG.widestName) : [];
+  unit.forEach((line, index) => write(line, left, 18 + (heading.length + index) * PNG.line));
+  const top = 24 + (heading.length + unit.length) * PNG.line;
   let [x, y] = [left, top];
   if (variable.kind !== "classes") {
     const { colors, ticks } = currentColoring(data);
@@ -70,24 +76,27 @@ function drawLegend(context, data, left, height) {
 }
 
 /** The width of a view without its empty sides. @param {View} view */
-function usedWidth({ camera, outline }) {
+function usedWidth({ camera, outline, labels, data }) {
   let reach = 130;
   const include = (/** @type {number} */ left) => (reach = Math.max(reach, Math.abs(left - camera.width / 2)));
-  // A name reaches past the sample that it stands on.
-  const overhang = state.naming === "none" ? PNG.margin : 80;
+  labels.forEach(({ box }) => [box.x - box.halfWidth, box.x + box.halfWidth].forEach(include));
   camera.forEachOnScreen((_, left) => include(left));
   if (outline.selection === state.selection) outline.corners.forEach((corner) => include(camera.fromPlane(corner)[0]));
-  // A 3-D view has its axes in a corner.
-  return camera.solid ? camera.width : Math.min(camera.width, Math.ceil(2 * (reach + overhang)));
+  // A 3-D view has its axes in a corner, and a reference reaches past the samples.
+  return camera.solid || data.reference ? camera.width : Math.min(camera.width, Math.ceil(2 * (reach + PNG.margin)));
 }
 
 /** Saves the maps as they are on the screen, with their legend. @param {View[]} views */
 export function savePicture(views) {
   const { data } = views[0];
-  const { perRow } = data.manifest;
+  const perRow = Number(byId("maps").style.getPropertyValue("--per-row"));
+  views.forEach((view) => view.placeNames());
+  // Panels are parts of one map, whose title and scores stand under them.
+  const scores = captionOf({ ...views[0].layout, far: 0 });
+  const footer = views[0].part ? [views[0].layout.title, scores].filter(Boolean).join(" · ") : "";
   const cellWidth = Math.max(...views.map(usedWidth));
   const cellHeight = Math.max(...views.map(({ camera }) => camera.height)) + PNG.caption;
-  const height = Math.max(300, cellHeight * Math.ceil(views.length / perRow));
+  const height = Math.max(300, cellHeight * Math.ceil(views.length / perRow)) + (footer ? PNG.line + PNG.margin : 0);
   const canvas = document.createElement("canvas");
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const left = cellWidth * perRow + PNG.margin;
@@ -106,12 +115,15 @@ export function savePicture(views) {
     context.rect(x, y, cellWidth, cellHeight);
     context.clip();
     setFont(context, true);
-    context.fillText(view.layout.title, x + PNG.margin, y + 18, cellWidth - PNG.margin);
+    context.fillText(view.title.textContent ?? "", x + PNG.margin, y + 18, cellWidth - PNG.margin);
     setFont(context, false, state.theme.muted);
-    context.fillText(remarksOn({ ...view.layout, far: 0 }).join(" · "), x + PNG.margin, y + 35, cellWidth - PNG.margin);
+    const caption = view.part ? (view.caption.textContent ?? "") : captionOf({ ...view.layout, far: 0 });
+    context.fillText(caption, x + PNG.margin, y + 35, cellWidth - PNG.margin);
     view.paint(context, [x + (cellWidth - view.camera.width) / 2, y + PNG.caption]);
     context.restore();
   });
+  setFont(context, false, state.theme.muted);
+  if (footer) context.fillText(footer, PNG.margin, height - PNG.margin, left - PNG.margin);
   drawLegend(context, data, left, height);
   canvas.toBlob((picture) => picture && download(picture, "map.png"));
 }

@@ -25,11 +25,12 @@ void main() {
 const FRAGMENT_SHADER = `#version 300 es
 precision mediump float;
 uniform float opacity;
+uniform bool isLine;
 in vec3 tint;
 in float radius;
 out vec4 pixel;
 void main() {
-  float cover = min(1.0, radius + 0.5 - length(gl_PointCoord - 0.5) * (2.0 * radius + 1.0));
+  float cover = isLine ? 1.0 : min(1.0, radius + 0.5 - length(gl_PointCoord - 0.5) * (2.0 * radius + 1.0));
   if (cover < 0.12) discard;
   pixel = vec4(tint, 1.0) * cover * opacity;
 }`;
@@ -40,8 +41,12 @@ const MOST_OUTLINED = 20_000;
 export class PointLayer {
   /** How many samples are in front; the rest of the order is the background. */
   front = 0;
-  /** The color of the outline around the samples in front. @type {number[] | null} */
-  outline = null;
+  /** Whether those have an outline, and its color. */
+  isOutlined = false;
+  ink = [0, 0, 0, 1];
+  /** How many entries follow that order: the samples that have a ring, and then the ends of the paths' segments. */
+  ringed = 0;
+  linked = 0;
 
   /** @param {WebGL2RenderingContext} gl @param {Float32Array} positions */
   constructor(gl, positions) {
@@ -79,16 +84,20 @@ export class PointLayer {
   /**
    * @param {Uint32Array} colors Each sample's RGBA bytes. The higher its alpha, the nearer to the front it is drawn;
    * 0 is the background.
-   * @param {number[] | null} outline
+   * @param {{ ink: number, standsOut: boolean, ringed: Uint32Array, links: Uint32Array }} marks
    */
-  setColors(colors, outline) {
+  setColors(colors, { ink, standsOut, ringed, links }) {
     const { gl } = this;
     const starts = new Uint32Array(257);
     for (const color of colors) starts[256 - (color >>> 24)]++;
     for (let rank = 1; rank <= 256; rank++) starts[rank] += starts[rank - 1];
     this.front = starts[255];
-    this.outline = this.front <= MOST_OUTLINED ? outline : null;
-    const order = new Uint32Array(this.count);
+    this.isOutlined = standsOut && this.front <= MOST_OUTLINED;
+    this.ink = [...[0, 8, 16].map((shift) => ((ink >> shift) & 255) / 255), 1];
+    [this.ringed, this.linked] = [ringed.length, links.length];
+    const order = new Uint32Array(this.count + ringed.length + links.length);
+    order.set(ringed, this.count);
+    order.set(links, this.count + ringed.length);
     for (const sample of this.shuffled) order[starts[255 - (colors[sample] >>> 24)]++] = sample;
     gl.bufferData(gl.ARRAY_BUFFER, colors, gl.DYNAMIC_DRAW);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, order, gl.DYNAMIC_DRAW);
@@ -99,7 +108,7 @@ export class PointLayer {
    * @param {import("./geometry.js").Camera} camera @param {number} radius @param {number} from @param {number} to
    */
   draw(camera, radius, from, to) {
-    const { gl, count, front, outline } = this;
+    const { gl, count, front, ringed, linked } = this;
     const uniform = (/** @type {string} */ name) => gl.getUniformLocation(this.program, name);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     if (from === 0) gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
@@ -123,14 +132,27 @@ export class PointLayer {
       gl.enable(gl.DEPTH_TEST);
       gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     }
-    if (!outline) drawRun(from * front, to * front, radius, opacity);
-    else if (from === 0) {
-      const size = Math.max(radius, Math.min(3, 30 / Math.sqrt(front)));
-      drawRun(0, front, size, 1);
+    /** @param {number} first @param {number} last @param {number} rim */
+    const drawOutlined = (first, last, rim) => {
+      const size = Math.max(radius, Math.min(3, 30 / Math.sqrt(last - first)));
+      drawRun(first, last, size, 1);
       drawUnder();
-      drawRun(0, front, size + 0.8, 1, [...outline, 1]);
-    }
+      drawRun(first, last, size + rim, 1, this.ink);
+    };
+    if (from === 0 && ringed > 0 && !camera.solid) drawOutlined(count, count + ringed, 1.3);
+    if (!this.isOutlined) drawRun(from * front, to * front, radius, opacity);
+    else if (from === 0) drawOutlined(0, front, 0.8);
+    if (from === 0 && ringed > 0 && camera.solid) drawOutlined(count, count + ringed, 1.3);
     drawUnder();
+    const [first, last] = [from, to].map((share) => 2 * Math.round((share * linked) / 2));
+    if (last > first) {
+      gl.uniform1i(uniform("isLine"), 1);
+      // Many paths would fill the map.
+      gl.uniform1f(uniform("opacity"), Math.max(0.15, Math.min(0.9, 40 / Math.sqrt(linked))));
+      gl.uniform4fv(uniform("ink"), [0, 0, 0, 0]);
+      gl.drawElements(gl.LINES, last - first, gl.UNSIGNED_INT, 4 * (count + ringed + first));
+      gl.uniform1i(uniform("isLine"), 0);
+    }
     drawRun(front + from * (count - front), front + to * (count - front), radius, opacity);
   }
 }

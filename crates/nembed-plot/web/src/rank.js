@@ -11,7 +11,7 @@ import { pause } from "./dom.js";
  * Groups of samples. Each is compared with the rest of its whole, which is itself a group of samples.
  * A sample whose code is past the last group is in none.
  * @typedef {{ codes: Uint32Array | Uint8Array, count: number, wholeCodes?: Uint32Array | Uint8Array,
- *   wholes?: number[] }} Groups
+ *   wholes?: number[], signal?: AbortSignal }} Groups
  */
 
 /** Sums over the samples of each group: how many values there are, their sum and squares, and how many are above 0. */
@@ -55,7 +55,7 @@ function support(sum, squares, size) {
  * @param {Source} source @param {Groups} groups
  * @param {(group: number, marker: Marker, evidence: number) => void} visit
  */
-export async function compareGroups(source, { codes, count, wholeCodes, wholes }, visit) {
+export async function compareGroups(source, { codes, count, wholeCodes, wholes, signal }, visit) {
   const { features, contrast, exposures, commonplace } = source;
   const [areWords, areMeasured] = [contrast === "word_ratio", contrast === "standardized_difference"];
   const [own, all] = [new Sums(count, codes), new Sums(1 + Math.max(0, ...(wholes ?? [])), wholeCodes)];
@@ -65,6 +65,7 @@ export async function compareGroups(source, { codes, count, wholeCodes, wholes }
   let lastPause = performance.now();
   for (const feature of features) {
     const { samples, values } = await feature.load();
+    if (signal?.aborted) return;
     const terms = areWords ? ones.subarray(0, values.length) : values;
     [own, all].forEach((sums) => sums.of(samples, terms));
     const means = areMeasured ? all.values.map((sum, whole) => sum / wholeSizes[whole]) : null;
@@ -133,14 +134,13 @@ export function orderIn(source) {
 }
 
 /**
- * Every feature, most telling first. `selection` is neither empty nor all of the `count` samples.
- * @param {Source} source @param {number[]} selection @param {number} count
+ * Every feature, most telling first, for the samples of side 0 against those of side 1.
+ * @param {Source} source @param {Uint8Array} sides @param {AbortSignal} signal Stops a ranking that is out of date.
  */
-export async function rankFeatures(source, selection, count) {
-  const codes = new Uint8Array(count).fill(1);
-  for (const sample of selection) codes[sample] = 0;
+export async function rankFeatures(source, sides, signal) {
+  const groups = { codes: sides, count: 1, wholeCodes: sides.map((side) => side >> 1), signal };
   /** @type {Marker[]} */
   const markers = [];
-  await compareGroups(source, { codes, count: 1 }, (_, marker) => markers.push(marker));
+  await compareGroups(source, groups, (_, marker) => markers.push(marker));
   return markers.sort(orderIn(source));
 }

@@ -1,20 +1,21 @@
-// The map's regions and their names: classes or clusters, then ever smaller parts of them.
+// The map's regions and their names: classes or clusters, their finer levels, and then ever smaller parts.
 
 import { hasColor } from "./coloring.js";
 import { byId, fill } from "./dom.js";
 import { scatterHash } from "./geometry.js";
+import { split } from "./parts.js";
 import { compareGroups, orderIn, sizeIn } from "./rank.js";
 import { sourceNames, sourceOf } from "./sources.js";
 import { state, update, watch } from "./state.js";
 
-/** @typedef {import("./rank.js").Groups & { codes: Uint32Array }} Groups */
+/** @typedef {import("./parts.js").Groups} Groups */
 
-const NOWHERE = 2 ** 32 - 1;
-/** The most regions of one level that are named, and that are split into the next. */
+/** The most regions of one level that are named. */
 const MOST_NAMED = 1000;
-const MOST_SPLIT = 100;
-/** A region is split into up to this many parts, of at least this many samples on average. */
-const PARTS = { first: 12, later: 4, leastSize: 25 };
+/** A whole map has room for about this many names. Where there are more clusters, it starts with a coarser level. */
+const MOST_AT_FIRST = 24;
+/** A region is split into up to this many parts. */
+const PARTS = { first: 12, later: 4 };
 /** How many of a region's samples stand for it. */
 const MEMBERS = 120;
 /** A feature names a region if its score and its evidence reach these. Less is found in any region by chance. */
@@ -29,6 +30,7 @@ export function listRegions({ codes, count }) {
     members: [],
     name: "",
     description: "",
+    isCompact: false,
   }));
   codes.forEach((code, sample) => {
     if (code >= count) return;
@@ -43,70 +45,16 @@ export function listRegions({ codes, count }) {
     .slice(0, MOST_NAMED);
 }
 
-/**
- * The k-means of `members` in the map, as a function from a sample to its part.
- * @param {Float32Array[]} axes @param {number[]} members @param {number} parts
- */
-function kMeans(axes, members, parts) {
-  /** @param {number} sample @param {number[]} center */
-  const gap = (sample, center) => {
-    let sum = 0;
-    for (let axis = 0; axis < axes.length; axis++) sum += (axes[axis][sample] - center[axis]) ** 2;
-    return sum;
-  };
-  const centers = [axes.map((axis) => axis[members[0]])];
-  const nearest = (/** @type {number} */ sample) => {
-    let best = 0;
-    for (let part = 0, least = Infinity; part < centers.length; part++) {
-      const own = gap(sample, centers[part]);
-      if (own >= least) continue;
-      best = part;
-      least = own;
-    }
-    return best;
-  };
-  while (centers.length < parts) {
-    const remote = members.map((sample) => [gap(sample, centers[nearest(sample)]), sample]).sort((a, b) => b[0] - a[0]);
-    // The very farthest sample is often a stray one.
-    centers.push(axes.map((axis) => axis[remote[remote.length >> 5][1]]));
-  }
-  for (let round = 0; round < 10; round++) {
-    const homes = members.map(nearest);
-    centers.forEach((_, part) => {
-      const own = members.filter((_, index) => homes[index] === part);
-      if (own.length > 0) centers[part] = axes.map((axis) => own.reduce((sum, i) => sum + axis[i], 0) / own.length);
-    });
-  }
-  return nearest;
-}
-
-/** Compact parts of each region. @param {Dataset} data @param {Groups} groups @param {Region[]} regions @param {number} most @returns {Groups} */
-function split({ layouts }, { codes }, regions, most) {
-  /** @type {number[]} */
-  const wholes = [];
-  /** @type {Map<number, (sample: number) => number>} */
-  const finders = new Map();
-  for (const { code, size, members } of regions.slice(0, MOST_SPLIT)) {
-    const [first, parts] = [wholes.length, Math.min(most, Math.floor(size / PARTS.leastSize))];
-    if (parts < 2) continue;
-    const partOf = kMeans(layouts[0].axes, members, parts);
-    finders.set(code, (sample) => first + partOf(sample));
-    wholes.push(...Array(parts).fill(code));
-  }
-  const partCodes = codes.map((code, sample) => finders.get(code)?.(sample) ?? NOWHERE);
-  return { codes: partCodes, count: wholes.length, wholeCodes: codes, wholes };
-}
-
 /** Gives each region the features that set it apart. @param {Source} source @param {Groups} groups @param {Region[]} regions */
 async function describe(source, groups, regions) {
   const [size, order] = [sizeIn(source), orderIn(source)];
-  // A class of texts has the name that the table of clusters gives it.
-  const needsEvidence = source.contrast !== "word_ratio" || groups.wholes !== undefined;
+  // A class is named as the engine names it. A part is only a place, which chance may set apart.
+  const needsEvidence = groups.wholes !== undefined;
   /** @type {import("./rank.js").Marker[][]} */
   const best = Array.from({ length: groups.count }, () => []);
   await compareGroups(source, groups, (group, marker, evidence) => {
-    if (needsEvidence && (marker.weight === 0 || size(marker) < NAMING.score || Math.abs(evidence) < NAMING.evidence))
-      return;
+    if (marker.weight * size(marker) <= 0) return;
+    if (needsEvidence && (size(marker) < NAMING.score || Math.abs(evidence) < NAMING.evidence)) return;
     best[group] = [...best[group], marker].sort(order).slice(0, NAMING.features);
   });
   const arrow = (/** @type {number} */ score) =>
@@ -116,26 +64,60 @@ async function describe(source, groups, regions) {
   }
 }
 
-/** Each level of regions in turn. @param {Dataset} data @param {Classes | null} classes @param {State["naming"]} naming */
-async function* levelsOf(data, classes, naming) {
-  const source = naming === "features" || naming === "words" ? naming : null;
+/**
+ * The classes of `variable` as regions. Those that only have a number are described, by the engine where it has done so.
+ * @param {Dataset} data @param {Classes} variable @param {SourceName | null} source @param {boolean} isOwn Whether it is `state.classes`.
+ */
+async function classRegions(data, variable, source, isOwn) {
+  const { codes, classes, short, numbered, descriptions } = variable;
+  const groups = { codes, count: classes.length };
+  const regions = listRegions(groups).filter(({ code }) => hasColor(variable, code));
+  const known = source && descriptions?.[source];
+  if (source && !known && numbered && groups.count <= MOST_NAMED)
+    await describe(await sourceOf(data, source), groups, regions);
+  for (const region of regions) {
+    const isNumber = /^\d+$/.test(classes[region.code]);
+    // The number of another level's cluster would be taken for one in the legend.
+    region.name = isOwn || !isNumber ? short[region.code] : "";
+    if (known && isNumber) region.description = known[region.code];
+    region.isCompact = Boolean(descriptions) || data.reference !== null;
+  }
+  return { groups, regions };
+}
+
+/** Each level of regions in turn. @param {Dataset} data @param {Classes[]} columns @param {SourceName | null} source */
+async function* levelsOf(data, columns, source) {
   /** @type {Groups} */
-  let groups = { codes: classes?.codes ?? new Uint32Array(data.count), count: classes?.classes.length ?? 1 };
-  let regions = listRegions(groups);
-  if (classes) {
-    regions = regions.filter(({ code }) => hasColor(classes, code));
-    regions.forEach((region) => (region.name = classes.short[region.code]));
-    if (source && classes.numbered && groups.count <= MOST_NAMED)
-      await describe(await sourceOf(data, source), groups, regions);
+  let groups = { codes: new Uint32Array(data.count), count: 1 };
+  let regions = columns.length > 0 ? [] : listRegions(groups);
+  for (const variable of columns) {
+    ({ groups, regions } = await classRegions(data, variable, source, variable === state.classes));
     yield regions;
   }
-  for (let parts = classes ? PARTS.later : PARTS.first; source; parts = PARTS.later) {
+  for (let parts = columns.length > 0 ? PARTS.later : PARTS.first; source; parts = PARTS.later) {
     groups = split(data, groups, regions, parts);
     if (groups.count === 0) return;
     regions = listRegions(groups);
     await describe(await sourceOf(data, source), groups, regions);
     yield regions;
   }
+}
+
+/** What the map calls the classes of `variable` besides their names, by code. @param {Classes} variable */
+export function descriptionsOf(variable) {
+  const regions = state.classes === variable ? state.regions[state.ownLevel] : [];
+  return new Map(regions?.map(({ code, description }) => [code, description]));
+}
+
+/** The levels of which the classes are one, the coarsest first. @param {Dataset} data @param {SourceName | null} source */
+function hierarchyOf({ hierarchies }, source) {
+  const { classes } = state;
+  const all = classes ? (hierarchies.find((levels) => levels.includes(classes)) ?? [classes]) : [];
+  // A level says nothing if it is one cluster, or if its clusters have only numbers.
+  const columns = all.filter((own) => own === classes || (own.classes.length > 1 && (source || !own.numbered)));
+  const ownLevel = classes ? columns.indexOf(classes) : 0;
+  const fitting = columns.findLastIndex((own, level) => level <= ownLevel && own.classes.length <= MOST_AT_FIRST);
+  return { columns, ownLevel, firstLevel: Math.max(0, fitting) };
 }
 
 /** Offers the ways of naming, and keeps `state.regions` as deep as the reader has zoomed. @param {Dataset} data */
@@ -155,10 +137,10 @@ export function nameRegions(data) {
   menu.addEventListener("change", choose);
   choose();
 
-  let job = { levels: levelsOf(data, null, "none"), asked: 0 };
+  let job = { levels: levelsOf(data, [], null), asked: 0 };
   const deepen = async () => {
     const own = job;
-    while (own.asked < state.levels) {
+    while (own.asked < Math.max(state.ownLevel + 1, state.firstLevel + state.levels)) {
       own.asked++;
       menu.ariaBusy = "true";
       const { value } = await own.levels.next();
@@ -168,8 +150,10 @@ export function nameRegions(data) {
     }
   };
   watch(["classes", "naming"], () => {
-    job = { levels: levelsOf(data, state.classes, state.naming), asked: 0 };
-    update({ regions: [] });
+    const source = state.naming === "features" || state.naming === "words" ? state.naming : null;
+    const { columns, ownLevel, firstLevel } = hierarchyOf(data, source);
+    job = { levels: levelsOf(data, columns, source), asked: 0 };
+    update({ regions: [], ownLevel, firstLevel });
     deepen();
   });
   watch(["levels"], deepen);

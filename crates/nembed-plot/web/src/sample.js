@@ -97,7 +97,7 @@ function neighborList(data, views) {
       element("span", "number", formatCount(ranks[index])),
     ),
   );
-  const where = views.length > 1 ? `“${layout.title}”` : "the map";
+  const where = data.layouts.length > 1 ? `“${layout.title}”` : "the map";
   return [
     element(
       "p",

@@ -6,7 +6,7 @@ const MOST_DIGITS = 4;
 
 /**
  * Each score's heading and meaning, and what one value of it says.
- * @type {Record<string, { title: string, meaning: string, reading?: (value: number) => string, lowIsGood?: boolean, digits?: number } | undefined>}
+ * @type {Record<string, { title: string, meaning: string, reading?: (value: number) => string, digits?: number } | undefined>}
  */
 const SCORES = {
   neighbor_recall: {
@@ -21,7 +21,6 @@ const SCORES = {
     reading: (value) =>
       `${formatPercent(value)} of the links between neighbors in the data cross empty space in the map. ` +
       "Lower is better: the more there are, the less a gap between clusters means.",
-    lowIsGood: true,
   },
   trustworthiness: {
     title: "Trustworthiness",
@@ -79,25 +78,27 @@ function scoreRow(heading, value, digits, isBest = false) {
   return element("div", "row", heading, mark, meter(value), element("b", "number", value.toFixed(digits)));
 }
 
-/** One score of several maps, with the digits that tell them apart. @param {string} name @param {Layout[]} layouts */
-function compareScores(name, layouts) {
-  const entries = layouts.flatMap(({ title, scores }) =>
-    scores.filter((score) => score[0] === name).map(([, value]) => ({ title, value })),
+/**
+ * One score of several maps, with the digits that tell them apart. Those that are best or nearly so share a mark.
+ * @param {string} name @param {Dataset} data
+ */
+function compareScores(name, { layouts, manifest }) {
+  const entries = layouts.flatMap(({ title, scores }, index) =>
+    scores.filter((score) => score[0] === name).map(([, value]) => ({ title, value, index })),
   );
   const rounded = (/** @type {number} */ digits) => entries.map(({ value }) => Number(value.toFixed(digits)));
-  const known = describe(name);
-  let digits = known?.digits ?? 2;
+  let digits = describe(name)?.digits ?? 2;
   while (new Set(rounded(digits)).size < new Set(rounded(MOST_DIGITS)).size) digits++;
-  const shown = rounded(digits);
-  const differ = known !== undefined && new Set(shown).size > 1;
-  const best = known?.lowIsGood ? Math.min(...shown) : Math.max(...shown);
-  return entries.map(({ title, value }, index) =>
-    scoreRow(userText(title), value, digits, differ && shown[index] === best),
-  );
+  const best = new Map(manifest.verdict?.best).get(name) ?? [];
+  const rows = entries.map(({ title, value, index }) => scoreRow(userText(title), value, digits, best.includes(index)));
+  return best.length === layouts.length ? [element("p", "", "All are nearly tied."), ...rows] : rows;
 }
 
 /** @param {Dataset} data */
-export function showScores({ layouts }) {
+export function showScores(data) {
+  const { layouts, manifest } = data;
+  byId("verdict").hidden = !manifest.verdict;
+  fill(byId("verdict"), element("h2", "", "Which map to use"), userText(manifest.verdict?.sentence ?? "", "p"));
   const blocks = [...new Map(layouts.flatMap(({ scores }) => scores))].map(([name, value]) => {
     const { title = name.replaceAll("_", " "), meaning = "", reading, digits = 2 } = describe(name) ?? {};
     if (layouts.length === 1) {
@@ -109,7 +110,7 @@ export function showScores({ layouts }) {
       "",
       element("h3", "", userText(title)),
       element("p", "muted", meaning),
-      ...compareScores(name, layouts),
+      ...compareScores(name, data),
     );
   });
   const spaces = [...new Set(layouts.map(({ space }) => space))].filter(Boolean);
@@ -117,6 +118,7 @@ export function showScores({ layouts }) {
   fill(
     byId("scores"),
     element("h2", "", `How far to trust ${layouts.length > 1 ? "these maps" : "this map"}`),
+    manifest.verdict && element("p", "muted", "Maps that nearly tie for the best score share its mark."),
     ...blocks,
     spaces.length > 0 && element("p", "muted", `Measured in: ${spaces.join("; ")}.`),
   );

@@ -1,36 +1,32 @@
 // The panel that says what a selection is.
 
-import { valueOf } from "./data.js";
-import { bringIntoView, button, byId, counted, element, fill, formatNumber, formatPercent, userText } from "./dom.js";
-import { namingForm } from "./given.js";
-import { colorByFeature } from "./legend.js";
-import { heldFeatures } from "./origin.js";
+import { namingForm } from "./annotation.js";
+import { warningOf } from "./clusters.js";
+import { comparisonMenu, currentSides, panelMenu } from "./comparison.js";
+import { classTitle } from "./data.js";
+import { bringIntoView, button, byId, counted, element, fill, formatCount, formatPercent } from "./dom.js";
+import { markerTable } from "./markers.js";
 import { rankFeatures } from "./rank.js";
-import { sourceNames, sourceOf, wordVariable } from "./sources.js";
-import { colorBy, select, state, update, watch } from "./state.js";
-import { saveMarkers, saveSelection } from "./tables.js";
-
-const FEATURES_AT_A_TIME = 10;
+import { sourceNames, sourceOf } from "./sources.js";
+import { select, state, update, watch } from "./state.js";
+import { saveSelection } from "./tables.js";
 
 /** The selection's commonest classes. */
 function compositionOf() {
   const { selection, classes: variable } = state;
   if (!variable) return null;
-  const sizes = new Map();
-  for (const sample of selection) {
-    const name = valueOf(variable, sample) ?? "no label";
-    sizes.set(name, (sizes.get(name) ?? 0) + 1);
-  }
-  const largest = [...sizes]
+  const sizes = new Uint32Array(variable.classes.length + 1);
+  for (const sample of selection) sizes[variable.codes[sample]]++;
+  const largest = [...sizes.entries()]
     .sort((a, b) => b[1] - a[1])
     .slice(0, 3)
     .filter(([, size], index) => index === 0 || size >= selection.length / 100);
   return element(
     "dl",
     "facts",
-    ...largest.flatMap(([name, size]) => [
+    ...largest.flatMap(([code, size]) => [
       element("dt", "number", formatPercent(size / selection.length)),
-      userText(variable.numbered && name !== "no label" ? `${variable.name} ${name}` : name, "dd"),
+      element("dd", "name", classTitle(variable, code), warningOf(variable, code)),
     ]),
   );
 }
@@ -56,66 +52,6 @@ function recallOf({ count, measures, layouts }) {
   return element("p", "muted", text);
 }
 
-/** @param {Dataset} data @param {Source} source @param {import("./rank.js").Marker[]} markers */
-function markerTable(data, source, markers) {
-  const [areWords, areMeasured] = [source !== data, source.contrast === "standardized_difference"];
-  /** @param {string[]} cells */
-  const numbers = (...cells) => cells.map((cell) => element("span", "number", cell));
-  /** @param {import("./rank.js").Marker} marker */
-  const row = ({ feature, score, inside, outside, shareInside, shareOutside }) => {
-    const show = async () => (areWords ? colorBy(await wordVariable(data, feature)) : colorByFeature(data, feature));
-    const levels = areMeasured
-      ? [inside, outside].map((level) => formatNumber(level))
-      : [shareInside, shareOutside].map((share) => formatPercent(share));
-    return button(
-      "row",
-      show,
-      userText(feature.name),
-      ...numbers(
-        ...levels,
-        score
-          .toFixed(2)
-          .replace(/^-(0\.00)$/, "$1")
-          .replace("-", "−"),
-      ),
-    );
-  };
-  const [scoreName, method] = source.depths
-    ? ["log₂ ratio", "rate ratio, allowing for depth"]
-    : ["diff. / σ", "standardized difference of the means"];
-  const list = element(
-    "div",
-    "list markers",
-    element(
-      "div",
-      "row head",
-      element("span", "name", areWords ? "Word" : "Feature"),
-      ...numbers("inside", "outside", scoreName),
-    ),
-  );
-  const showMore = () => {
-    const shown = list.children.length - 1;
-    list.append(...markers.slice(shown, shown + FEATURES_AT_A_TIME).map(row));
-    more.hidden = list.children.length > markers.length;
-  };
-  const more = button("", showMore, areWords ? "More words" : "More features");
-  showMore();
-  const about = [
-    areMeasured ? "Inside and outside are means." : "Inside and outside are the shares that have it.",
-    source.contrast === "word_ratio"
-      ? "Words that many of these have and few others lead; those that are common elsewhere are left out."
-      : `Ranked by ${method}, which counts in full if most of these support it.`,
-    areWords ? "" : `This page holds ${heldFeatures(data)}.`,
-  ].join(" ");
-  const actions = element(
-    "div",
-    "row",
-    more,
-    button("", () => saveMarkers(markers), "Save markers"),
-  );
-  return [list, actions, element("p", "muted", about)];
-}
-
 /** @param {Dataset} data */
 export function showSelection(data) {
   const [heading, summary, ranking] = [element("h2", "name"), element("div", "stack"), element("div", "stack")];
@@ -124,6 +60,9 @@ export function showSelection(data) {
   const sources = sourceNames(data);
   const menu = element("select", "", ...sources.map((name) => new Option(`The ${name} that set them apart`, name)));
   Object.assign(menu, { hidden: sources.length < 2, ariaLabel: "What to rank" });
+  const against = comparisonMenu(data);
+  const comparing = element("div", "stack", menu, against.row, panelMenu(data), ranking, against.next);
+  comparing.hidden = sources.length === 0;
   fill(
     byId("selection"),
     element(
@@ -135,8 +74,7 @@ export function showSelection(data) {
     ),
     summary,
     namingForm(data),
-    menu,
-    ranking,
+    comparing,
     element("label", "row", fade, "Fade the other samples"),
   );
   watch(["fade"], () => (fade.checked = state.fade));
@@ -148,21 +86,25 @@ export function showSelection(data) {
       row.ariaPressed = String(row.firstChild?.textContent === state.variable?.name);
     }
   });
+  let job = new AbortController();
   const rank = async () => {
-    const [{ selection }, choice] = [state, menu.selectedIndex];
-    if (selection.length === 0 || sources.length === 0) return;
-    if (selection.length === data.count) return fill(ranking, "Leave some samples out, to compare these with.");
-    fill(ranking, `Ranking the ${sources[choice]}…`);
-    const source = await sourceOf(data, sources[choice]);
-    const markers = await rankFeatures(source, selection, data.count);
-    if (selection === state.selection && choice === menu.selectedIndex)
-      fill(ranking, ...markerTable(data, source, markers));
+    job.abort();
+    const [{ signal }, name] = [(job = new AbortController()), sources[menu.selectedIndex]];
+    if (state.selection.length === 0 || !name) return;
+    const { side, codes, others } = currentSides(data);
+    against.show(side);
+    if (others === 0) return fill(ranking, "These leave no samples there to be compared with.");
+    const sizes = `These ${formatCount(state.selection.length)} against ${formatCount(others)}: ${side.name}.`;
+    fill(ranking, `Ranking the ${name}…`);
+    const source = await sourceOf(data, name);
+    const markers = await rankFeatures(source, codes, signal);
+    if (!signal.aborted) fill(ranking, element("p", "name sides", sizes), ...markerTable(data, source, markers));
   };
   menu.addEventListener("change", rank);
+  watch(["selection", "against", "shown", "classes"], rank);
   watch(["selection"], () => {
     byId("selection").hidden = state.selection.length === 0;
     fill(heading, counted(state.selection.length, "sample"));
-    rank();
     bringIntoView(byId("selection"));
   });
 }

@@ -20,9 +20,18 @@ export const state = {
   given: null,
   naming: "classes",
   regions: [],
+  ownLevel: 0,
+  firstLevel: 0,
   levels: 1,
+  beneath: null,
   past: [],
-  isolated: new Set(),
+  future: [],
+  filters: new Map(),
+  span: null,
+  shown: null,
+  split: null,
+  paths: true,
+  against: null,
   selection: [],
   fade: true,
   focus: -1,
@@ -52,13 +61,18 @@ export function update(change) {
 
 /** @param {Variable | null} variable */
 export function colorBy(variable) {
-  update({ variable, isolated: new Set() });
+  update({ variable });
 }
 
-/** Makes a change of the selection or the names that `undo` can take back. @param {Partial<State>} change */
+/** @returns {Step} */
+function currentStep() {
+  const { selection, given, filters, against } = state;
+  return { selection, given, filters, against };
+}
+
+/** Makes a change that `undo` can take back. @param {Partial<State>} change */
 export function updateUndoably(change) {
-  const { selection, given, past } = state;
-  update({ ...change, past: [...past.slice(1 - MOST_UNDOS), { selection, given }] });
+  update({ ...change, past: [...state.past.slice(1 - MOST_UNDOS), currentStep()], future: [] });
 }
 
 /** @param {number[]} selection */
@@ -68,16 +82,16 @@ export function select(selection) {
 }
 
 export function undo() {
-  update({ ...state.past.at(-1), past: state.past.slice(0, -1) });
+  const { past, future } = state;
+  if (past.length > 0) update({ ...past.at(-1), past: past.slice(0, -1), future: [...future, currentStep()] });
+}
+
+export function redo() {
+  const { past, future } = state;
+  if (future.length > 0) update({ ...future.at(-1), past: [...past, currentStep()], future: future.slice(0, -1) });
 }
 
 /** The page's label columns, and the reader's own names. @param {Dataset} data */
 export function allLabels({ labels }) {
   return state.given ? [...labels, state.given] : labels;
-}
-
-/** Whether the legend leaves `sample` in view. @param {number} sample */
-export function isShown(sample) {
-  const { variable, isolated } = state;
-  return isolated.size === 0 || variable?.kind !== "classes" || isolated.has(variable.codes[sample]);
 }

@@ -4,11 +4,15 @@ import { valueOf } from "./data.js";
 import { download } from "./dom.js";
 import { allLabels, state } from "./state.js";
 
-/** A CSV field. Text that a spreadsheet would run as a formula gets an apostrophe. @param {string | number} value */
+/** Whether a spreadsheet would run `text`. Such text is written after an apostrophe, as nembed does. @param {string} text */
+export function isFormula(text) {
+  return /^\s*[=+\-@].|^[\t\r]/s.test(text) && !/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
+}
+
+/** @param {string | number} value */
 function csvField(value) {
   if (typeof value === "number") return String(value);
-  const text =
-    /^\s*[=+\-@].|^[\t\r]/s.test(value) && !/^[+-]?\d*\.?\d+(e[+-]?\d+)?$/i.test(value) ? `'${value}` : value;
+  const text = isFormula(value) ? `'${value}` : value;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

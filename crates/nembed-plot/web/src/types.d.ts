@@ -14,7 +14,17 @@ interface Manifest {
   names?: BlobId;
   /** The input's row numbers, where the page shows a subset of unnamed samples. */
   rows?: BlobId;
-  columns: { name: string; kind: "classes" | "numbers" | "angles" | "texts"; blobs: BlobId[] }[];
+  columns: ColumnEntry[];
+  /** The names of the columns that have a part to play. */
+  roles: Record<"given" | "split" | "time" | "track", string | null>;
+  /** The names of columns that are levels of the same clusters, the coarsest first. */
+  hierarchies: string[][];
+  /** The fitted map beneath placed samples. Its positions follow theirs. */
+  reference?: { count: number; total: number; columns: ColumnEntry[]; novel: BlobId; summary: string };
+  /** Which of several maps to use, and for each score the maps that are best or nearly so. */
+  verdict: { sentence: string; best: [score: string, maps: number[]][] } | null;
+  /** What the features' colors are measured in. */
+  unit: string;
   features?: SourceEntry | null;
   /** The words of the texts, and of the samples' names if those are sentences. */
   words?: SourceEntry | null;
@@ -27,6 +37,14 @@ interface Manifest {
   ring: string[];
   /** What was left out to meet the size limit. */
   notes: string[];
+}
+
+interface ColumnEntry {
+  name: string;
+  kind: "classes" | "numbers" | "levels" | "angles" | "texts";
+  unit: string;
+  about: string;
+  blobs: BlobId[];
 }
 
 /** `nembed::explain::Contrast`. */
@@ -63,6 +81,8 @@ interface ViewEntry {
 /** A map, with one array per axis. */
 interface Layout extends ViewEntry {
   axes: Float32Array[];
+  /** The same, and after the samples any reference. */
+  drawn: Float32Array[];
 }
 
 /** A code past the last class is a missing label. */
@@ -79,6 +99,12 @@ interface Classes {
   unassigned?: number | null;
   /** Each class's color, where these are not the palette's. */
   colors?: string[] | null;
+  /** What the classes mean. */
+  about?: string;
+  /** The engine's name for each cluster, by its top features or words. */
+  descriptions?: Partial<Record<SourceName, string[]>> | null;
+  /** Each cluster's row of the table of clusters, and what speaks against it. */
+  profiles?: ({ facts: [string, string][]; warning: string } | null)[] | null;
 }
 
 /** A text for each sample, such as its document. */
@@ -97,9 +123,12 @@ interface Numbers {
   range?: [number, number];
   /** Whether the ramp is logarithmic. */
   log?: boolean;
-  /** The counts, if the values are their normalized levels. Zeros stay in the background. */
+  /** Whether zeros stay in the background. */
+  hasAbsences?: boolean;
+  /** The counts, if the values are their normalized levels. */
   counts?: Float32Array;
-  /** What the numbers mean. */
+  /** What the numbers are measured in, and what they mean. */
+  unit?: string;
   about?: string;
 }
 
@@ -139,7 +168,43 @@ interface Dataset extends Source {
   measures: Numbers[];
   texts: Texts[];
   neighbors: Uint32Array[];
+  /** The reader's names that the page was made with. */
+  given: Classes | null;
+  /** What tells this map, and those names, from others that the browser keeps names for. */
+  mapKey: string;
+  givenKey: string;
+  split: Classes | null;
+  time: Numbers | null;
+  /** Pairs of samples that follow each other on a track. */
+  links: Uint32Array;
+  hierarchies: Classes[][];
+  reference: Reference | null;
 }
+
+interface Reference {
+  /** Its samples on the page, and in the model. */
+  count: number;
+  total: number;
+  labels: Classes[];
+  /** The placed samples that are novel, and a sentence on how many they are. */
+  novel: Uint32Array;
+  summary: string;
+}
+
+/** The classes of one column that are shown alone, or else that are hidden. A missing label has no name. */
+interface Filter {
+  names: Set<string | undefined>;
+  isolates: boolean;
+}
+
+/** What a selection is compared with. */
+interface Side {
+  name: string;
+  has(sample: number): boolean;
+}
+
+/** What undoing restores. */
+type Step = Pick<State, "selection" | "given" | "filters" | "against">;
 
 /** A group of samples that has a name on the map. */
 interface Region {
@@ -150,6 +215,8 @@ interface Region {
   /** Its class, and the features that set it apart. Either may be empty. */
   name: string;
   description: string;
+  /** Whether it is known to have a place of its own, as a cluster has and a batch need not. */
+  isCompact: boolean;
 }
 
 /** A variable as colors. */
@@ -176,12 +243,26 @@ interface State {
   naming: SourceName | "classes" | "none";
   /** The named regions: the largest, then their parts, and so on. */
   regions: Region[][];
-  /** How many levels of regions the reader has zoomed in far enough to see. */
+  /** The level of `classes`, and the level that is named before any zoom. */
+  ownLevel: number;
+  firstLevel: number;
+  /** How many levels from there on the reader has zoomed in far enough to see. */
   levels: number;
-  /** The earlier selections and names, the latest last. */
-  past: Pick<State, "selection" | "given">[];
-  /** The classes of `variable` that are shown; all of them if it is empty. */
-  isolated: Set<number>;
+  /** The classes by which a reference is colored. */
+  beneath: Classes | null;
+  /** The steps to undo and to redo, the next one last. */
+  past: Step[];
+  future: Step[];
+  filters: Map<Classes | "given", Filter>;
+  /** The first and the last time that are shown, unless all are. */
+  span: [number, number] | null;
+  /** 1 for each sample that the filters and the span leave in view, unless they leave all. */
+  shown: Uint8Array | null;
+  /** The column with a panel for each class. */
+  split: Classes | null;
+  paths: boolean;
+  /** What the reader has chosen to compare selections with. */
+  against: Side | null;
   /** The selected samples, ascending. */
   selection: number[];
   /** Whether the samples outside the selection are faded. */

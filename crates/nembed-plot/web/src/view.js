@@ -1,34 +1,29 @@
 // One map on the page: its points, and the marks over them.
 
-import { colorOf, currentColoring } from "./coloring.js";
-import { counted, element, userText } from "./dom.js";
+import { classTitle } from "./data.js";
+import { counted, element, fill, formatCount } from "./dom.js";
 import { Camera, compareNeighbors } from "./geometry.js";
-import { drawNames, levelsAt } from "./names.js";
+import { levelsAt } from "./layers.js";
+import { drawMarks } from "./marks.js";
+import { layOutNames } from "./names.js";
 import { Pen } from "./pen.js";
 import { PointLayer } from "./points.js";
-import { isShown, state, update, watch } from "./state.js";
+import { state, update, watch } from "./state.js";
+import { packColor, tintPoints } from "./tints.js";
+import { endsOf, linksAmong } from "./tracks.js";
+import { isShown } from "./visibility.js";
 
-/** The keyboard's ring, as a share of the view's shorter side. */
-export const RING = 0.15;
-
-/** `color`, moved by `share` towards the ground, as RGB bytes. @param {string} color */
-function packColor(color, share = 0) {
-  return [0, 1, 2].reduce((bytes, channel) => {
-    const [own, ground] = [color, state.theme.ground].map((hex) =>
-      parseInt(hex.slice(1 + 2 * channel).slice(0, 2), 16),
-    );
-    return bytes | (Math.round(own + share * (ground - own)) << (8 * channel));
-  }, 0);
-}
+/** The names are laid out anew once the map has rested for this many milliseconds. */
+const REST = 100;
 
 /** What a reader must know of a map's axes. @param {Layout} layout */
-export function remarksOn({ remark, dims, far }) {
+function remarksOn({ remark, dims, far }) {
   const outside = far > 0 ? `zoom out for ${counted(far, "far sample")}` : [];
   return [remark ?? [], dims === 1 ? "1-D, so heights are random" : [], outside].flat();
 }
 
 /** A map's two quick scores and the remarks on it. @param {Layout} layout */
-function captionOf(layout) {
+export function captionOf(layout) {
   const short = new Map([
     ["neighbor_recall", "recall"],
     ["distance_correlation", "distance r"],
@@ -42,10 +37,23 @@ function captionOf(layout) {
 export class MapView {
   cloud = element("canvas", "");
   marks = element("canvas", "");
+  title = element("h2", "name");
+  caption = element("div", "name muted");
   /** @type {PointLayer | null} */
   layer = null;
-  /** The lasso in the view plane, and the selection that it made (none while it is being drawn). */
-  outline = { corners: /** @type {Point[]} */ ([]), selection: /** @type {number[] | null} */ (null) };
+  /** The lasso in the view plane, and the selection that it made. @type {{ corners: Point[], selection: number[] }} */
+  outline = { corners: [], selection: [] };
+  /** The lasso that is being drawn, in pixels. @type {Point[]} */
+  stroke = [];
+  /** The views that share the camera and the outline: the panels of one map. @type {MapView[]} */
+  siblings = [];
+  /** The class that a panel shows. @type {{ code: number, size: number } | null} */
+  part = null;
+  /** The samples at which the paths end. @type {Uint32Array} */
+  heads = new Uint32Array();
+  /** @type {import("./names.js").Label[]} */
+  labels = [];
+  resting = 0;
   /** @type {ReturnType<typeof compareNeighbors> | null} */
   neighborhood = null;
   /** The share of the samples that is drawn, and the share to add in a frame. */
@@ -55,20 +63,21 @@ export class MapView {
   /** Whether the keyboard is in use here, and so needs its cross and ring. */
   aiming = false;
 
-  /** @param {Dataset} data @param {number} index @param {HTMLElement} parent */
-  constructor(data, index, parent) {
+  /** @param {Dataset} data @param {number} index @param {HTMLElement} parent @param {MapView} [sibling] */
+  constructor(data, index, parent, sibling) {
     this.data = data;
     this.index = index;
     this.layout = data.layouts[index];
-    this.camera = new Camera(this.layout.axes, this.layout.bounds);
+    /** @type {Camera} */
+    this.camera = sibling?.camera ?? new Camera(this.layout.drawn, this.layout.bounds, data.count);
+    if (sibling) [this.outline, this.siblings] = [sibling.outline, sibling.siblings];
+    this.siblings.push(this);
     this.step = Math.min(1, 100_000 / data.count);
     this.stage = element("div", "stage", this.cloud, this.marks);
     Object.assign(this.stage, { tabIndex: 0, role: "application" });
-    this.stage.ariaLabel = `Map ${this.layout.title}. Arrows move, plus and minus zoom, Enter inspects, S selects.`;
-    const caption = element("div", "name muted", captionOf(this.layout));
-    parent.append(
-      element("figure", "", element("figcaption", "", userText(this.layout.title, "h2"), caption), this.stage),
-    );
+    this.figure = element("figure", "", element("figcaption", "", this.title, this.caption), this.stage);
+    parent.append(this.figure);
+    this.describe();
 
     this.resize(devicePixelRatio);
     this.startGraphics();
@@ -78,11 +87,40 @@ export class MapView {
       this.recolor();
     });
     new ResizeObserver(() => this.resize(devicePixelRatio)).observe(this.stage);
-    watch(["variable", "isolated", "selection", "fade", "theme"], () => this.recolor());
+    watch(["variable", "shown", "selection", "fade", "theme", "beneath", "paths"], () => this.recolor());
+    watch(["selection"], () => this.part && this.describe());
     watch(["focus"], () => {
-      this.neighborhood = state.focus < 0 ? null : compareNeighbors(data, index, state.focus);
+      const isHere = state.focus >= 0 && !this.figure.hidden;
+      this.neighborhood = isHere ? compareNeighbors(data, index, state.focus) : null;
     });
-    watch(["focus", "hover", "regions", "given", "naming"], () => this.drawMarks());
+    watch(["regions", "given", "naming"], () => this.placeNames());
+    watch(["focus", "hover"], () => this.drawMarks());
+  }
+
+  /** Whether `sample` has its color here, and can be picked. @param {number} sample */
+  has = (sample) => isShown(sample) && (!this.part || state.split?.codes[sample] === this.part.code);
+
+  /** Makes the view a panel, or the whole map, or puts it away. @param {boolean} isUsed @param {MapView["part"]} part */
+  showPart(isUsed, part) {
+    if (!part && !this.part && isUsed !== this.figure.hidden) return;
+    [this.figure.hidden, this.part] = [!isUsed, part];
+    this.describe();
+    this.recolor();
+  }
+
+  describe() {
+    const [{ part, layout }, { split, selection }] = [this, state];
+    this.figure.classList.toggle("part", part !== null);
+    if (part && split) {
+      const chosen = selection.filter((sample) => split.codes[sample] === part.code).length;
+      fill(this.title, classTitle(split, part.code));
+      const size = counted(part.size, "sample");
+      fill(this.caption, selection.length > 0 ? `${formatCount(chosen)} of ${size} selected` : size);
+    } else {
+      fill(this.title, layout.title);
+      fill(this.caption, captionOf(layout));
+    }
+    this.stage.ariaLabel = `Map ${this.title.textContent}. Arrows move, plus and minus zoom, Enter inspects, S selects.`;
   }
 
   startGraphics() {
@@ -94,48 +132,62 @@ export class MapView {
   /** @param {number} density Device pixels per CSS pixel. */
   resize(density) {
     const { camera, stage } = this;
+    if (this.figure.hidden) return;
     [camera.width, camera.height] = [Math.max(1, stage.clientWidth), Math.max(1, stage.clientHeight)];
     for (const canvas of [this.cloud, this.marks]) {
       [canvas.width, canvas.height] = [Math.ceil(camera.width * density), Math.ceil(camera.height * density)];
     }
     this.redraw();
+    this.awaitRest();
   }
 
   recolor() {
-    const { colors, indexOf, ordered } = currentColoring(this.data);
-    const strong = colors.map((color, index) => packColor(color) | ((ordered ? 2 + index : 255) << 24));
-    // A feature must stay readable outside the selection, since that is what the selection is compared with.
-    const faded = colors.map((color) => packColor(color, ordered ? 0.65 : 0.78));
-    const faint = packColor(state.theme.faint);
-    const chosen = new Uint8Array(this.data.count).fill(state.fade && state.selection.length > 0 ? 0 : 1);
-    for (const sample of state.selection) chosen[sample] = 1;
-    const bytes = new Uint32Array(this.data.count);
-    // Samples without a color must stand out too when they are all that was asked for.
-    const asked = state.isolated.size > 0 || (state.fade && state.selection.length > 0);
-    const colorless = asked ? packColor(state.theme.muted, 0.4) | (1 << 24) : faint;
-    for (let sample = 0; sample < bytes.length; sample++) {
-      const index = indexOf(sample, this.index);
-      if (!isShown(sample)) bytes[sample] = faint;
-      else if (index < 0) bytes[sample] = chosen[sample] ? colorless : faint;
-      else bytes[sample] = (chosen[sample] ? strong : faded)[index];
-    }
-    const ink = packColor(state.theme.ink, 0.2);
-    this.layer?.setColors(bytes, asked ? [0, 8, 16].map((shift) => ((ink >> shift) & 255) / 255) : null);
+    if (this.figure.hidden) return;
+    const { data, has } = this;
+    const { bytes, standsOut } = tintPoints(data, this.index, has);
+    const links = state.paths ? linksAmong(data.links, has) : new Uint32Array();
+    const ringed = data.reference?.novel.filter((sample) => bytes[sample] >>> 24) ?? new Uint32Array();
+    this.heads = state.span ? endsOf(links) : new Uint32Array();
+    this.layer?.setColors(bytes, { ink: packColor(state.theme.ink, 0.2), standsOut, ringed, links });
     this.redraw();
+    this.awaitRest();
   }
 
   /** A point's radius in CSS pixels. It shrinks with the number of points and grows as the reader zooms in. */
   radius() {
-    const { width, height, zoom } = this.camera;
-    const fitted = Math.min(5, (0.115 * Math.min(width, height)) / this.data.count ** 0.42);
+    const { width, height, zoom, points } = this.camera;
+    const fitted = Math.min(5, (0.115 * Math.min(width, height)) / (points.length / 3) ** 0.42);
     return Math.max(0.5, Math.min(6, fitted * zoom ** 0.6));
+  }
+
+  /** Follows the camera, in every panel. */
+  move() {
+    if (levelsAt(this.camera.zoom) > state.levels) update({ levels: levelsAt(this.camera.zoom) });
+    for (const view of this.siblings.filter(({ figure }) => !figure.hidden)) {
+      view.redraw();
+      view.awaitRest();
+    }
+  }
+
+  /** Names that were laid out at every step would jump about. */
+  awaitRest() {
+    clearTimeout(this.resting);
+    this.marks.ariaBusy = "true";
+    this.resting = setTimeout(() => this.placeNames(), REST);
+  }
+
+  placeNames() {
+    clearTimeout(this.resting);
+    this.labels = this.figure.hidden ? [] : layOutNames(new Pen(this.marks, this.camera.width).context, this);
+    this.marks.textContent = this.labels.map(({ text }) => text).join("; ");
+    this.marks.ariaBusy = "false";
+    this.drawMarks();
   }
 
   /** Starts the picture again. A slow machine fills it in over several frames, and stays responsive meanwhile. */
   redraw() {
     this.drawn = 0;
     this.stage.ariaBusy = "true";
-    if (levelsAt(this.camera.zoom) > state.levels) update({ levels: levelsAt(this.camera.zoom) });
     this.drawMarks();
     if (!this.frame) this.frame = requestAnimationFrame((time) => this.drawMore(time));
   }
@@ -173,7 +225,7 @@ export class MapView {
     const [left, top] = camera.project(sample);
     if (left > 0 && left < camera.width && top > 0 && top < camera.height) return;
     camera.center = camera.toPlane([left, top]);
-    this.redraw();
+    this.move();
   }
 
   /** @param {boolean} aiming */
@@ -182,45 +234,14 @@ export class MapView {
     this.drawMarks();
   }
 
+  /** @param {Point[]} stroke */
+  trace(stroke) {
+    this.stroke = stroke;
+    this.siblings.forEach((view) => view.drawMarks());
+  }
+
   /** @param {boolean} live Whether to draw what follows the pointer and the keyboard. */
   drawMarks(live = true) {
-    const { camera, outline } = this;
-    const pen = new Pen(this.marks, camera.width);
-    if ([null, state.selection].includes(outline.selection) && outline.corners.length > 0) {
-      const corners = outline.corners.map((corner) => camera.fromPlane(corner));
-      pen.line([...corners, corners[0]], state.theme.ink, [5, 4]);
-    }
-    // In a small view the axes would cover points.
-    if (camera.solid && camera.width > 300) {
-      const [right, up] = camera.basis();
-      const [x, y] = [36, camera.height - 34];
-      ["x", "y", "z"].forEach((name, axis) => {
-        pen.line(
-          [
-            [x, y],
-            [x + 19 * right[axis], y - 19 * up[axis]],
-          ],
-          state.theme.muted,
-        );
-        pen.text(name, [x + 27 * right[axis], y - 27 * up[axis]]);
-      });
-    }
-    const names = drawNames(pen.context, camera).join("; ");
-    if (this.marks.textContent !== names) this.marks.textContent = names;
-    const size = Math.max(2.5, this.radius() + 0.7);
-    /** @param {number} sample @param {number} radius */
-    const mark = (sample, radius) => pen.circle(camera.project(sample), radius, colorOf(this.data, sample, this.index));
-    if (this.neighborhood) {
-      const { truth, impostors } = this.neighborhood;
-      truth.forEach((other) => pen.line([camera.project(state.focus), camera.project(other)], state.theme.ink));
-      impostors.forEach((other) => pen.cross(camera.project(other), size - 0.5));
-      truth.forEach((other) => mark(other, size));
-      mark(state.focus, size + 2.5);
-    }
-    if (live && state.hover >= 0) mark(state.hover, size + 1.5);
-    if (live && this.aiming) {
-      pen.cross([camera.width / 2, camera.height / 2], 5);
-      pen.circle([camera.width / 2, camera.height / 2], RING * Math.min(camera.width, camera.height), "transparent");
-    }
+    if (!this.figure.hidden) drawMarks(new Pen(this.marks, this.camera.width), this, live);
   }
 }

@@ -1,53 +1,77 @@
-// Opens pages in headless Chromium, and fails any test whose page logs an error or reaches outside itself.
+// Opens pages in a headless browser, and fails any test whose page logs an error or reaches outside itself.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, watch } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+
+const PATIENCE = 15_000;
 
 export const folder = mkdtempSync(join(tmpdir(), "nembed-page-"));
+export const inFolder = (name) => join(folder, name);
 
-const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium"));
-const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-assert.ok(executablePath, "put chromium on PATH, or set CHROMIUM to a browser's path");
-const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", "--disable-quic"] });
+function findBrowser(program, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, program));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert.ok(path, `put ${program} on PATH, or set ${variable} to the browser's path`);
+  return path;
+}
+
+const downloads = mkdtempSync(inFolder("downloads-"));
+const isFirefox = process.env.NEMBED_BROWSER === "firefox";
+const browser = await (isFirefox
+  ? // This channel drives an unpatched Firefox. Without a display, its WebGL comes from Mesa's EGL.
+    firefox.launch({
+      channel: "moz-firefox",
+      executablePath: findBrowser("firefox-esr", "FIREFOX"),
+      env: { ...process.env, EGL_PLATFORM: "surfaceless", MOZ_WEBGL_FORCE_EGL: "1", MOZ_X11_EGL: "1" },
+      downloadsPath: downloads,
+      firefoxUserPrefs: { "webgl.force-enabled": true },
+    })
+  : chromium.launch({
+      executablePath: findBrowser("chromium", "CHROMIUM"),
+      args: ["--enable-unsafe-swiftshader", "--disable-quic"],
+    }));
 
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
 });
 
-/** Runs a program of the workspace. Building the workspace as a whole reuses what `cargo test` has built. */
+const OPTIONS = { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity };
+// Building the workspace as a whole reuses what `cargo test` has built.
+const BUILD = ["build", "--quiet", "--workspace", "--bins", "--examples", "--message-format=json-render-diagnostics"];
+const built = execFileSync("cargo", BUILD, OPTIONS).trimEnd().split("\n").map(JSON.parse);
+
+/** Runs a program of the workspace in the folder, and returns what it prints. */
 export function run(program, ...args) {
-  const options = { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity };
-  const build = ["build", "--quiet", "--workspace", "--bins", "--examples", "--message-format=json-render-diagnostics"];
-  const messages = execFileSync("cargo", build, options)
-    .trimEnd()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  execFileSync(
-    messages.find(({ executable, target }) => executable && target.name === program).executable,
-    args,
-    options,
-  );
+  const { executable } = built.find(({ executable, target }) => executable && target.name === program);
+  return execFileSync(executable, args, { ...OPTIONS, cwd: folder });
+}
+
+export async function open(page, name) {
+  await page.goto(pathToFileURL(inFolder(`${name}.html`)).href);
+  await settle(page);
 }
 
 export async function withPage(name, options, act) {
   const page = await browser.newPage({ viewport: { width: 1200, height: 760 }, ...options });
-  const address = pathToFileURL(join(folder, `${name}.html`)).href;
   const faults = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("dialog", (dialog) => faults.push("a dialog opened") && dialog.dismiss());
-  page.on("request", (request) => request.url() !== address && faults.push(`requested ${request.url()}`));
+  page.on("request", (request) => {
+    const isOwn = request.isNavigationRequest() && request.url().startsWith(pathToFileURL(folder).href);
+    if (!isOwn && !/^(blob|data):/.test(request.url())) faults.push(`requested ${request.url()}`);
+  });
   try {
-    await page.goto(address);
-    await settle(page);
+    await open(page, name);
     await act(page);
   } finally {
     await page.close();
@@ -75,7 +99,46 @@ export async function drag(page, corners, map = 0) {
   await page.mouse.up();
 }
 
+/** Draws a finger through `corners`. Firefox's driver has no such gesture, so there the mouse passes for a finger. */
+export async function swipe(page, corners) {
+  if (isFirefox) {
+    await page.evaluate(() => Object.defineProperty(PointerEvent.prototype, "pointerType", { get: () => "touch" }));
+    return drag(page, corners);
+  }
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  for (const [index, corner] of corners.entries()) {
+    const [x, y] = await pixelAt(page, corner);
+    await touch(index === 0 ? "touchStart" : "touchMove", { x, y });
+  }
+  await touch("touchEnd");
+}
+
+/** Firefox does not tell its driver of a download, so the file is awaited. It is empty until it is complete. */
+async function saveInFirefox(page, label) {
+  const [watcher, signal] = [watch(downloads), AbortSignal.timeout(PATIENCE)];
+  const complete = () => {
+    const paths = readdirSync(downloads).map((name) => join(downloads, name));
+    return (
+      paths.length === 1 &&
+      !paths[0].endsWith(".part") &&
+      statSync(paths[0], { throwIfNoEntry: false })?.size &&
+      paths[0]
+    );
+  };
+  try {
+    await page.getByText(label).click();
+    while (!complete()) await once(watcher, "change", { signal });
+    const bytes = readFileSync(complete());
+    rmSync(complete());
+    return bytes;
+  } finally {
+    watcher.close();
+  }
+}
+
 export async function save(page, label) {
+  if (isFirefox) return saveInFirefox(page, label);
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText(label).click()]);
   return readFileSync(await download.path());
 }

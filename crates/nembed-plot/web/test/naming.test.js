@@ -2,17 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { litQuarters, pixelAt, ranking, save, settle, withPage } from "./browser.js";
-import { expected, lasso, namesOnMap, TOP_LEFT } from "./pages.js";
+import { litQuarters, pixelAt, ranking, save, withPage } from "./browser.js";
+import { expected } from "./pages.js";
+import { lasso, namesOnMap, TOP_LEFT, zoom } from "./steps.js";
 
 const TOPICS = ["baking", "hockey", "planet", "violin"];
-
-async function zoom(page, at, steps) {
-  await page.mouse.move(...(await pixelAt(page, at)));
-  for (let step = 0; step < Math.abs(steps); step++) await page.mouse.wheel(0, -250 * Math.sign(steps));
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-  await settle(page);
-}
 
 test("classes are named on the map, and zooming in makes room for more", () =>
   withPage("many", { viewport: { width: 900, height: 500 } }, async (page) => {

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { coloredQuarters, drag, litQuarters, pixelAt, ranking, save, withPage } from "./browser.js";
-import { expected, TOP_LEFT } from "./pages.js";
+import { expected } from "./pages.js";
+import { TOP_LEFT } from "./steps.js";
 
 async function assertRanking(page, markers) {
   await ranking(page);

@@ -2,48 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { litQuarters, pixelAt, ranking, save, settle, withPage } from "./browser.js";
-import { expected, lasso, PHONE } from "./pages.js";
+import { litQuarters, pixelAt, ranking, settle, withPage } from "./browser.js";
+import { expected } from "./pages.js";
+import { countPixels, isInSight, lasso, PHONE, savePicture } from "./steps.js";
 
 const isWhole = (node) => node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight + 1;
 
-/** Whether the middle of `node` is on the screen, with nothing over it. */
-function isInSight(node) {
-  const { x, y, width, height } = node.getBoundingClientRect();
-  return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-}
-
-/** Saves the PNG, and returns it with the texts that were written on it and the width of its legend. */
-async function savePicture(page) {
-  await page.evaluate(() => {
-    const { fillText } = CanvasRenderingContext2D.prototype;
-    window.written = [];
-    CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
-      if (!this.canvas.isConnected)
-        window.written.push({ text, room: this.canvas.width - this.getTransform().a * place[0] });
-      fillText.call(this, text, ...place);
-    };
-  });
-  const png = await save(page, "Save PNG");
-  const written = await page.evaluate(() => window.written);
-  return { png, text: written.map(({ text }) => text).join(" "), legendWidth: written.at(-1).room };
-}
-
 /** How many pixels of a picture are dark, within `strip` pixels of its right edge. */
 function darkPixels(page, png, strip = Infinity) {
-  return page.evaluate(
-    async ([base64, strip]) => {
-      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
-      const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-      context.drawImage(image, 0, 0);
-      const width = Math.min(strip, image.width);
-      const { data } = context.getImageData(image.width - width, 0, width, image.height);
-      let dark = 0;
-      for (let at = 0; at < data.length; at += 4) dark += Math.max(data[at], data[at + 1], data[at + 2]) < 110;
-      return dark;
-    },
-    [png.toString("base64"), strip],
-  );
+  return countPixels(page, png, "Math.max(red, green, blue) < 110", strip);
 }
 
 test("long names are whole in the legend, the panels and the saved picture", () =>
@@ -78,7 +45,7 @@ test("a click on a marker moves nothing and keeps the selection in view, and vir
     assert.match(ramp, /to right, rgb\(68, 1, 84\).*rgb\(2\d\d, 2\d\d, \d\d\)\)$/);
   }));
 
-test("a saved picture has no scores, and no lasso through its legend", () =>
+test("a saved picture has its scores, and no lasso through its legend", () =>
   withPage("counts", {}, async (page) => {
     const before = await savePicture(page);
     await lasso(page, [
@@ -88,7 +55,7 @@ test("a saved picture has no scores, and no lasso through its legend", () =>
       [-1.1, 0.1],
     ]);
     const after = await savePicture(page);
-    assert.doesNotMatch(after.text, /recall|distance/);
+    assert.match(after.text, /recall 0.39 · distance r 0.90/);
     assert.equal(
       await darkPixels(page, after.png, after.legendWidth),
       await darkPixels(page, before.png, before.legendWidth),
@@ -139,10 +106,10 @@ test("on a phone, a finger on a map scrolls the comparison page", () =>
     assert.ok(await page.locator("#selection h2").evaluate(isInSight));
   }));
 
-test("a comparison marks the best of each score, with the digits that show it", () =>
+test("a comparison marks the best of each score and its near ties, with the digits that show it", () =>
   withPage("six", {}, async (page) => {
     const best = await page.locator("#scores .row:has(.best)").allTextContents();
-    assert.deepEqual(best, ["map 0best0.10", "map 1best0.0522"]);
+    assert.deepEqual(best, ["map 0best0.10", "map 1best0.0522", "map 2best0.0518", "map 3best0.0514"]);
     assert.equal(new Set(await page.locator("#scores b").allTextContents()).size, 12);
     assert.match(
       await page.locator("#scores").textContent(),

@@ -2,9 +2,12 @@
 
 use nembed::study::{Comparison, Contender};
 use nembed_front::agreement::{ACCURACY, R2};
-use nembed_front::compare::Named;
+use nembed_front::compare::{self, Named};
+use nembed_front::page::defined;
 use nembed_io::Column;
+use nembed_plot::Verdict;
 
+use super::figures;
 use crate::{table, wording};
 
 /// The scores of the text, in its order.
@@ -60,7 +63,14 @@ pub fn text(comparison: &Comparison, results: &[Named]) -> String {
             .for_each(|(row, cell)| row.push(cell));
     }
     let mut text = table::aligned(&rows, 3);
-    text += "\nHigher is better, except for false gaps.\n";
+    text += "\n";
+    let maps =
+        Vec::from_iter(contenders.iter().map(compare::title).zip(results.iter().cloned().map(defined)));
+    // The page has the maps in this order, which decides an exact tie.
+    let maps =
+        Vec::from_iter(figures::in_grid(comparison, &maps).map(|(title, scores)| (&title[..], &scores[..])));
+    text.extend(Verdict::of(&maps).map(|verdict| verdict.sentence + "\n"));
+    text += "Higher is better, except for false gaps.\n";
     text += &format!("Space of the distance correlation and the recall: {}.\n", comparison.space);
     if let Some(largest) = contenders[0].reproducibility.last() {
         let (size, draws) = (largest.size, largest.draws.len());

@@ -1,7 +1,5 @@
 //! `nembed transform`.
 
-mod picture;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -9,16 +7,16 @@ use clap::Args;
 use nembed::model::FALSE_ALARMS;
 use nembed::{Model, Observer, Silent};
 use nembed_front::batches::export;
+use nembed_front::figures::Overlay;
 use nembed_front::{Input, Placed, Placing, Reference, Wishes, batches, labels};
 use nembed_io::{Column, Dataset, MapWriter};
 
 use crate::maps;
-use crate::options::{Batching, Destination, Exporting, Reading, Timing, Writing};
+use crate::options::{BasicFigures, Batching, Destination, Exporting, Reading, Timing, Writing};
 use crate::outputs::{Paths, Writer, is_broken_pipe};
 use crate::report::Report;
 use crate::training::Training;
 use crate::wording::{self, Names};
-use picture::Overlay;
 
 /// The samples of a chunk are the evidence that some of them are novel, so it holds thousands even of wide ones.
 const CHUNK_SAMPLES: usize = 1 << 16;
@@ -55,6 +53,8 @@ pub struct Transform {
     /// With --update, save the model of the old and the new samples
     #[arg(long, value_name = "FILE", requires = "update", help_heading = "Output")]
     save_model: Option<PathBuf>,
+    #[command(flatten)]
+    figures: BasicFigures,
 }
 
 impl Transform {
@@ -69,6 +69,7 @@ impl Transform {
             .concat(),
         );
         let (destination, pictures) = self.writing.check(&mut paths, &self.inputs)?;
+        let drawing = self.figures.check(&mut paths, pictures)?;
         self.save_model.iter().try_for_each(|path| paths.file(path))?;
         report.busy("read");
         let reference = Reference::from(load(&self.model).with_context(|| self.model.display().to_string())?);
@@ -86,9 +87,10 @@ impl Transform {
             Destination::StandardOutput => Some(MapWriter::create(None, &key, paths.access())?),
             Destination::Nowhere => None,
         };
-        let mut overlay = (!pictures.is_empty()).then(|| Overlay::new(model));
+        let mut overlay = (!drawing.is_empty()).then(|| Overlay::new(model, drawing.wishes.clone()));
         let mut writer = Writer::new(report).limited_to(paths.access());
         let updated = self.place(&reference, report, |placement, chunk, input| {
+            overlay.iter_mut().try_for_each(|overlay| overlay.push(placement, chunk, report))?;
             let findings = placement.columns(model);
             if let Some(path) = &self.exporting.corrected {
                 let points = (&batches::new_points(model, input, &Silent)?, model.feature_names());
@@ -96,7 +98,6 @@ impl Transform {
                     |_: &Path| Ok(export::write(path, points, chunk, (&key, &placement.map, &findings))?);
                 writer.file(path, |path| write(path).map(|notes| report.notes(&notes)));
             }
-            overlay.iter_mut().for_each(|overlay| overlay.push(&placement.map, chunk, &findings));
             let Some(writer) = &mut output else { return Ok(()) };
             match report.aside(|| writer.write(&placement.map, chunk, &findings)).map_err(Into::into) {
                 Err(error) if is_broken_pipe(&error) && overlay.is_some() => output = None,
@@ -116,8 +117,8 @@ impl Transform {
             writer.model(path, || Ok(model));
         }
         if let Some(overlay) = overlay {
-            for picture in pictures {
-                writer.bytes(picture.path, || overlay.render(picture.format, maps::title(&self.inputs)));
+            for picture in drawing.pictures {
+                writer.bytes(picture.path, || Ok(overlay.render(picture.format, maps::title(&self.inputs))?));
             }
         }
         writer.finish().map(|()| report.time())
