@@ -238,3 +238,14 @@ def test_the_manuals_three_folders(command, tmp_path):
         kind = np.flatnonzero(table.cluster == cluster)[0] % 4
         assert {GENES.index(gene) % 5 for gene in rows.feature} == {kind}
     assert (tmp_path / "genes.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_page_of_a_model_has_the_rows_of_its_clusters(counts):
+    model = nembed.PSNE().fit(counts)
+    clusters = model.cluster()
+
+    def has_rows(labels):
+        return b"without a fifth of the data" in nembed.plot(model, labels).render("html")
+
+    assert has_rows(clusters)
+    assert not has_rows(clusters[::-1])

@@ -1,4 +1,4 @@
-// The same jobs in Firefox.
+// The same jobs in Firefox. Playwright's version is pinned, since later ones use commands that Firefox 153 lacks.
 
 process.env.NEMBED_BROWSER = "firefox";
-await import("./jobs.test.js");
+if (!process.env.NEMBED_SKIP_FIREFOX) await import("./jobs.test.js");

@@ -126,7 +126,7 @@ test("among 150 classes one is filtered, isolated and selected by keyboard, and 
     await page.getByLabel("Filter 150 classes").focus();
     await press("Tab", "ArrowDown", "Enter", "Tab");
     assert.equal(await page.evaluate(() => document.activeElement.textContent), "Select these");
-    await page.getByText("Show all").click();
+    await page.getByRole("button", { name: "Show all" }).click();
     await page.getByLabel("Filter 150 classes").fill("type 7");
     assert.equal(await page.locator("#legend .classes button").count(), 11);
     // The second color of the palette is a pale orange, so only an outline is dark.
