@@ -140,7 +140,7 @@ def recurrence(method: Any, values: Any, seed: int) -> Any:
     rng, count = np.random.default_rng(seed), values.shape[0]
     rows = [np.sort(rng.permutation(count)[: count * 4 // 5]) for _ in range(2)]
     models = [method(random_state=seed + fit).fit(values[own]) for fit, own in enumerate(rows)]
-    shared, indices = np.intersect1d(*rows, return_indices=True)[1:], []
+    shared, indices = np.intersect1d(rows[0], rows[1], return_indices=True)[1:], []
     for level in LEVELS:
         first, second = (model.cluster(level=level)[own] for model, own in zip(models, shared, strict=True))
         both = np.zeros((len(models[0].clusters_.sizes), second.max() + 1))
@@ -164,8 +164,8 @@ def stability(options: argparse.Namespace) -> None:
 def cells(options: argparse.Namespace) -> None:
     counts = inputs.cells(options.cells)[0]
     for model in (nembed.PSNE(), nembed.UMAP(preprocess="auto")):
-        jobs = {"fit": partial(model.fit, counts), "levels": model.cluster}
-        jobs["table"] = lambda model=model: model.clusters_.table(as_frame=False)
+        jobs: dict[str, Callable[[], Any]] = {"fit": partial(model.fit, counts), "levels": model.cluster}
+        jobs["table"] = partial(lambda fitted: fitted.clusters_.table(as_frame=False), model)
         times = (f"{name} {seconds(timed(job)[1])}" for name, job in jobs.items())
         print(f"{options.cells} cells, {type(model).__name__}:", ", ".join(times), flush=True)
 

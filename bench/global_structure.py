@@ -38,7 +38,7 @@ def psne(options: argparse.Namespace) -> None:
         values, labels = inputs.real(name)
         values, labels = values[values.getnnz(axis=1) > 0], labels[values.getnnz(axis=1) > 0]
         centers = center_distances(counts.components(values, 0), labels)
-        models = [nembed.PSNE(random_state=options.seed, **own) for own in ({"global_strength": 0}, {})]
+        models = [nembed.PSNE(random_state=options.seed, global_strength=own) for own in (0, USUAL)]
         rows.append([scored(values, model.fit_transform(values), labels, centers) for model in models])
         print(f"| {name} |", *(f"{off:.3f} → {on:.3f} |" for off, on in np.transpose(rows[-1])), flush=True)
     print("| Mean |", *(f"{off:.3f} → {on:.3f} |" for off, on in np.mean(rows, axis=0).T))
@@ -60,7 +60,7 @@ def fashion(options: argparse.Namespace) -> None:
 def marrow(options: argparse.Namespace) -> None:
     print("samusik_marrow, as means over five seeds: distance correlation, reproducibility, recall")
     values = np.load(inputs.source("samusik_marrow", "X.npz"))["X"]
-    arms = {
+    arms: dict[Any, list[dict[str, Any]]] = {
         nembed.TSNE: [{"init": "random"}, {"init": "pca"}, {"init": "pca", "global_strength": USUAL}],
         nembed.UMAP: [{"init": "random"}, {"init": "spectral"}, {}, {"global_strength": USUAL}],
     }

@@ -125,7 +125,7 @@ def left_out(method: str, name: str, values: Any, labels: Any) -> Iterator[list[
         ]
 
 
-def all_known(method: str, name: str, values: Any, labels: Any) -> list[float]:
+def all_known(method: str, name: str, values: Any, labels: Any) -> list[Any]:
     """The figures for a model of every class, whose alarms are all false."""
     half, rng = len(labels) // 2, np.random.default_rng(1)
     model, new, kinds = reference(method, name, values[:half], labels[:half]), values[half:], labels[half:]
@@ -148,7 +148,7 @@ def all_known(method: str, name: str, values: Any, labels: Any) -> list[float]:
     ]
 
 
-def noise(method: str, name: str) -> list[float]:
+def noise(method: str, name: str) -> list[Any]:
     """The false alarms of models of three sizes, in a call and alone, and the share of false groups."""
     rng, figures, groups = np.random.default_rng(0), [], []
     for rows, draws in [(30, 10), (200, 5), (2000, 2)]:

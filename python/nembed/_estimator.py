@@ -44,6 +44,7 @@ class Estimator(Shared, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     _model: _core.Model
     _index: Any
+    _classes: dict[str, list[Any]]
     _training: Training | None = None
     embedding_: Floats
     n_iter_: int

@@ -56,7 +56,8 @@ def with_role(X: Matrix, roles: Roles, role: str, given: Any) -> tuple[Roles, An
     wanted = [given] if isinstance(given, str) else given
     are_names = isinstance(wanted, list | tuple) and all(isinstance(name, str) for name in wanted)
     if are_names and 0 < len(set(wanted)) == len(wanted) and set(wanted) <= set(names(X)):
-        return roles._replace(**{role: wanted}), None
+        change: dict[str, Any] = {role: wanted}
+        return roles._replace(**change), None
     return roles, given
 
 

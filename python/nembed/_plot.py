@@ -73,7 +73,7 @@ def plot(
     split : str or array, optional
         Classes, one panel each, with the other samples in gray.
     time, track : optional
-        As in `fit`. Tracks are drawn as paths, and a page has a slider. By default they are an estimator's own.
+        As in `fit`. Tracks are drawn as paths, and a page has a slider. By default an estimator's own.
     as_classes, as_numbers : str or list of str, optional
         The columns to draw as classes, or as plain numbers, whatever they look like.
     per_row : int, optional
