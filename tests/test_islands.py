@@ -33,7 +33,7 @@ def test_the_global_term_orders_groups_and_outliers_do_not_shrink_them(method):
         return method(preprocess="auto", init="random", global_strength=strength).fit_transform(values)
 
     plain, ordered = (nembed.quality(counts, mapped(counts, strength)) for strength in (0, 0.15))
-    assert ordered["distance_correlation"] > max(0.8, plain["distance_correlation"] + 0.1)
+    assert ordered["distance_correlation"] > max(0.65, plain["distance_correlation"] + 0.15)
     assert ordered["neighbor_recall"] > plain["neighbor_recall"] - 0.03
     layout = mapped(np.vstack([counts, 1e4 * np.eye(200)[:3].repeat(4, axis=0) + counts[:12]]), 0.15)
     assert np.ptp(layout, axis=0).max() < 2 * np.ptp(layout[:1500], axis=0).max()

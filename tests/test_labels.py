@@ -163,14 +163,12 @@ def test_a_split_dot_plot_has_a_row_for_each_group_in_each_class(cells):
     ]
 
 
-def test_python_refuses_what_has_no_effect(cells, counts, labels, tmp_path):
+def test_python_refuses_what_has_no_effect(cells, counts, labels):
     for call, name in [
         (lambda: nembed.UMAP(dens_lambda=5).fit(counts), "dens_lambda"),
         (lambda: nembed.tl.psne(cells, dens_frac=0.5), "dens_frac"),
         (lambda: nembed.UMAP(target_weight=0.9).fit(counts), "target_weight"),
         (lambda: nembed.TSNE(target_metric="l2").fit(counts, labels), "target_metric"),
-        (lambda: nembed.plot("X_umap", X=cells, split="site", path=tmp_path / "a.html"), "split"),
-        (lambda: nembed.plot("X_umap", X=cells, split="site").render("html"), "split"),
         (lambda: nembed.plot("X_umap", X=cells, xlim=(0, 9), interactive=True), "xlim"),
         (lambda: nembed.plot("X_umap", "kind", X=cells, limits=(0, 1)), "limits"),
     ]:

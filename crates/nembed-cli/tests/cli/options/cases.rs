@@ -53,6 +53,7 @@ pub const CASES: &[(&str, &str, &str)] = &[
     ("transform --header", "yes", "model>bare t.csv>headed.csv"),
     ("psne --epsilon", "2", ""),
     ("transform --save-model", "out/model", "--update"),
+    ("transform --dpi", "40", "--plot out/a.png --size 6"),
     ("transform --any-values", "", "t.csv>logged.csv"),
     ("transform --time", "rows", "model>smoothed --any-values"),
     ("transform --track", "site", "model>smoothed --any-values"),

@@ -230,7 +230,7 @@ fn an_option_that_another_undoes_is_refused() {
         ("tsne t.csv --metric precomputed --search approximate", "--search has no effect"),
         ("umap t.csv --a 1 --b 1 --min-dist 0.3", "--min-dist has no effect"),
         ("umap t.csv --supervise kind --target-n-neighbors 4", "--target-n-neighbors has no effect"),
-        ("umap t.csv --plot out/a.html --split site", "--split has no effect on the interactive page"),
+        ("umap t.csv --plot out/a.html --size 6", "--size has no effect on the interactive page"),
         ("umap t.csv --dot-plot out/a.svg --group-by site --split site", "--split has no effect"),
         ("umap t.csv -o out/a.npy --with-features yes", "--with-features has no effect"),
         ("umap t.csv --plot out/a.svg --output-dens", "--output-dens has no effect"),
