@@ -192,7 +192,7 @@ def test_mistakes_name_their_cause(settings, timing, problem, counts):
         PSNE(**settings).fit(counts, **timing)
 
 
-@pytest.mark.parametrize(("name", "least"), [("spikes_head_direction", 0.51), ("spikes_reach_bins", 0.77)])
+@pytest.mark.parametrize(("name", "least"), [("spikes_head_direction", 0.51), ("spikes_reach_bins", 0.8)])
 def test_real_recordings_are_decoded_in_held_out_time(name, least, real):
     real(name)
     counts, labels = bench.inputs.real(name)

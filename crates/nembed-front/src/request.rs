@@ -78,7 +78,8 @@ impl Request {
             && psne.divergence == Metric::Adjusted
             && psne.common.preparation.smoothing.is_some_and(|width| width > 0.0)
         {
-            psne.divergence = Metric::POISSON;
+            // A smoothed count near 0 is no proof of a rate of 0, so it gets the half count of Jeffreys' prior.
+            psne.divergence = Metric::Poisson { epsilon: 0.5 };
         }
         Ok(Plan { method, reason })
     }

@@ -13,6 +13,8 @@ const REACH: f64 = 3.0;
 const WIDTHS: i32 = 11;
 /// So many samples are left out, each in its turn.
 const TRIALS: usize = 2000;
+/// At most so many samples on each side of one can overlap it.
+const MOST_OVERLAPPING: usize = 16;
 
 /// A Gaussian kernel in time.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -136,21 +138,27 @@ fn best_width(counts: &Data, timeline: &Timeline, observer: &dyn Observer) -> Re
         }
         (residuals.iter().zip(&units).map(|(residual, unit)| residual * residual * unit).sum::<f64>(), noise)
     };
-    let total_error = |width: Option<f64>| -> Result<(f64, f64)> {
+    let total_error = |width: Option<f64>, gap: usize| -> Result<(f64, f64)> {
         let each = trials.iter().par_try_map_init(Vec::new, |residuals, &row| {
             let others = width.into_iter().flat_map(|width| weights(timeline, row, width));
-            let others = Vec::from_iter(others.filter(|other| other.0 != row));
+            let others =
+                Vec::from_iter(others.filter(|other| timeline.lag(row as u32, other.0 as u32) > Some(gap)));
             progress.check().map(|()| error(residuals, row, &others))
         })?;
         Ok(each.into_iter().fold((0.0, 0.0), |sums, own| (sums.0 + own.0, sums.1 + own.1)))
     };
-    let of_mean = total_error(None)?;
-    let (mut best, mut least) = (0.0, of_mean);
-    for width in (0..WIDTHS).map(|power| timeline.step() * 2f64.powf(f64::from(power) / 2.0)) {
-        let found = total_error(Some(width))?;
-        if found.0 < least.0 {
-            (best, least) = (width, found);
-        }
+    let of_mean = total_error(None, 0)?;
+    let best_beyond = |gap: usize| {
+        let mut widths = (0..WIDTHS).map(|power| timeline.step() * 2f64.powf(f64::from(power) / 2.0));
+        widths.try_fold((0.0, of_mean), |best, width| {
+            total_error(Some(width), gap).map(|found| if found.0 < best.1.0 { (width, found) } else { best })
+        })
+    };
+    // Bins that overlap predict each other far better than counting noise allows, so they are left out together.
+    let ((mut best, mut least), mut gap) = (best_beyond(0)?, 0);
+    while best > 0.0 && least.0 < least.1 / 2.0 && gap < MOST_OVERLAPPING {
+        gap += 1;
+        (best, least) = best_beyond(gap)?;
     }
     let [signal, unpredicted] = [of_mean, least].map(|(error, noise)| error - noise);
     Ok(if unpredicted < signal / 2.0 { best } else { 0.0 })
