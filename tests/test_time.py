@@ -211,3 +211,7 @@ def test_a_slow_drift_of_noise_is_no_cluster_but_two_states_are():
     assert clusters(drift, time=order).max() == 0
     found = clusters(drift + 0.5 * states[:, None], time=order)
     assert np.array_equal(found == found[0], states[order] == states[order][0])
+
+
+def test_bins_that_overlap_do_not_vouch_for_a_smoothing_of_noise():
+    assert width(overlapping(800)[0]) == 0

@@ -82,7 +82,8 @@ fn set(mut request: Request, given: &[(String, Value)]) -> Result<(Request, Give
 pub fn values(request: &Request) -> Vec<(&'static str, Value)> {
     let value = |parameter: &Parameter| Some((parameter.name, parameter.value(request)?));
     let acting = TABLE.iter().filter(|parameter| parameter.idle_reason(request, &Given::default()).is_none());
-    acting.filter_map(value).filter(|pair| pair.1 != Value::Auto).collect()
+    let is_named = |name: &str| name != "divergence" || request.names_divergence;
+    acting.filter_map(value).filter(|pair| pair.1 != Value::Auto && is_named(pair.0)).collect()
 }
 
 /// How a front end writes an option.
