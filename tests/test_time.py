@@ -213,5 +213,6 @@ def test_a_slow_drift_of_noise_is_no_cluster_but_two_states_are():
     assert np.array_equal(found == found[0], states[order] == states[order][0])
 
 
-def test_bins_that_overlap_do_not_vouch_for_a_smoothing_of_noise():
-    assert width(overlapping(800)[0]) == 0
+def test_bins_that_overlap_are_smoothed_beyond_the_next_which_predicts_them_best():
+    sums = recording(808, 0.05)[0].cumsum(axis=0)
+    assert width(sums[8:] - sums[:-8]) >= 2
