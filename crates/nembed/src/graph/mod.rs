@@ -16,5 +16,4 @@ pub use self::affinity::Affinity;
 pub(crate) use self::coding::{Coding, MAX_POINTS};
 pub(crate) use self::rows::Rows;
 pub use self::supervision::{Supervision, TargetMetric};
-pub(crate) use self::symmetric::TASK_ROWS;
 pub use self::weighted::Graph;

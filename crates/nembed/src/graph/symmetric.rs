@@ -11,7 +11,7 @@ use crate::simd::vectorized;
 use crate::{Csr, Dense, Neighbors, Progress, Result};
 
 /// Rows per task: enough to repay the taking of a task, and few enough to share a small graph among threads.
-pub(crate) const TASK_ROWS: usize = 256;
+pub(super) const TASK_ROWS: usize = 256;
 
 /// How an edge is held in `N` words, the first of which has its end. Many edges are `N` *planes* of words.
 trait Form<const N: usize>: Copy + Sync {

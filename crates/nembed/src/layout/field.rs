@@ -25,6 +25,8 @@ pub(super) struct Field<'a> {
     /// Steps between two visits of all the edges, if those in between visit a sample.
     full_interval: Option<usize>,
     repeller: Repeller,
+    /// The step that `push` was computed for, unless the points have been renumbered since.
+    pushed: Option<usize>,
     /// The graph's share of all the affinity, which is less than 1 if it leaves out the frozen points' own edges.
     share: f64,
     pub sums: Sums,
@@ -46,6 +48,7 @@ impl<'a> Field<'a> {
             attractor: None,
             full_interval: (samples_edges && points > MOST_UNSAMPLED).then(|| full_interval(graph)),
             repeller,
+            pushed: None,
             share: if state.frozen > 0 { mass.max(1e-30) } else { 1.0 },
             sums: Sums {
                 points: points as f64,
@@ -62,7 +65,7 @@ impl<'a> Field<'a> {
     pub fn renumber(&mut self, state: &mut State) {
         if self.table.is_none() {
             state.renumber();
-            self.attractor = None;
+            (self.attractor, self.pushed) = (None, None);
         }
     }
 
@@ -84,7 +87,8 @@ impl<'a> Field<'a> {
         }
         // The attraction's sum hardly changes from one step to the next.
         let loss = self.loss.linearized_at((!is_warm_up).then_some(self.sums.attraction));
-        let [attraction, repulsion] = self.forces(&*loss, number, visit, state, progress)?;
+        let keeps_push = !is_warm_up && self.may_keep_push(number);
+        let [attraction, repulsion] = self.forces(&*loss, number, (visit, keeps_push), state, progress)?;
         // Each point's own term is subtracted in single precision, which leaves this much noise.
         let repulsion = repulsion.max(1e-7 * self.sums.points);
         self.sums = Sums { attraction: attraction / self.share, repulsion, ..self.sums };
@@ -102,6 +106,14 @@ impl<'a> Field<'a> {
         Ok(total.value.map(|value| (value, self.sums.repulsion)))
     }
 
+    /// Where the attraction is sampled, the repulsion of a heavy-tailed kernel changes so slowly that each serves two steps.
+    /// For three steps, or under a lighter tail, the delay makes the map shake.
+    fn may_keep_push(&self, number: usize) -> bool {
+        let is_slow =
+            self.full_interval.is_some() && !self.repeller.is_exact() && self.loss.map_kernel().tail() <= 1.0;
+        is_slow && number % 2 == 1 && self.pushed == Some(number - 1)
+    }
+
     fn stop_sampling(&mut self) {
         self.full_interval = None;
         self.attractor.iter_mut().for_each(Attractor::stop_sampling);
@@ -112,7 +124,7 @@ impl<'a> Field<'a> {
         &mut self,
         loss: &dyn AnyLoss,
         number: usize,
-        visit: Visit,
+        (visit, keeps_push): (Visit, bool),
         State { positions, order, ranks, .. }: &State,
         progress: &Progress,
     ) -> Result<[f64; 2]> {
@@ -135,11 +147,15 @@ impl<'a> Field<'a> {
                 )?)
             }
         };
+        if keeps_push {
+            return Ok([loss.pull(attractor, visit, positions, &mut self.pull), self.sums.repulsion]);
+        }
         // Side by side, each fills the other's serial moments.
         let (repulsion, attraction) = crate::parallel::join(
             || loss.push(&mut self.repeller, number, positions, &mut self.push, progress),
             || loss.pull(attractor, visit, positions, &mut self.pull),
         );
+        self.pushed = repulsion.is_ok().then_some(number);
         Ok([attraction, repulsion?])
     }
 }

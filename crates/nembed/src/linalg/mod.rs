@@ -20,3 +20,13 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     }
     parts.into_iter().chain(a.iter().zip(b).map(|(a, b)| a * b)).sum()
 }
+
+#[inline]
+pub(crate) fn square_distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// The distance of points whose squares may be too large for single precision.
+pub(crate) fn distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(&a, &b)| f64::from(a - b).powi(2)).sum::<f64>().sqrt() as f32
+}

@@ -49,7 +49,7 @@ impl Model {
         self.require_tables(1.0)?;
         let (map, kernel) = (self.map(), self.method().objective()?.kernel());
         let mut table = Dense::from_fn(map.rows(), map.rows(), |row, col| {
-            let square: f32 = crate::start::square_distance(map.row(row), map.row(col));
+            let square: f32 = crate::linalg::square_distance(map.row(row), map.row(col));
             if row == col { 0.0 } else { kernel.at(square.into()) as f32 }
         });
         let total: f64 = table.values().iter().map(|&kernel| f64::from(kernel)).sum();

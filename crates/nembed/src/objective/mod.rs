@@ -26,3 +26,4 @@ pub use self::penalty::Penalty;
 pub use self::regions::Regions;
 pub(crate) use self::regions::Shares;
 pub use self::student::Student;
+pub(crate) use self::term::Term;

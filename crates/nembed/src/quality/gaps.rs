@@ -54,7 +54,7 @@ pub(super) fn false_gaps(links: &[[u32; 2]], map: &Dense, seed: u64, observer: &
         let radius = around.row(2 * link).1[NEIGHBORS].max(around.row(2 * link + 1).1[NEIGHBORS]);
         let (from, to) = ends.split_at(dims);
         // No place on a shorter link is that far from both its ends.
-        if crate::start::square_distance(from, to) > 4.0 * radius * radius {
+        if crate::linalg::square_distance(from, to) > 4.0 * radius * radius {
             radii.push(radius);
             probes.extend(
                 PROBES.iter().flat_map(|share| from.iter().zip(to).map(move |(a, b)| a + share * (b - a))),

@@ -12,6 +12,8 @@ use crate::{Graph, Map, Metric, Observer, Result, Start};
 
 /// How many times an edge pulls for each set of negative samples, as in umap-learn 0.6.
 const PULLS: f64 = 1.5;
+/// So many epochs of full steps are enough for the clusters to form.
+const FULL_STEP_EPOCHS: usize = 125;
 
 /// UMAP. The settings have umap-learn's meanings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -86,8 +88,10 @@ impl Recipe for Umap {
             self.n_neighbors = points;
         }
         self.curve = Some(self.kernel()?.parameters());
-        // umap-learn takes 500 epochs up to 10,000 points and 200 above. Between the two, this keeps the work constant.
-        self.epochs.get_or_insert((500 * 6000 / points).clamp(200, 500) + self.common.extra_steps());
+        // umap-learn takes 500 epochs up to 10,000 points and 200 above, but with noisier samples. From 6,000 points
+        // on, this keeps the work constant until it reaches the fewest that the clusters need.
+        self.epochs
+            .get_or_insert((500 * 6000 / points).clamp(FULL_STEP_EPOCHS, 500) + self.common.extra_steps());
         Ok(())
     }
 
@@ -131,21 +135,23 @@ impl Recipe for Umap {
     /// Long steps for many epochs let clusters wander from where PCA has them, and gain no local structure. So more
     /// epochs make the steps shorter, down to a quarter.
     fn optimizer_from(&self, start: Start) -> Optimizer {
-        /// So many epochs of full steps are enough for the clusters to form.
-        const FULL_STEP_EPOCHS: f64 = 125.0;
         // The density term comes in the last steps, which are short enough already.
         // PCA that was asked for by name may be of a curve, which short steps tear.
         if start != Start::Pca || self.common.start == Start::Pca || self.common.density.has_effect() {
             return self.optimizer();
         }
         let share =
-            (FULL_STEP_EPOCHS * self.spread / self.epochs.unwrap_or_default() as f64).clamp(0.25, 1.0);
+            (FULL_STEP_EPOCHS as f64 * self.spread / self.epochs.unwrap_or_default() as f64).clamp(0.25, 1.0);
         Self { learning_rate: self.learning_rate * share, ..self.clone() }.optimizer()
     }
 
     fn optimizer(&self) -> Optimizer {
         Optimizer {
-            sampler: Sampler::Negative { rate: self.negative_sample_rate, seed: self.common.seed },
+            // Half as many samples, drawn by nearness, are less noisy than uniform ones. Their weight makes up the number.
+            sampler: Sampler::Negative {
+                rate: self.negative_sample_rate.div_ceil(2),
+                seed: self.common.seed,
+            },
             rule: UpdateRule::Adam(Adam {
                 epochs: self.epochs.unwrap_or_default(),
                 learning_rate: self.learning_rate,

@@ -3,6 +3,7 @@
 use rayon::slice::ParallelSliceMut;
 
 use crate::Map;
+use crate::linalg::distance;
 use crate::linalg::quantile;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
@@ -47,16 +48,6 @@ pub fn middle(map: &Map) -> Vec<f32> {
 /// Each point's distance from `middle`.
 pub fn radii(map: &Map, middle: &[f32]) -> Vec<f32> {
     map.values().chunks(map.cols()).par_map(|point| distance(point, middle))
-}
-
-#[inline]
-pub fn square_distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
-}
-
-/// The distance of points whose squares may be too large for single precision.
-pub fn distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(&a, &b)| f64::from(a - b).powi(2)).sum::<f64>().sqrt() as f32
 }
 
 /// Centers the layout and gives the widest axis of the `near` points a standard deviation of 1.

@@ -73,7 +73,7 @@ fn median_edge(layout: &Map, graph: &Graph) -> f32 {
     const ROWS: usize = 1000;
     let mut edges = Vec::new();
     for row in (0..layout.rows()).step_by(layout.rows().div_ceil(ROWS)) {
-        let length = |other: usize| finish::distance(layout.row(row), layout.row(other));
+        let length = |other: usize| crate::linalg::distance(layout.row(row), layout.row(other));
         edges.extend(graph.weights().entries(row).map(|(other, weight)| (length(other), f64::from(weight))));
     }
     edges.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -1,7 +1,6 @@
 //! Initial layouts. The start decides a map's global structure.
 
 mod components;
-mod diffusion;
 mod finish;
 mod given;
 mod kind;
@@ -9,9 +8,9 @@ mod principal;
 mod spectral;
 
 use self::components::Components;
-pub(crate) use self::finish::{distance, square_distance};
 pub(crate) use self::given::Given;
 pub use self::kind::Start;
+use crate::layout::forces::diffused;
 use crate::linalg::laplacian::Budget;
 use crate::random::Rng;
 use crate::{Graph, Map, Observer, Points, Progress, Result, Stage, memory};
@@ -46,7 +45,7 @@ pub fn layout(
                 let steps = smoothing_steps(rows);
                 if start == Start::Auto && steps > 0 {
                     finish::pull_in(&mut map);
-                    diffusion::diffuse(&mut map, graph.weights(), steps, &progress)?;
+                    map = diffused(&map, graph, steps, &progress)?;
                 }
                 (map, Start::Pca)
             }

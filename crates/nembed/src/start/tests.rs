@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::*;
+use crate::linalg::distance;
 use crate::{Dense, Metric, Silent};
 
 fn start(start: Start, points: &Dense, metric: Metric, dims: usize) -> Map {

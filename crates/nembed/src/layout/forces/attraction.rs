@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use fearless_simd::f64x4;
+
 use super::positions::{TASK_POINTS, Vectors};
 use super::slices::{Block, Slices};
 use crate::graph::{Coding, Rows};
@@ -262,13 +264,8 @@ fn by_axis<'a, S: Simd, const D: usize, const STRIDE: usize>(
         let pair = |lane: usize| {
             f64::from_bits(u64::from(point(lane)[0].to_bits()) | u64::from(point(lane)[1].to_bits()) << 32)
         };
-        let [first, second] = [0, 2].map(
-            #[inline(always)]
-            |lane| {
-                let pairs = [pair(lane), pair(lane + 1), pair(lane + 4), pair(lane + 5)];
-                fearless_simd::f64x4::load_array(simd, pairs).bitcast::<f32x8<S>>()
-            },
-        );
+        let first = f64x4::load_array(simd, [pair(0), pair(1), pair(4), pair(5)]).bitcast::<f32x8<S>>();
+        let second = f64x4::load_array(simd, [pair(2), pair(3), pair(6), pair(7)]).bitcast::<f32x8<S>>();
         (axes[0], axes[1]) = crate::simd::unzipped_halves(first, second);
     } else {
         let two = |lane: usize| {

@@ -17,7 +17,8 @@ pub enum Sampler {
         repulsion: Repulsion,
         /// The Barnes-Hut opening angle.
         angle: f64,
-        /// Whether most steps on a large graph may estimate the attraction from a sample of the edges.
+        /// Whether most steps on a large graph may estimate the attraction from a sample of the edges, and every other
+        /// one may keep the last repulsion.
         samples_edges: bool,
     },
     /// Each point is repelled by random points in proportion to its degree, as in UMAP. Every edge is visited.

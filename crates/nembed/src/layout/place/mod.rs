@@ -14,8 +14,8 @@ pub(crate) use self::tree::Tree;
 use super::forces::{Side, WeightedPoints};
 use super::objective::{AnyLoss, Objective};
 use crate::linalg::dot;
+use crate::linalg::square_distance;
 use crate::objective::Sums;
-use crate::start::square_distance;
 use crate::{Map, Result};
 
 /// How many of the nearest neighbors' positions are tried as the start. Each costs an evaluation, and farther ones pull less.

@@ -1,7 +1,7 @@
 //! The frozen map as a k-d tree, from which a few hundred weighted places stand in for all its points.
 
 use crate::layout::forces::WeightedPoints;
-use crate::start::square_distance;
+use crate::linalg::square_distance;
 use crate::{Map, Progress, Result};
 
 /// Subtrees of more points than this are built in parallel. Smaller ones would not repay the handing over.

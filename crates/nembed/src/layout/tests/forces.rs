@@ -1,4 +1,5 @@
 use super::*;
+use crate::layout::forces::positions::spatial_order;
 use crate::layout::forces::{Attractor, Visit};
 use crate::objective::{CrossEntropy, Curve, Hellinger};
 use crate::random::Rng;
@@ -193,13 +194,15 @@ fn a_far_point_harms_neither_the_mesh_nor_the_rest() {
 #[test]
 fn negative_sampling_approaches_the_sum_over_all_points_weighed_by_degree() {
     let loss = CrossEntropy::new(Curve::new(1.0, 1.0).unwrap(), 1.0).unwrap();
-    let (graph, progress) = (random_graph(24, 0.5), Progress::unwatched());
-    for dims in [2, 3, 5, 11] {
-        let map = clumps(24, dims, 6.0, 1.0);
+    let progress = Progress::unwatched();
+    // The larger maps have several strata, which are compact or not.
+    for (count, dims) in [(24, 2), (24, 3), (24, 5), (24, 11), (330, 2), (330, 5)] {
+        let (graph, map) = (random_graph(count, 0.5), clumps(count, dims, 6.0, 1.0));
+        let map = if dims == 2 { map.gather(&spatial_order(&Vectors::from_map(&map))) } else { map };
         let positions = Vectors::from_map(&map);
         let mut repeller = Repeller::new(Sampler::Negative { rate: 24 * 256, seed: 0 }, &graph, 0);
-        repeller.renumber(&Vec::from_iter(0..24));
-        let (mut forces, mut mean, mut partition) = (positions.zeros_like(), vec![0.0; 24 * dims], 0.0);
+        repeller.renumber(&Vec::from_iter(0..count as u32));
+        let (mut forces, mut mean, mut partition) = (positions.zeros_like(), vec![0.0; count * dims], 0.0);
         for step in 0..200 {
             partition +=
                 repeller.push(Kl(Student::CAUCHY), step, &positions, &mut forces, &progress).unwrap() / 200.0;
@@ -207,13 +210,13 @@ fn negative_sampling_approaches_the_sum_over_all_points_weighed_by_degree() {
             mean.iter_mut().zip(forces.to_map().values()).for_each(|(mean, force)| *mean += force / 200.0);
         }
         let (wide, degrees) = (map.map(f64::from), graph.degrees());
-        let plain = Dense::from_fn(24, dims, |a, col| {
+        let plain = Dense::from_fn(count, dims, |a, col| {
             let from = |b: usize| {
                 let square = 1.0 / kernel(1.0, &wide, a, b) - 1.0;
                 (1.0 / (square * (1.0 + square))).min(2.0 / square.sqrt())
                     * (wide.row(b)[col] - wide.row(a)[col])
             };
-            (0..24).filter(|&b| b != a).map(from).sum::<f64>() * 24.0 * f64::from(degrees[a])
+            (0..count).filter(|&b| b != a).map(from).sum::<f64>() * count as f64 * f64::from(degrees[a])
         });
         assert!(relative_error(&mean, plain.values().iter().copied()) < 0.05, "{dims}");
         assert!(

@@ -3,12 +3,12 @@
 use super::*;
 use crate::graph::Affinity;
 use crate::layout::place::{FreePoint, FrozenLoss, Tree};
+use crate::linalg::square_distance;
 use crate::objective::tests::LargeVis;
 use crate::objective::{CrossEntropy, Curve, Hellinger};
 use crate::quality::label_accuracy;
 use crate::random::Rng;
 use crate::search::{Search, nearest};
-use crate::start::square_distance;
 use crate::{Dense, Metric, Silent};
 
 const CLASSES: usize = 4;

@@ -2,10 +2,10 @@
 //!
 //! Old points do not make way, so a new kind that started among them would stay trapped there in pieces.
 
+use crate::linalg::distance;
 use crate::linalg::quantile;
 use crate::random::Rng;
 use crate::search::{Index, Search};
-use crate::start::distance;
 use crate::{Graph, Map, Neighbors, Observer, Points, Result, Silent, Start};
 
 /// This many old points stand for the map, which is enough to show where it has room.

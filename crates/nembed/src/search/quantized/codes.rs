@@ -1,10 +1,10 @@
 //! Vectors rounded to bytes, and the lower bounds on their distances that those give.
 //!
 //! If rounding moves x by e(x), then |x − y| ≥ |x̂ − ŷ| − e(x) − e(y). Vectors are rounded relative to a point amid
-//! them, with one step size each, so the bound is about 2% short however tight their group is.
+//! them, with one step size each, so the bound is about 3% short however tight their group is.
 
 use super::kernel::products;
-use super::panel::{LARGEST_CODE, Line, PANEL, QUAD, Tile};
+use super::panel::{LARGEST_CODE, LONGEST_HALF, Line, PANEL, QUAD, RUN, Rows, Tile};
 use super::vectors::Vectors;
 use crate::search::dense::kmeans::Scaled;
 use crate::simd::{
@@ -18,6 +18,8 @@ const ROUNDER: f32 = (3 << 22) as f32;
 pub(super) struct Codes<'a> {
     pub ids: &'a [u32],
     lines: Vec<Line>,
+    /// [`Rows::sums`] of each panel.
+    sums: Vec<[[i16; 2]; PANEL]>,
     panels: Vec<Measures>,
 }
 
@@ -30,20 +32,16 @@ struct Measures {
     squares: [f32; PANEL],
     /// e(x), a little high; −∞ in unused places, which puts them out of reach.
     errors: [f32; PANEL],
-    /// What the kernel adds to each of its products.
-    excesses: [i32; PANEL],
 }
 
 impl<'a> Codes<'a> {
     pub fn new(vectors: &Vectors, ids: &'a [u32], origin: &[f32]) -> Self {
         let (panels, depth) = (ids.len().div_ceil(PANEL), vectors.dims().div_ceil(QUAD));
-        let unused = Measures {
-            steps: [0.0; PANEL],
-            squares: [0.0; PANEL],
-            errors: [f32::NEG_INFINITY; PANEL],
-            excesses: [0; PANEL],
-        };
+        let unused =
+            Measures { steps: [0.0; PANEL], squares: [0.0; PANEL], errors: [f32::NEG_INFINITY; PANEL] };
         let (mut lines, mut panels) = (vec![Line([0; PANEL * QUAD]); panels * depth], vec![unused; panels]);
+        let runs = depth.div_ceil(RUN);
+        let mut sums = vec![[[0; 2]; PANEL]; panels.len() * runs];
         let padded = vectors.dims().next_multiple_of(4 * LANES);
         let (mut offsets, mut rounded, mut bytes) = (vec![0.0; padded], vec![0.0; padded], vec![0; padded]);
         vectorized!(simd => for (place, &id) in ids.iter().enumerate() {
@@ -54,11 +52,16 @@ impl<'a> Codes<'a> {
             for ((offset, value), origin) in offsets.iter_mut().zip(values).zip(origin) {
                 *offset = value * factor - origin;
             }
-            let step = (largest_magnitude(&offsets) / f32::from(LARGEST_CODE)).max(f32::MIN_POSITIVE);
-            let (sum, square, error) = round(simd, &offsets, step, &mut rounded);
-            bytes.iter_mut().zip(&rounded).for_each(|(byte, value)| *byte = value.to_bits() as i8);
-
             let (panel, lane) = (place / PANEL, place % PANEL);
+            let (step, mut square, mut error) = (step(simd, &offsets), 0.0, 0.0);
+            let runs = offsets.chunks(RUN * QUAD).zip(rounded.chunks_mut(RUN * QUAD)).zip(&mut sums[panel * runs..]);
+            for ((offsets, rounded), sums) in runs {
+                let (own, squares) = round(simd, offsets, step, rounded);
+                sums[lane] = [own[0] as i16, own[1] as i16];
+                (square, error) = (square + f64::from(squares[0]), error + squares[1]);
+            }
+            let square = square as f32;
+            bytes.iter_mut().zip(&rounded).for_each(|(byte, value)| *byte = value.to_bits() as i8);
             for (line, quad) in lines[panel * depth..][..depth].iter_mut().zip(bytes.as_chunks::<QUAD>().0) {
                 line.0.as_chunks_mut().0[lane] = *quad;
             }
@@ -70,9 +73,8 @@ impl<'a> Codes<'a> {
                 // Its scores are not distances, so nothing bounds them.
                 measures.errors[lane] = 1e30;
             }
-            measures.excesses[lane] = sum as i32 * i32::from(LARGEST_CODE);
         });
-        Self { ids, lines, panels }
+        Self { ids, lines, sums, panels }
     }
 
     pub fn panels(&self) -> usize {
@@ -87,14 +89,16 @@ impl<'a> Codes<'a> {
     /// Writes lower bounds on the distances from one panel to the panels of `other` from `first` on.
     #[inline(never)]
     pub fn bounds(&self, panel: usize, other: &Codes, first: usize, tiles: &mut [Tile<f32>]) {
-        let (own, lines, mut sums) = (&self.panels[panel], self.lines(panel), [[0; PANEL]; PANEL]);
+        let (own, runs, mut sums) =
+            (&self.panels[panel], self.sums.len() / self.panels(), [[0; PANEL]; PANEL]);
+        let rows = Rows { lines: self.lines(panel), sums: &self.sums[panel * runs..][..runs] };
         vectorized!(simd => for (number, (theirs, tile)) in other.panels.iter().zip(tiles).enumerate().skip(first) {
-            products(lines, other.lines(number), &mut sums);
+            products(rows, other.lines(number), &mut sums);
             for half in [0, LANES] {
                 let (steps, squares) = (load(simd, &theirs.steps[half..]) * -2.0, load(simd, &theirs.squares[half..]));
                 let errors = load(simd, &theirs.errors[half..]);
                 for row in 0..PANEL {
-                    let product = i32x8::from_slice(simd, &sums[row][half..][..LANES]) - own.excesses[row];
+                    let product = i32x8::from_slice(simd, &sums[row][half..][..LANES]);
                     let product = product.to_float::<f32x8<_>>() * own.steps[row];
                     let square = product.mul_add(steps, squares + own.squares[row]).max(splat(simd, 0.0));
                     (square.sqrt() - (errors + own.errors[row])).store_slice(&mut tile[row][half..][..LANES]);
@@ -104,20 +108,43 @@ impl<'a> Codes<'a> {
     }
 }
 
-/// Writes [`ROUNDER`] plus each value's code. Returns the codes' sum, and the squared lengths of the codes and of
-/// what they miss, in steps.
+/// The sums of a run's two halves, from those of its lanes.
 #[inline(always)]
-fn round<S: Simd>(simd: S, values: &[f32], step: f32, rounded: &mut [f32]) -> (f32, f32, f32) {
-    let ([mut sum, mut error], mut square) = ([splat(simd, 0.0); 2], i32x8::splat(simd, 0));
-    let per_step = step.recip();
+fn halves<S: Simd>(lanes: f32x8<S>) -> [f32; 2] {
+    let [a, b, c, d, e, f, g, h] = lanes.to_array();
+    [(a + e) + (b + f), (c + g) + (d + h)]
+}
+
+/// The least step at which no code is too large, and no half too long.
+#[inline(always)]
+fn step<S: Simd>(simd: S, values: &[f32]) -> f32 {
+    // Rounding moves each of a half's codes by up to ½, and thus its length by up to this.
+    let rounding = 0.5 * ((RUN * QUAD / 2) as f32).sqrt();
+    let (unit, mut longest) = (largest_magnitude(values).max(f32::MIN_POSITIVE), 0f32);
+    for run in values.chunks(RUN * QUAD) {
+        let mut squares = splat(simd, 0.0);
+        for values in run.chunks_exact(LANES) {
+            let scaled = load(simd, values) * unit.recip();
+            squares = scaled.mul_add(scaled, squares);
+        }
+        longest = halves(squares).into_iter().fold(longest, f32::max);
+    }
+    let share = (longest.sqrt() / (LONGEST_HALF - rounding)).max(f32::from(LARGEST_CODE).recip());
+    (unit * share).max(f32::MIN_POSITIVE)
+}
+
+/// Writes [`ROUNDER`] plus the code of each value of a run. Returns the sum of each half's codes, and the squared lengths
+/// of the codes and of what they miss, in steps.
+#[inline(always)]
+fn round<S: Simd>(simd: S, values: &[f32], step: f32, rounded: &mut [f32]) -> ([f32; 2], [f32; 2]) {
+    let ([mut sum, mut square, mut error], per_step) = ([splat(simd, 0.0); 3], step.recip());
     for (values, rounded) in values.chunks_exact(LANES).zip(rounded.chunks_exact_mut(LANES)) {
         let scaled = load(simd, values) * per_step;
         (scaled + ROUNDER).store_slice(rounded);
         let codes = (scaled + ROUNDER) - ROUNDER;
         sum += codes;
-        square += (codes * codes).to_int::<i32x8<S>>();
+        square = codes.mul_add(codes, square);
         error += (scaled - codes) * (scaled - codes);
     }
-    let square = square.to_array().into_iter().fold(0, i32::wrapping_add);
-    (sum.reduce_sum(), square as f32, error.reduce_sum())
+    (halves(sum), [square.reduce_sum(), error.reduce_sum()])
 }

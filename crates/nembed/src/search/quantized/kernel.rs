@@ -2,15 +2,13 @@
 //!
 //! Every form of the kernel is exact, so all processors agree.
 
-use std::array::from_fn;
-
-use super::panel::{LARGEST_CODE, Line, PANEL, QUAD, Tile};
+use super::panel::{Line, PANEL, QUAD, RUN, Rows, Tile};
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 
-/// Sets `out[i][j]` to Σ xᵢ (yⱼ + [`LARGEST_CODE`]), for the points x of `rows` and y of `cols`.
+/// Sets `out[i][j]` to Σ xᵢ yⱼ, for the points x of `rows` and y of `cols`.
 #[inline]
-pub(super) fn products(rows: &[Line], cols: &[Line], out: &mut Tile<i32>) {
+pub(super) fn products(rows: Rows, cols: &[Line], out: &mut Tile<i32>) {
     #[cfg(target_arch = "x86_64")]
     {
         let level = fearless_simd::Level::new();
@@ -21,22 +19,24 @@ pub(super) fn products(rows: &[Line], cols: &[Line], out: &mut Tile<i32>) {
             return x86::with_avx2(token, rows, cols, out);
         }
     }
-    portable(rows, cols, out);
+    portable(rows.lines, cols, out);
 }
 
-/// Each product fits 16 bits, and so does the sum of two, which lets the compiler use 16-bit lanes.
+/// Widening multiplications of bytes into 16 bits, which NEON has.
 #[inline(never)]
 fn portable(rows: &[Line], cols: &[Line], out: &mut Tile<i32>) {
     *out = [[0; PANEL]; PANEL];
-    for (rows, cols) in rows.iter().zip(cols) {
-        let raised: [[i16; PANEL]; QUAD] = from_fn(|feature| {
-            from_fn(|col| i16::from(cols.0[col * QUAD + feature]) + i16::from(LARGEST_CODE))
-        });
-        for (sums, quad) in out.iter_mut().zip(rows.0.as_chunks::<QUAD>().0) {
-            for (col, sum) in sums.iter_mut().enumerate() {
-                let term = |feature: usize| raised[feature][col].wrapping_mul(quad[feature].into());
-                let pair = |first: usize| i32::from(term(first).wrapping_add(term(first + 1)));
-                *sum = sum.wrapping_add(pair(0)).wrapping_add(pair(2));
+    for (rows, cols) in rows.chunks(RUN).zip(cols.chunks(RUN)) {
+        for (row, out) in out.iter_mut().enumerate() {
+            let mut sums = [0i16; PANEL * QUAD];
+            for (rows, cols) in rows.iter().zip(cols) {
+                let own = [rows.0.as_chunks::<QUAD>().0[row]; PANEL];
+                for ((sum, &x), &y) in sums.iter_mut().zip(own.as_flattened()).zip(&cols.0) {
+                    *sum = sum.wrapping_add(i16::from(x).wrapping_mul(y.into()));
+                }
+            }
+            for (out, sums) in out.iter_mut().zip(sums.as_chunks::<QUAD>().0) {
+                *out += sums.iter().map(|&sum| i32::from(sum)).sum::<i32>();
             }
         }
     }
@@ -44,31 +44,49 @@ fn portable(rows: &[Line], cols: &[Line], out: &mut Tile<i32>) {
 
 #[cfg(test)]
 mod tests {
+    use std::array::from_fn;
+
+    use super::super::panel::LARGEST_CODE;
     use super::*;
     use crate::random::Rng;
 
+    const LINES: usize = RUN + 5;
+
+    fn code(lines: &[Line], point: usize, feature: usize) -> i32 {
+        lines[feature / QUAD].0[point * QUAD + feature % QUAD].into()
+    }
+
     #[test]
-    fn every_form_agrees_with_plain_sums_even_at_the_largest_codes() {
+    fn every_form_agrees_with_plain_sums_even_at_the_largest_codes_and_the_longest_halves() {
         let mut rng = Rng::new(0, 0);
-        for choices in [Vec::from_iter(-LARGEST_CODE..=LARGEST_CODE), vec![-LARGEST_CODE, LARGEST_CODE]] {
-            let mut line = |_| Line(from_fn(|_| choices[rng.below(choices.len())]));
-            let (rows, cols): ([Line; 37], [Line; 37]) = (from_fn(&mut line), from_fn(&mut line));
-            let code = |lines: &[Line], point: usize, feature: usize| {
-                i32::from(lines[feature / QUAD].0[point * QUAD + feature % QUAD])
+        let random: [Line; LINES] = from_fn(|_| Line(from_fn(|_| rng.below(45) as i8 - 22)));
+        let sign = |place: usize| if (place / QUAD).is_multiple_of(2) { 1 } else { -1 };
+        let even: [Line; LINES] = from_fn(|_| Line(from_fn(|place| 22 * sign(place))));
+        let peaked: [Line; LINES] = from_fn(|line| {
+            Line(from_fn(|place| if line % RUN < 2 { LARGEST_CODE * sign(place) } else { 0 }))
+        });
+        for (lines, cols) in
+            [(random, even), (random, random), (even, even), (peaked, peaked), (peaked, random)]
+        {
+            let half = |run: usize, point: usize, half: usize| {
+                let features = (run * RUN * QUAD..LINES * QUAD).take(RUN * QUAD);
+                features.filter(|at| at % QUAD / 2 == half).map(|at| code(&lines, point, at) as i16).sum()
             };
-            let term = |row, col, at| code(&rows, row, at) * (code(&cols, col, at) + i32::from(LARGEST_CODE));
+            let sums = [0, 1].map(|run| from_fn(|point| from_fn(|own| half(run, point, own))));
+            let term = |row, col, at| code(&lines, row, at) * code(&cols, col, at);
             let plain: Tile<i32> =
-                from_fn(|row| from_fn(|col| (0..37 * QUAD).map(|at| term(row, col, at)).sum()));
+                from_fn(|row| from_fn(|col| (0..LINES * QUAD).map(|at| term(row, col, at)).sum()));
             let check = |form: &dyn Fn(&mut Tile<i32>)| {
                 let mut found = [[1; PANEL]; PANEL];
                 form(&mut found);
                 assert_eq!(found, plain);
             };
-            check(&|out| products(&rows, &cols, out));
-            check(&|out| portable(&rows, &cols, out));
+            let rows = Rows { lines: &lines, sums: &sums };
+            check(&|out| products(rows, &cols, out));
+            check(&|out| portable(&lines, &cols, out));
             #[cfg(target_arch = "x86_64")]
             if let Some(token) = fearless_simd::Level::new().as_avx2() {
-                check(&|out| x86::with_avx2(token, &rows, &cols, out));
+                check(&|out| x86::with_avx2(token, rows, &cols, out));
             }
         }
     }
