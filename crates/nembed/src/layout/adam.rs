@@ -7,7 +7,7 @@ use crate::simd::vectorized;
 
 /// β₁ and β₂: how much of the gradient's running mean, and of its square's, a step keeps. A run has only a few hundred
 /// steps, so both memories are far shorter than is usual in training networks.
-const MEAN_MEMORY: f64 = 0.8;
+const MEAN_MEMORY: f64 = 0.5;
 const SQUARE_MEMORY: f64 = 0.9;
 
 /// The settings of a descent by Adam.
