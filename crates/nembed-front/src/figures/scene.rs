@@ -126,7 +126,9 @@ impl<'a> Scene<'a> {
         let plan = input.map(|input| self.space.plan(input, &Silent)).transpose()?;
         let features = input.zip(plan.as_ref()).and_then(|(input, plan)| Features::of(input, &plan.method));
         let maps = Vec::from_iter(self.maps.iter().map(|shown| (shown.view.title.as_str(), &shown.view.map)));
-        wishes.check_maps(&maps, self.labels(), &[], features.as_ref())
+        // An overview can only be checked by working it out, which is left to the drawing once its format is known.
+        let to_come = Vec::from_iter(format.and(wishes.group_by.as_deref()));
+        wishes.check_maps(&maps, self.labels(), &to_come, features.as_ref())
     }
 
     /// The bytes of the picture. One scene may be saved as a figure and as a page, so the page only gives notice of the
