@@ -16,6 +16,8 @@ use crate::simd::{add, sum, vectorized};
 
 /// Points per task, which are many so that a task's sums for all regions are a small part of its work.
 const TASK_POINTS: usize = 4096;
+/// Regions of more points than this are large, which they are from about 20,000 points on.
+const SLOW_POINTS: usize = 50;
 
 pub(super) struct GlobalField {
     /// The order of the points that `shares` is in.
@@ -67,6 +69,15 @@ impl GlobalField {
             distances: vec![0.0; count * count],
             floor,
             gradient: state.positions.zeros_like(),
+        }
+    }
+
+    /// As [`GlobalField::measure`], for the step of this `number`. The centers of large regions move so slowly that each
+    /// gradient serves two steps.
+    pub fn update(&mut self, state: &State, number: usize) {
+        let are_large = self.shares.len() > SLOW_POINTS * self.sizes.len();
+        if !(are_large && number % 2 == 1 && self.order == state.order) {
+            self.measure(state);
         }
     }
 

@@ -51,10 +51,10 @@ impl Penalties {
         Ok(all)
     }
 
-    /// Takes in the positions of a step that has the share `left` of the run still before it, and returns the group
+    /// Takes in the positions of the step of this `number`, which has the share `left` of the run still before it, and returns the group
     /// lasso's value there. The lasso and the density term act only once the map has unfolded.
-    pub fn measure(&mut self, state: &State, is_unfolded: bool, left: f64) -> f64 {
-        self.global.iter_mut().for_each(|global| _ = global.measure(state));
+    pub fn measure(&mut self, state: &State, is_unfolded: bool, (number, left): (usize, f64)) -> f64 {
+        self.global.iter_mut().for_each(|global| global.update(state, number));
         let is_due = |density: &&mut DensityField| is_unfolded && left <= density.settings.fraction;
         if let Some(density) = self.density.as_mut().filter(is_due) {
             density.measure(state);

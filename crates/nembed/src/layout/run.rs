@@ -120,7 +120,7 @@ impl<'a> Run<'a> {
         let (number, is_unfolded) = (self.steps, self.steps >= self.plan.unfolded);
         self.prepare_step();
         let total = self.field.evaluate(number, !is_unfolded, &self.state, &progress)?;
-        let penalty = self.penalties.measure(&self.state, is_unfolded, self.plan.left(number));
+        let penalty = self.penalties.measure(&self.state, is_unfolded, (number, self.plan.left(number)));
         let may_stop = is_unfolded && !self.penalties.has_density();
         if let Some(loss) = total.value {
             let cost = Cost { iteration: number, loss, total: loss + penalty };

@@ -9,7 +9,7 @@ use crate::{Dense, Neighbors, Progress, Result};
 /// edges of each point.
 const REGIONS_PER_ROOT: f64 = 3.0;
 const FEW_REGIONS: usize = 24;
-const MOST_REGIONS: usize = 512;
+const MOST_REGIONS: usize = 400;
 /// A region follows so many neighbors of each point, and no more than it has points.
 const FEWEST_NEIGHBORS: usize = 3;
 const MOST_NEIGHBORS: usize = 15;

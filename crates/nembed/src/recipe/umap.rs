@@ -90,8 +90,9 @@ impl Recipe for Umap {
         self.curve = Some(self.kernel()?.parameters());
         // umap-learn takes 500 epochs up to 10,000 points and 200 above, but with noisier samples. From 6,000 points
         // on, this keeps the work constant until it reaches the fewest that the clusters need.
-        self.epochs
-            .get_or_insert(usize::div_ceil(500 * 6000, points).clamp(FULL_STEP_EPOCHS, 500) + self.common.extra_steps());
+        self.epochs.get_or_insert(
+            usize::div_ceil(500 * 6000, points).clamp(FULL_STEP_EPOCHS, 500) + self.common.extra_steps(),
+        );
         Ok(())
     }
 

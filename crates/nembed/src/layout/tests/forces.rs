@@ -206,9 +206,12 @@ fn negative_sampling_approaches_the_sum_over_all_points_weighed_by_degree() {
         let steps = 8 * count;
         for step in 0..steps {
             partition +=
-                repeller.push(Kl(Student::CAUCHY), step, &positions, &mut forces, &progress).unwrap() / steps as f64;
+                repeller.push(Kl(Student::CAUCHY), step, &positions, &mut forces, &progress).unwrap()
+                    / steps as f64;
             repeller.push(loss, step, &positions, &mut forces, &progress).unwrap();
-            mean.iter_mut().zip(forces.to_map().values()).for_each(|(mean, force)| *mean += force / steps as f32);
+            mean.iter_mut()
+                .zip(forces.to_map().values())
+                .for_each(|(mean, force)| *mean += force / steps as f32);
         }
         let (wide, degrees) = (map.map(f64::from), graph.degrees());
         let plain = Dense::from_fn(count, dims, |a, col| {
