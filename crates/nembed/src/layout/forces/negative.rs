@@ -48,7 +48,7 @@ impl NegativeSampler {
     /// Sets `forces` to an estimate of the repulsion for the step of this `number`, and returns one of Z.
     pub fn push(&self, loss: impl Loss, number: usize, positions: &Vectors, forces: &mut Vectors) -> f64 {
         let seed = hash(self.seed, number as u64);
-        let pool = Pool::new(positions, &mut Rng::new(seed, u64::MAX));
+        let pool = Pool::new(positions, self.samples, &mut Rng::new(seed, u64::MAX));
         let repel = |task: &mut Task, points: &[f32], forces: &mut [f32]| {
             // Arrays of a known length stay in registers.
             vectorized!(simd => match positions.stride {

@@ -13,8 +13,8 @@ use crate::simd::{LANES, add, sum, vectorized};
 const MOST_STRATA: usize = 256;
 /// The fewest points of a stratum, so that drawing the pool costs little beside a step.
 const FEWEST_POINTS: usize = 64;
-/// The fewest blocks of the pool for each stratum, which is about how often a point draws the nearest.
-const FEWEST_BLOCKS: usize = 4;
+/// A stratum has this many blocks of the pool for each draw that it would get if all were alike.
+const BLOCKS_PER_DRAW: usize = 4;
 /// Every stratum can be drawn, even where the squares overflow.
 const LEAST_CHANCE: f32 = 1e-12;
 
@@ -38,11 +38,12 @@ pub(super) struct Draw {
 }
 
 impl Pool {
-    pub fn new(positions: &Vectors, rng: &mut Rng) -> Self {
+    /// For so many `samples` a point.
+    pub fn new(positions: &Vectors, samples: usize, rng: &mut Rng) -> Self {
         let (count, dims) = (positions.len(), positions.dims.max(2));
         let strata = (count / FEWEST_POINTS).clamp(1, MOST_STRATA);
-        // A point meets only its own lane, which in a small map must hold about as many points as there are.
-        let depth = (count.min(MOST_STRATA) / strata).max(FEWEST_BLOCKS).next_power_of_two();
+        // A point meets only its own lane, which must hold enough for the strata that it draws most.
+        let depth = (BLOCKS_PER_DRAW * samples.div_ceil(strata)).next_power_of_two();
         let mut blocks = Dense::zeros(strata * depth, dims);
         for (block, axes) in blocks.values_mut().chunks_mut(dims).enumerate() {
             for lane in 0..LANES {

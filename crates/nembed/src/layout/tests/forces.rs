@@ -203,7 +203,8 @@ fn negative_sampling_approaches_the_sum_over_all_points_weighed_by_degree() {
         let mut repeller = Repeller::new(Sampler::Negative { rate: 24 * 256, seed: 0 }, &graph, 0);
         repeller.renumber(&Vec::from_iter(0..count as u32));
         let (mut forces, mut mean, mut partition) = (positions.zeros_like(), vec![0.0; count * dims], 0.0);
-        let steps = 8 * count;
+        // Every pair is drawn about equally often at each size.
+        let steps = 9 * count;
         for step in 0..steps {
             partition +=
                 repeller.push(Kl(Student::CAUCHY), step, &positions, &mut forces, &progress).unwrap()
@@ -222,7 +223,8 @@ fn negative_sampling_approaches_the_sum_over_all_points_weighed_by_degree() {
             };
             (0..count).filter(|&b| b != a).map(from).sum::<f64>() * count as f64 * f64::from(degrees[a])
         });
-        assert!(relative_error(&mean, plain.values().iter().copied()) < 0.05, "{dims}");
+        let error = relative_error(&mean, plain.values().iter().copied());
+        assert!(error < 0.05, "{count} × {dims}: {error}");
         assert!(
             (partition / repulsion(&map, Student::CAUCHY, Repulsion::Exact).1 - 1.0).abs() < 0.05,
             "{dims}"
