@@ -45,6 +45,10 @@ nav:
       - guides/embeddings.md
       - guides/spikes.md
       - guides/tables.md
+      - guides/genotypes.md
+      - guides/large-data.md
+      - guides/serving.md
+      - guides/r.md
       - guides/migration.md
       - parameters.md
   - How it works:

@@ -98,12 +98,29 @@ def write_table(folder: Path, count: int = 300) -> None:
     table.round(2).to_csv(folder / "birds.csv", index=False)
 
 
+def write_genotypes(folder: Path, people: int = 240, variants: int = 2000) -> None:
+    """PLINK's three files for three populations whose allele frequencies have drifted apart."""
+    rng, population = np.random.default_rng(0), np.arange(people) % 3
+    frequencies = (rng.uniform(0.2, 0.8, variants) + rng.normal(0, 0.1, (3, variants))).clip(0.01, 0.99)
+    # Two bits a person, the first in the lowest. The code 1 would be a missing genotype.
+    codes = np.array([3, 2, 0])[rng.binomial(2, frequencies[population].T)].reshape(variants, -1, 4)
+    (folder / "people.bed").write_bytes(
+        b"\x6c\x1b\x01" + (codes @ 4 ** np.arange(4)).astype(np.uint8).tobytes()
+    )
+    (folder / "people.bim").write_text(
+        "".join(f"1 v{place} 0 {place + 1} A G\n" for place in range(variants))
+    )
+    (folder / "people.fam").write_text(
+        "".join(f"pop{own} p{row} 0 0 0 -9\n" for row, own in enumerate(population))
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    for write in (write_cells, write_cytometry, write_documents, write_spikes, write_table):
+    for write in (write_cells, write_cytometry, write_documents, write_spikes, write_table, write_genotypes):
         write(folder)
 
 

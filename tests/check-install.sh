@@ -2,7 +2,9 @@
 # Installs nembed in each way that the manual offers, into clean places outside the checkout, and makes a map
 # with each.
 #
-#   tests/check-install.sh [checkout] [wheel] [sdist] [git] [cargo]     (default: all five)
+#   tests/check-install.sh [checkout] [wheel] [sdist] [git] [cargo] [r]     (default: all six)
+#
+# The last needs R with the packages that r/DESCRIPTION suggests, remotes and pandoc.
 set -euo pipefail
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
@@ -48,13 +50,25 @@ PYTHON
     check_command venv/bin/nembed
 }
 
+# Runs its arguments, which install the R package, with an empty library, and makes a map.
+check_r() {
+    rm -rf "$R_LIBS" && mkdir "$R_LIBS"
+    "$@"
+    Rscript -e 'stopifnot(summary(nembed::umap(iris))$scores[["label_accuracy"]] > 0.9)'
+}
+
+r_from_checkout() (
+    cd "$repository"
+    R CMD INSTALL --clean r
+)
+
 # Builds a distribution into ./dist with a maturin of its own.
 build() {
     test -d tools || { python3 -m venv tools && tools/bin/pip install --quiet --disable-pip-version-check maturin; }
     (cd "$repository" && "$work/tools/bin/maturin" "$@" --out "$work/dist")
 }
 
-(($#)) || set -- checkout wheel sdist git cargo
+(($#)) || set -- checkout wheel sdist git cargo r
 for way in "$@"; do
     case $way in
     checkout)
@@ -88,6 +102,15 @@ for way in "$@"; do
     cargo)
         cargo install --quiet --locked --git "$url" --rev "$commit" --root cargo nembed-cli
         check_command cargo/bin/nembed
+        ;;
+    r)
+        export R_LIBS=$work/library
+        check_r r_from_checkout
+        R CMD build "$repository/r"
+        check_r R CMD INSTALL nembed_*.tar.gz
+        R CMD check --no-manual nembed_*.tar.gz
+        if grep WARNING nembed.Rcheck/00check.log; then exit 1; fi
+        check_r Rscript -e "remotes::install_git('$url', subdir = 'r', git = 'external', upgrade = 'never')"
         ;;
     *)
         echo "unknown way to install: $way" >&2

@@ -15,7 +15,7 @@ import nembed
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 # These build or install nembed, or run these very tests, so one of the scripts has to run them instead.
-SET_UP = ("cargo ", "pip ", "tests/")
+SET_UP = ("cargo ", "pip ", "R CMD ", "tests/")
 SCRIPTS = [".ci/run", "tests/check-install.sh"]
 
 
@@ -50,18 +50,24 @@ def run_shell(code):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
 def test_the_code_of_a_page_runs(page, inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "demo"))
-    names = {}
+    names, in_r = {}, []
     for language, line, code in blocks(page):
         if language == "sh":
             run_shell(code)
         elif language == "python":
             # The blank lines make a traceback point into the page.
             exec(compile("\n" * line + code, ROOT / page, "exec"), names)
+        elif language == "r":
+            in_r.append(code)
         elif language == "rust":
             doctests = (ROOT / "crates/nembed-plot/src/lib.rs").read_text("utf-8")
             assert f'include_str!("../../../{page}")' in doctests, "cargo test would not run this block"
         else:
-            assert language == "text", f"{page}:{line} must be marked sh, python, rust or text"
+            assert language == "text", f"{page}:{line} must be marked sh, python, r, rust or text"
+    if in_r:
+        if "NEMBED_RSCRIPT" not in os.environ:
+            pytest.skip("the R package is not installed")
+        subprocess.run([os.environ["NEMBED_RSCRIPT"], "-"], input="".join(in_r), text=True, check=True)
     if page == "docs/getting-started.md":
         assert names["scores"]["label_accuracy"] > 0.9
 

@@ -24,5 +24,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         });
         values
     };
-    assert_eq!((new.data.rows(), first_event(&new.data)), (old.data.rows(), first_event(&old.data)));
+    assert_eq!(
+        (new.data.rows(), first_event(&new.data.glance())),
+        (old.data.rows(), first_event(&old.data.glance()))
+    );
 });

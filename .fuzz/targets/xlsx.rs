@@ -5,7 +5,9 @@ const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/rela
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let link = |kind: &str, target: &str| {
-        format!(r#"<Relationships><Relationship Id="r" Type="{OFFICE}/{kind}" Target="{target}"/></Relationships>"#)
+        format!(
+            r#"<Relationships><Relationship Id="r" Type="{OFFICE}/{kind}" Target="{target}"/></Relationships>"#
+        )
     };
     let sheets = r#"<sheets><sheet name="2" sheetId="1" r:id="r"/></sheets>"#;
     let frame = [

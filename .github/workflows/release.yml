@@ -16,6 +16,10 @@ defaults:
 
 env:
   RUSTUP_TOOLCHAIN: stable
+  # The first macOS for Arm. Otherwise the C libraries would be built for the runner's own version.
+  MACOSX_DEPLOYMENT_TARGET: "11.0"
+  # Users then need no Visual C++ runtime.
+  CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
 
 jobs:
   build:
@@ -51,9 +55,6 @@ jobs:
       - name: Build the command
         if: runner.os != 'Linux'
         run: ${{ env.BUILD_COMMAND }}
-        env:
-          # Users then need no Visual C++ runtime.
-          CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
       - name: Pack the command with its licenses
         run: |
           folder=nembed-$TARGET
@@ -61,6 +62,12 @@ jobs:
           cp "target/$TARGET/release/nembed$SUFFIX" README.md LICENSE crates/nembed-cli/licenses/NOTICES.txt "$folder"
           tar -czf "dist/$folder.tar.gz" "$folder"
           "$folder/nembed" demo counts
+        env:
+          SUFFIX: ${{ runner.os == 'Windows' && '.exe' || '' }}
+      - name: Check what the command and the wheel need of the system
+        run: |
+          python -m pip install lief
+          python tests/check_linkage.py "nembed-$TARGET/nembed$SUFFIX" dist/*.whl
         env:
           SUFFIX: ${{ runner.os == 'Windows' && '.exe' || '' }}
       - name: Test the wheel

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _arrays, _core, _settings
+from . import _arrays, _core, _lazy, _settings
 from ._arrays import Matrix, Table
 from ._watch import notice
 
@@ -33,25 +33,24 @@ def table(
     if layer is not None and use_rep is not None:
         raise ValueError("give layer or use_rep, not both")
     if use_rep not in (None, "X"):
-        entry = _loaded(adata.obsm[_settings.choice("use_rep", use_rep, ["X", *adata.obsm])])
+        entry = _lazy.loaded(adata.obsm[_settings.choice("use_rep", use_rep, ["X", *adata.obsm])])
         if n_pcs:
             entry = _by_position(entry)[:, : _settings.integer("n_pcs", n_pcs, 1, entry.shape[1])]
         if features is not None:
             entry = _by_position(entry)[:, _places(getattr(entry, "columns", None), features)]
         return dataclasses.replace(_arrays.table(entry), index=adata.obs_names)
     matrix, var = _stored(adata, layer)
-    matrix, (symbols, ids, variable) = _loaded(matrix), _genes(var)
+    places, (symbols, ids, variable) = None, _genes(var)
     if mask_var is not None:
         marks = var[_settings.choice("mask_var", mask_var, list(var))]
         variable = _genes(marks.to_frame("highly_variable"))[2]
     if features is not None:
         places = _places(var.index, features)
-        matrix = (matrix if hasattr(matrix, "tocsr") else np.asarray(matrix))[:, places]
         symbols = [symbols[place] for place in places]
         ids = ids and [ids[place] for place in places]
         variable = variable and [variable[place] for place in places]
     return dataclasses.replace(
-        _arrays.table(matrix),
+        _arrays.table(matrix, places),
         index=adata.obs_names,
         feature_names=symbols,
         feature_aliases=ids,
@@ -97,7 +96,7 @@ class Cells:
 
     def rows(self, slot: str, key: str | None, rows: list[int]) -> "_core.Values":
         matrix = _stored(self._adata, key)[0] if slot == "layers" else getattr(self._adata, slot)[key]
-        return _arrays.values(_loaded(_by_position(matrix)[np.array(rows, dtype=int)]))
+        return _arrays.values(_lazy.loaded(_by_position(matrix)[np.array(rows, dtype=int)]))
 
     def features(self, layer: str | None) -> tuple[list[str], list[str] | None]:
         return _genes(_stored(self._adata, layer)[1])[:2]
@@ -161,12 +160,6 @@ def _stored(adata: Any, layer: str | None) -> tuple[Matrix, Any]:
     if _settings.choice("layer", layer, choices) in adata.layers:
         return adata.layers[layer], adata.var
     return adata.raw.X, adata.raw.var
-
-
-def _loaded(matrix: Matrix) -> Matrix:
-    """A backed file's sparse matrix stays on disk, and a Dask array is lazy."""
-    loads = (getattr(matrix, load) for load in ("to_memory", "compute") if hasattr(matrix, load))
-    return next(loads, lambda: matrix)()
 
 
 def _by_position(matrix: Matrix) -> Matrix:

@@ -9,8 +9,10 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
+from . import _lazy
+
 if TYPE_CHECKING:
-    from ._core import Frame, Values
+    from ._core import Blocks, Frame, Values
 
 Matrix: TypeAlias = Any
 """Samples × features: whatever NumPy reads as a 2-D array, a sparse matrix, a table or an AnnData."""
@@ -25,7 +27,7 @@ MISSING = 2**32 - 1
 class Table:
     """Checked input."""
 
-    values: "Values | Frame"
+    values: "Values | Frame | Blocks"
     rows: int
     columns: int
     feature_names: list[str] | None
@@ -55,8 +57,12 @@ def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
     return np.require(values, dtype, ["C", "A", "E"])
 
 
-def table(X: Matrix) -> Table:
-    """X as a matrix, in which every column is a feature."""
+def table(X: Matrix, features: Sequence[int] | None = None) -> Table:
+    """X as a matrix, in which every column is a feature, or those at the places `features`."""
+    if _lazy.is_lazy(X):
+        return Table(*_lazy.blocks(X, features, values), None, None)
+    if features is not None:
+        X = (X if hasattr(X, "tocsr") else np.asarray(X))[:, features]
     names, index = None, None
     if hasattr(X, "columns"):
         for name, dtype in zip(X.columns, getattr(X, "dtypes", ()), strict=False):

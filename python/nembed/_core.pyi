@@ -1,6 +1,6 @@
 """The compiled module. It reads its arguments' attributes, and returns tables as JSON."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import Any, Literal, TypeAlias, final
 
@@ -26,6 +26,18 @@ _Table: TypeAlias = object
 _Watcher: TypeAlias = object
 
 VERSION: str
+
+@final
+class Blocks:
+    def __init__(self, reader: object) -> None: ...
+    @staticmethod
+    def by_feature(samples: int, blocks: Iterable[Values]) -> Blocks: ...
+
+@final
+class Space:
+    width: int
+    def __init__(self, stored: bytes) -> None: ...
+    def reduce(self, block: Values, first: int) -> _Floats: ...
 
 @final
 class Frame:

@@ -65,11 +65,11 @@ class Watcher:
             row = "" if self._data.index is None else f"row {self._data.index[sample]}, "
             error.args = (f"{error} ({row}column {self._data.feature_names[feature]})",)
 
-    def progress(self, stage: str, done: int, total: int) -> None:
+    def progress(self, stage: str, done: int, total: int, left: str) -> None:
         if self._redraws:
             share = done / max(total, 1)
             bar = ("#" * round(BAR_WIDTH * share)).ljust(BAR_WIDTH, ".")
-            self._show(f"{self._title}: {stage:<10} [{bar}] {share:4.0%} {self._elapsed()}")
+            self._show(f"{self._title}: {stage:<10} [{bar}] {share:4.0%} {self._elapsed()}  {left}".rstrip())
         elif self._verbose:
             self._show(f"{self._title}: {stage}")
 

@@ -1,6 +1,8 @@
-"""Maps of data beyond one machine's memory: fit on a sample, and place the rest block by block.
+"""Maps of Dask arrays: fit on all rows, or fit on a sample and place the rest block by block.
 
-    model = nembed.dask.fit(nembed.UMAP(), X, n_samples=200_000)
+    model = nembed.dask.fit(nembed.PSNE(), X)
+
+    model = nembed.dask.fit(nembed.UMAP(), X, n_samples=1_000_000)
     Y = nembed.dask.transform(model, X).compute()
 
 X is a Dask array of samples × features, with NumPy or SciPy sparse blocks. This needs `nembed[dask]`.
@@ -10,10 +12,9 @@ import copy
 from typing import Any, TypeVar
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.utils.validation import check_is_fitted
 
-from . import _settings
+from . import _lazy, _settings
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
 
@@ -30,27 +31,35 @@ __all__ = ["fit", "novelty", "transform"]
 Fitted = TypeVar("Fitted", bound=Estimator)
 
 
-def fit(estimator: Fitted, X: "da.Array", n_samples: int = 100_000) -> Fitted:
-    """Fits `estimator`, in this process, on `n_samples` rows of X that its `random_state` draws.
+def fit(estimator: Fitted, X: "da.Array", n_samples: int | None = None, **columns: Any) -> Fitted:
+    """Fits `estimator` on all rows of X, or on `n_samples` rows that its `random_state` draws.
 
-    Only those rows come to this process. `estimator.sample_indices_` lists them, in order.
+    This process learns the space from a sample. The workers of the current `distributed.Client` then
+    reduce their blocks to points, and only those come here. That holds for p-SNE of cells, and with `pca`.
+    Otherwise the points are the rows themselves. The map is that of `estimator.fit` in memory.
+
+    `columns` are the arguments of `estimator.fit` with a value for each row, such as `batch`.
+    `estimator.sample_indices_` lists the rows that were fitted, in order.
     """
-    if getattr(estimator, "metric", None) == "precomputed":
-        raise ValueError("a sample of rows cannot be taken from precomputed distances; give the data")
     X = _by_rows(X)
     if np.isnan(X.shape[0]):
         X = X.copy().compute_chunk_sizes()
-    count = min(_settings.integer("n_samples", n_samples, 2), X.shape[0])
-    generator = np.random.default_rng(_settings.seed(estimator.random_state))
-    rows = np.sort(generator.choice(X.shape[0], count, replace=False, shuffle=False))
-    starts = np.cumsum([0, *X.chunks[0][:-1]])
-    blocks = zip(
-        X.to_delayed().ravel(), np.split(rows, np.searchsorted(rows, starts[1:])), starts, strict=True
-    )
-    parts = dask.compute(
-        *(dask.delayed(_take)(block, own - start) for block, own, start in blocks if own.size)
-    )
-    estimator.fit(sp.vstack(parts, format="csr") if sp.issparse(parts[0]) else np.concatenate(parts))
+    rows = np.arange(X.shape[0])
+    if n_samples is not None and _settings.integer("n_samples", n_samples, 2) < X.shape[0]:
+        if getattr(estimator, "metric", None) == "precomputed":
+            raise ValueError("a sample of rows cannot be taken from precomputed distances; give the data")
+        generator = np.random.default_rng(_settings.seed(estimator.random_state))
+        rows = np.sort(generator.choice(X.shape[0], n_samples, replace=False, shuffle=False))
+        parts = np.split(rows, np.searchsorted(rows, np.cumsum(X.chunks[0])[:-1]))
+        places = [own - start for own, start in zip(parts, np.cumsum([0, *X.chunks[0][:-1]]), strict=True)]
+        blocks = (
+            da.from_delayed(dask.delayed(_take)(block, own), (own.size, X.shape[1]), meta=X._meta)
+            for block, own in zip(X.to_delayed().ravel(), places, strict=True)
+            if own.size
+        )
+        X = da.concatenate(list(blocks))
+        columns = {name: _sampled(column, rows) for name, column in columns.items()}
+    estimator.fit(X, **columns)
     estimator.sample_indices_ = rows
     return estimator
 
@@ -80,7 +89,15 @@ def _by_rows(X: "da.Array") -> "da.Array":
         raise TypeError(f"X must be a Dask array, not {type(X).__name__}")
     if X.ndim != 2:
         raise ValueError(f"X must be samples × features, not {X.ndim}-D")
-    return X if X.numblocks[1] == 1 else X.rechunk({1: -1})
+    return _lazy.by_rows(X)
+
+
+def _sampled(column: Any, rows: Any) -> Any:
+    if isinstance(column, dict):
+        return {name: _sampled(own, rows) for name, own in column.items()}
+    if column is None or isinstance(column, str):
+        return column
+    return column.iloc[rows] if hasattr(column, "iloc") else np.asarray(column)[rows]
 
 
 def _shared(estimator: Estimator, n_jobs: int | None) -> Any:

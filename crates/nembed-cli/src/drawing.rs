@@ -34,8 +34,17 @@ impl Drawing {
     }
 
     /// The features of `input`, if a figure shows any.
-    pub fn features<'a>(&self, labels: Columns, input: &'a Input, method: &Method) -> Option<Features<'a>> {
-        (self.has_overview() || self.wishes.need_features(labels)).then(|| Features::of(input, method))?
+    pub fn features<'a>(
+        &self,
+        labels: Columns,
+        input: &'a Input,
+        method: &Method,
+    ) -> nembed::Result<Option<Features<'a>>> {
+        if self.has_overview() || self.wishes.need_features(labels) {
+            Features::of(input, method)
+        } else {
+            Ok(None)
+        }
     }
 
     /// Makes names for "cluster" those of a fit's own `clusters`, whatever their column is called.

@@ -19,7 +19,7 @@ pub fn coordinates(file: &Dataset, path: &Path) -> Result<Map> {
             "{path}: with {cols} columns this is data, not a map; `nembed tsne` and the others make a map of it"
         );
     }
-    let map = match file.data.to_matrix() {
+    let map = match file.data.whole()?.to_matrix() {
         Matrix::Dense(dense) => dense.into_owned(),
         Matrix::Sparse(sparse) => sparse.to_dense(),
     };

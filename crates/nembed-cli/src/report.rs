@@ -2,19 +2,24 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use nembed::space::Preparation;
 use nembed::{Observer, Stage};
+use nembed_front::pace::Pace;
 use nembed_front::{Input, Plan, Request, words};
+use nembed_io::{Progress, ReadOptions};
 
 use crate::wording::Invocation;
 
 /// Plain progress lines come after this long, and then whenever the time has doubled.
 const FIRST_PLAIN_LINE: Duration = Duration::from_secs(4);
-const BAR: &str = "{prefix:10.bold} {bar:32.cyan/dim} {percent:>3}%  {elapsed}";
+const TICK: Duration = Duration::from_millis(100);
+const BAR: &str = "{prefix:10.bold} {bar:32.cyan/dim} {percent:>3}%  {elapsed}  {msg}";
 const SPINNER: &str = "{prefix:10.bold} {spinner:.cyan} {msg} {elapsed}";
 
 /// Tells the user about one run.
@@ -30,13 +35,15 @@ struct Shown {
     /// The task's name, and its units of work if they are known.
     task: (&'static str, Option<u64>),
     next_plain_line: Duration,
+    pace: Pace,
 }
 
 impl<'a> Report<'a> {
     pub fn new(is_quiet: bool, invocation: &'a Invocation) -> Self {
         let target = if is_quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
         let bar = ProgressBar::with_draw_target(None, target).with_finish(ProgressFinish::AndClear);
-        let shown = Mutex::new(Shown { task: ("", None), next_plain_line: FIRST_PLAIN_LINE });
+        let shown =
+            Mutex::new(Shown { task: ("", None), next_plain_line: FIRST_PLAIN_LINE, pace: Pace::default() });
         Self { invocation, is_quiet, began: Instant::now(), bar, shown }
     }
 
@@ -70,6 +77,29 @@ impl<'a> Report<'a> {
         self.show(task, None, 0);
     }
 
+    /// Runs `read` with these `options`, and shows how far it has come.
+    pub fn reading<T>(&self, options: &ReadOptions, read: impl FnOnce(&ReadOptions) -> T) -> T {
+        const STEPS: u64 = 1000;
+        let (done, (alive, ended)) = (Arc::new(AtomicU64::new(0)), mpsc::channel::<()>());
+        let told = Arc::clone(&done);
+        let progress =
+            Progress::new(move |share| told.store((share * STEPS as f64) as u64, Ordering::Relaxed));
+        self.busy("read");
+        std::thread::scope(|scope| {
+            // Without the thread there is merely no bar.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    // Of a pipe, the share is not known.
+                    if let done @ 1..STEPS = done.load(Ordering::Relaxed) {
+                        self.show("read", Some(STEPS), done);
+                    }
+                }
+            });
+            let _alive = alive;
+            read(&ReadOptions { progress, ..options.clone() })
+        })
+    }
+
     /// Shows how many samples a task of unknown length has dealt with.
     pub fn count(&self, task: &'static str, samples: usize) {
         self.show(task, None, samples as u64);
@@ -92,6 +122,7 @@ impl<'a> Report<'a> {
     fn show(&self, name: &'static str, total: Option<u64>, done: u64) {
         // A worker never waits for the display.
         let Some(mut shown) = self.shown.try_lock().ok().filter(|_| !self.is_quiet) else { return };
+        let left = total.map(|total| shown.pace.left(name, done, total)).unwrap_or_default();
         let amount = || match total {
             Some(total) => format!("{}%", done.saturating_mul(100) / total.max(1)),
             None if done > 0 => format!("{done} samples"),
@@ -101,7 +132,8 @@ impl<'a> Report<'a> {
             let elapsed = self.elapsed();
             if done > 0 && elapsed >= shown.next_plain_line {
                 shown.next_plain_line = 2 * elapsed;
-                self.line("progress", format_args!("{name} {} after {}", amount(), seconds(elapsed)));
+                let left = if left.is_empty() { left } else { format!(", {left}") };
+                self.line("progress", format_args!("{name} {} after {}{left}", amount(), seconds(elapsed)));
             }
             return;
         }
@@ -110,11 +142,12 @@ impl<'a> Report<'a> {
             self.bar.set_style(style.expect("the templates are valid").progress_chars("━╸─"));
             self.bar.set_prefix(name);
             self.bar.set_length(total.unwrap_or(u64::MAX));
-            self.bar.enable_steady_tick(Duration::from_millis(100));
+            self.bar.enable_steady_tick(TICK);
         }
-        match total {
-            Some(_) => self.bar.set_position(done),
-            None => self.bar.set_message(amount()),
+        total.inspect(|_| self.bar.set_position(done));
+        let message = if total.is_some() { left } else { amount() };
+        if message != self.bar.message() {
+            self.bar.set_message(message);
         }
     }
 }

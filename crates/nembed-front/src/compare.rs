@@ -79,7 +79,8 @@ pub fn compare(
     observer: &dyn Observer,
 ) -> Result<(Comparison, Vec<Named>)> {
     check_lengths(labels, input)?;
-    let comparison = study(request, counts, subsamples, input, observer)?.run(&input.data, None, observer)?;
+    let comparison =
+        study(request, counts, subsamples, input, observer)?.run(&input.data.whole()?, None, observer)?;
     let maps = Vec::from_iter(comparison.contenders.iter().map(|contender| &contender.map));
     let agreements =
         agreement::score(&maps, (labels, Order::None), NEIGHBORS, request.method.common().seed, observer)?;
@@ -123,10 +124,10 @@ fn study(
         let is_other = refuses_pipeline || matches!(plan.reason, Some(Reason::Cytometry(_)));
         !is_other
             && metric != Metric::Precomputed
-            && is_counts(&input.data)
-            && Kind::of(&input.data) == Kind::Counts
+            && is_counts(&input.data.glance())
+            && Kind::of(&input.data.glance()) == Kind::Counts
     });
-    let is_for_counts = plan.reason == Some(Reason::Values(Kind::Counts)) && is_counts(&input.data);
+    let is_for_counts = plan.reason == Some(Reason::Values(Kind::Counts)) && is_counts(&input.data.glance());
     let is_standard = metric == Metric::Euclidean && common.preparation.mask.is_none();
     if is_automatic && is_for_counts && (!counts || is_standard) {
         common.preparation = Preparation::default();

@@ -1,6 +1,6 @@
 //! How much was counted in each sample.
 
-use nembed::{Data, Method};
+use nembed::{Blocks, Method, Result};
 use nembed_io::{Column, Content};
 
 use crate::input::Input;
@@ -21,23 +21,23 @@ pub struct Depths {
 
 impl Depths {
     /// Those of `counts`. A missing value counts as zero.
-    pub fn of(counts: &Data) -> Self {
-        let sums = |row: usize| {
+    pub fn of(counts: &Blocks) -> Result<Self> {
+        let mut depths = (Vec::with_capacity(counts.rows()), Vec::with_capacity(counts.rows()));
+        counts.for_each_row(|_, block, row| {
             let mut sums = (0.0, 0.0);
-            counts.for_each_nonzero(row, |_, count| {
+            block.for_each_nonzero(row, |_, count| {
                 if count > 0.0 {
                     sums = (sums.0 + count, sums.1 + 1.0);
                 }
             });
-            sums
-        };
-        let (totals, detected) = (0..counts.rows()).map(sums).unzip();
-        Self { totals, detected }
+            depths.extend([sums]);
+        })?;
+        Ok(Self { totals: depths.0, detected: depths.1 })
     }
 
     /// Those of `input`, if it holds counts or `method` takes it for counts.
-    pub fn of_input(input: &Input, method: &Method) -> Option<Self> {
-        (Request::of(method).takes_counts() || are_counts(input)).then(|| Self::of(&input.data))
+    pub fn of_input(input: &Input, method: &Method) -> Result<Option<Self>> {
+        (Request::of(method).takes_counts() || are_counts(input)).then(|| Self::of(&input.data)).transpose()
     }
 
     /// The [`COLUMNS`].
@@ -48,5 +48,6 @@ impl Depths {
 
 /// Whether `input` holds counts, whatever the method.
 pub(crate) fn are_counts(input: &Input) -> bool {
-    input.content == Content::RawCounts || matches!(Kind::of(&input.data), Kind::Counts | Kind::Abundances)
+    input.content == Content::RawCounts
+        || matches!(Kind::of(&input.data.glance()), Kind::Counts | Kind::Abundances)
 }

@@ -51,7 +51,7 @@ impl Plan {
     pub fn dominance(&self, input: &Input) -> Option<String> {
         let indicators = input.dataset.map_or(&[][..], |dataset| &dataset.indicators);
         (!input.is_graph)
-            .then(|| dominance::notice(&input.data, input.feature_names, indicators, &self.method))?
+            .then(|| dominance::notice(&input.data.glance(), input.feature_names, indicators, &self.method))?
     }
 
     /// The rest of [`fit`], for a front end that shows the plan, or checks its outputs against it, before the work.
@@ -103,6 +103,6 @@ fn described(model: Model, input: &Input) -> Result<Model> {
     let model = input.features()?.into_iter().try_fold(model, Model::with_features)?;
     let Some(dataset) = input.dataset else { return Ok(model) };
     let model =
-        tables::learn(dataset, model.method().metric()).into_iter().try_fold(model, Model::with_table)?;
+        tables::learn(dataset, model.method().metric())?.into_iter().try_fold(model, Model::with_table)?;
     to_predict(dataset).into_iter().try_fold(model, Model::with_labels)
 }

@@ -88,7 +88,7 @@ impl Frame<'_> {
         let mut framed = self.framed(roles, options, distances || !is_named)?;
         let dataset = &mut framed.dataset;
         if distances {
-            dataset.align_distances().map_err(unreadable)?;
+            dataset.align_distances()?;
             dataset.feature_names.take_if(|_| !is_named);
         } else {
             let notes = missing::fill_gaps(dataset)?;
@@ -161,7 +161,7 @@ impl Frame<'_> {
         if cols == self.columns.len() && options.features.is_empty() && options.labels.is_empty() {
             let first = (!is_matrix).then(|| self.read_rows(rows.min(FIRST_ROWS), options)).transpose()?;
             if first.as_ref().is_none_or(|first| first.data.cols() == cols) {
-                let mut dataset = Dataset::new(owned(self.numbers));
+                let mut dataset = Dataset::new(self.numbers.into_owned());
                 dataset.format = Format::DataFrame;
                 dataset.notes = first.map(|first| first.notes).unwrap_or_default();
                 let is_named = self.is_named || options.distances;
@@ -202,17 +202,18 @@ impl Frame<'_> {
             };
             TableColumn::new(name, values)
         };
-        nembed_io::read_columns(self.columns.iter().map(column).collect(), options).map_err(unreadable)
+        Ok(nembed_io::read_columns(self.columns.iter().map(column).collect(), options)?)
     }
 }
 
-fn owned(data: Data) -> Data<'static> {
-    match data {
-        Data::Single(matrix) => Data::Single(matrix.into_owned()),
-        Data::Double(dense) => Data::Double(dense.into_owned()),
-    }
-}
-
-fn unreadable(error: nembed_io::Error) -> Error {
-    Error::Input(error.to_string())
+/// A reader's `message`, with the arguments of Python and R in place of the command's options.
+pub fn with_keywords(message: &str) -> String {
+    let spellings = [
+        ("use --labels ", "use labels="),
+        ("--labels", "labels"),
+        ("--features", "features"),
+        ("--layer", "features"),
+        ("no file or column", "no column"),
+    ];
+    spellings.iter().fold(message.into(), |message, (option, keyword)| message.replace(option, keyword))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nembed::samples::{Features, Labels, Target, Timeline};
-use nembed::{Data, Result, Samples};
+use nembed::{Blocks, Data, Result, Samples};
 use nembed_io::{Column, Content, Dataset};
 
 use crate::labels::Columns;
@@ -16,7 +16,7 @@ pub const HIGHLY_VARIABLE: &str = "highly_variable";
 #[non_exhaustive]
 pub struct Input<'a> {
     /// The values, with the samples as rows.
-    pub data: Data<'a>,
+    pub data: Blocks<'a>,
     /// A name for each sample.
     pub sample_names: Option<&'a [String]>,
     /// A name for each feature.
@@ -46,6 +46,11 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// Values about which nothing more is known.
     pub fn new(data: Data<'a>) -> Self {
+        Self::of_blocks(data.into())
+    }
+
+    /// As [`Input::new`], for values that need not be in memory.
+    pub fn of_blocks(data: Blocks<'a>) -> Self {
         Self {
             data,
             sample_names: None,
@@ -89,8 +94,11 @@ impl<'a> Input<'a> {
 
     /// The values, with what a fit needs to know about each sample.
     pub fn samples(&self) -> Result<Samples<'_>> {
-        let samples =
-            self.batches.iter().cloned().try_fold(Samples::new(self.data.view()), Samples::with_batches)?;
+        let samples = self
+            .batches
+            .iter()
+            .cloned()
+            .try_fold(Samples::of_blocks(self.data.view()), Samples::with_batches)?;
         let samples = self.preserved.iter().cloned().try_fold(samples, Samples::with_preserved)?;
         let samples = self.timeline.iter().cloned().try_fold(samples, Samples::with_timeline)?;
         self.target.iter().cloned().try_fold(samples, Samples::with_target)

@@ -1,4 +1,4 @@
-//! The policy that nembed's command and its Python package share, so that they only convert and present.
+//! The policy that nembed's command and its Python and R packages share, so that they only convert and present.
 //!
 //! [`options::apply`] turns options into a [`Request`]. The jobs are [`fit`], which maps an [`Input`] as a request
 //! asks, and [`place`], which puts new samples on the map of a [`Reference`]. Messages write an option between
@@ -23,11 +23,14 @@ pub mod labels;
 pub mod markers;
 pub mod missing;
 pub mod naming;
+mod neighbors;
 pub mod options;
+pub mod pace;
 pub mod page;
 mod place;
 pub mod preparation;
 mod reference;
+pub mod relay;
 mod request;
 pub mod subset;
 pub mod supervision;
@@ -39,6 +42,7 @@ pub mod words;
 pub use choice::Choice;
 pub use fit::{Extras, Fitted, fit};
 pub use input::{HIGHLY_VARIABLE, Input, variable};
+pub use neighbors::neighbors;
 pub use place::{IS_NOVEL, NOVELTY, NovelCount, Placed, Placing, Wishes, place};
 pub use reference::Reference;
 pub use request::{Plan, Request};

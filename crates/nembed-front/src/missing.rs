@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use nembed::space::Table;
-use nembed::{Data, Dense, Error, Matrix, Result};
+use nembed::{Blocks, Error, Result};
 use nembed_io::{Dataset, Format};
 
 use crate::input::Input;
@@ -21,11 +21,12 @@ pub fn has_empty_cells(format: Format) -> bool {
 
 /// Leaves out the features of a table that are mostly missing, and fills the other gaps. Returns what it did.
 pub fn fill_gaps(dataset: &mut Dataset) -> Result<Vec<String>> {
-    let Some(gaps) = has_empty_cells(dataset.format).then(|| Gaps::of(&dataset.data)).flatten() else {
+    let Some(gaps) = has_empty_cells(dataset.format).then(|| Gaps::of(&dataset.data)).transpose()?.flatten()
+    else {
         return Ok(Vec::new());
     };
     let mut notes = Vec::from_iter(leave_out_sparse(dataset, &gaps)?);
-    let Some(gaps) = (if notes.is_empty() { Some(gaps) } else { Gaps::of(&dataset.data) }) else {
+    let Some(gaps) = (if notes.is_empty() { Some(gaps) } else { Gaps::of(&dataset.data)? }) else {
         return Ok(notes);
     };
     let (rows, cols, described) =
@@ -36,10 +37,15 @@ pub fn fill_gaps(dataset: &mut Dataset) -> Result<Vec<String>> {
             "over a quarter of the table is missing: {described}; fill them in"
         )));
     }
-    let table = Table { medians: Table::medians_of(&dataset.data), ..Table::default() };
-    dataset.data = table.fill(std::mem::replace(&mut dataset.data, Dense::zeros(0, 0).into()))?;
+    let table = Table { medians: medians(dataset)?, ..Table::default() };
+    dataset.change_values(move |block| Ok(table.fill(block)?.into_owned()))?;
     notes.push(format!("{described}; each was filled with its feature's median"));
     Ok(notes)
+}
+
+/// What fills each feature's gaps. Those of a large table are taken from a sample.
+pub(crate) fn medians(dataset: &Dataset) -> Result<Vec<f64>> {
+    Ok(Table::medians_of(&dataset.data.sample(0)?))
 }
 
 /// A feature that most samples lack would tell little but which samples have it.
@@ -54,7 +60,7 @@ fn leave_out_sparse(dataset: &mut Dataset, gaps: &Gaps) -> Result<Option<String>
     if count == 0 {
         return Ok(None);
     }
-    dataset.leave_out(&sparse).map_err(|error| Error::Input(error.to_string()))?;
+    dataset.leave_out(&sparse)?;
     Ok(Some(format!("left out {count} of the {all} features, which over half of the samples lack: {names}")))
 }
 
@@ -69,17 +75,17 @@ pub struct Gaps {
 
 impl Gaps {
     /// Those of `data`, if it has any.
-    pub fn of(data: &Data) -> Option<Self> {
+    pub fn of(data: &Blocks) -> Result<Option<Self>> {
         let mut gaps = Self::default();
-        for row in 0..data.rows() {
-            data.for_each_nonzero(row, |col, value| {
+        data.for_each_row(|row, block, place| {
+            block.for_each_nonzero(place, |col, value| {
                 if value.is_nan() {
                     *gaps.by_sample.entry(row).or_default() += 1;
                     *gaps.by_feature.entry(col).or_default() += 1;
                 }
             });
-        }
-        (!gaps.by_sample.is_empty()).then_some(gaps)
+        })?;
+        Ok((!gaps.by_sample.is_empty()).then_some(gaps))
     }
 
     /// How many values are missing.
@@ -124,16 +130,4 @@ fn mostly_empty(gaps: &BTreeMap<usize, usize>, length: usize) -> impl Iterator<I
     gaps.iter()
         .map(|(&place, &count)| (place, count))
         .filter(move |gap| gap.1 as f64 > MOST_OF_ONE * length as f64)
-}
-
-/// One value of `data`.
-pub(crate) fn value_at(data: &Data, row: usize, col: usize) -> f64 {
-    match data {
-        Data::Double(dense) => dense.row(row)[col],
-        Data::Single(Matrix::Dense(dense)) => dense.row(row)[col].into(),
-        Data::Single(Matrix::Sparse(sparse)) => {
-            let (indices, values) = sparse.row(row);
-            indices.binary_search(&(col as u32)).map_or(0.0, |entry| values[entry].into())
-        }
-    }
 }

@@ -61,24 +61,26 @@ impl<'a> Truth<'a> {
         let recalls =
             page.views.iter().filter(|_| neighbors.k() > 0).map(recall).collect::<Result<Vec<_>>>()?;
         let by_row = nembed_plot::neighbors_by_row(&self.neighborhood);
-        let mut page = Page { neighbors: Some(&by_row), ..with_input(page, self.input, self.method) };
+        let mut page = Page { neighbors: Some(&by_row), ..with_input(page, self.input, self.method)? };
         page.views.iter_mut().zip(&recalls).for_each(|(view, recall)| view.recall = Some(recall));
         page.html()
     }
 }
 
 /// `page` with the names and the features of `input`, on the scale of the map that `method` makes.
-pub(crate) fn with_input<'a>(page: Page<'a>, input: &'a Input, method: &Method) -> Page<'a> {
+pub(crate) fn with_input<'a>(page: Page<'a>, input: &'a Input, method: &Method) -> Result<Page<'a>> {
     let preparation = &method.common().preparation;
-    Page {
+    Ok(Page {
         names: page.names.or(input.sample_names),
         // Distances are no features to color by.
-        data: (method.metric() != Metric::Precomputed).then(|| feature_values(&input.data, preparation)),
+        blocks: (method.metric() != Metric::Precomputed)
+            .then(|| feature_values(&input.data, preparation))
+            .transpose()?,
         feature_names: page.feature_names.or(input.feature_names),
         contrast: Some(contrast(input, method)),
         unit: unit(preparation),
         ..page
-    }
+    })
 }
 
 /// The scores of a summary or a page, in the method's own space.

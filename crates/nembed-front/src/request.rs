@@ -24,6 +24,13 @@ impl Request {
         [Psne::default().into(), Tsne::default().into(), Umap::default().into()].map(Self::new)
     }
 
+    /// The defaults of the method with this [short name](words::short_name).
+    pub fn named(name: &str) -> Result<Self> {
+        let found =
+            Self::defaults().into_iter().find(|request| words::short_name(request.method.name()) == name);
+        found.ok_or_else(|| Error::Input(format!("there is no method {name:?}")))
+    }
+
     /// `method`, with the preparation left to the input.
     pub fn new(method: Method) -> Self {
         Self { method, preparing: Preparing::default(), names_divergence: false }
@@ -65,7 +72,7 @@ impl Request {
         let preparation = &mut method.common_mut().preparation;
         if let Some(timeline) = &input.timeline {
             preparation.smoothing =
-                Some(preparation.smoothing_of(&input.data, timeline, metric, observer)?);
+                Some(preparation.smoothing_of(&input.data.whole()?, timeline, metric, observer)?);
         } else if preparation.smoothing.is_some_and(|width| width > 0.0) {
             return Err(Error::setting(
                 "smoothing",

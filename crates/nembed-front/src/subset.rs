@@ -8,7 +8,6 @@ use nembed_io::{Column, Dataset, Values};
 
 use crate::depths::{self, Depths};
 use crate::input::Input;
-use crate::missing::value_at;
 use crate::words::listed;
 
 /// Each sign comes before those that it begins with.
@@ -32,6 +31,7 @@ impl<'a> Subsets<'a> {
         let found =
             splits(condition).find_map(|(name, sign, rest)| Some((name, self.values(name)?, sign, rest)));
         let Some((name, values, sign, rest)) = found else { return Err(self.refusal(condition)) };
+        let values = values?;
         if matches!(sign, "=" | "!=") {
             let cells = values.to_text();
             let known = Vec::from_iter(BTreeSet::from_iter(cells.iter().map(|cell| cell.trim())));
@@ -49,7 +49,7 @@ impl<'a> Subsets<'a> {
         // A 0.1 that is stored in single precision is not above 0.1.
         if self.label(name).is_none()
             && self.feature(name).is_some()
-            && matches!(self.dataset.data, Data::Single(_))
+            && matches!(self.dataset.data.glance(), Data::Single(_))
         {
             limit = f64::from(limit as f32);
         }
@@ -63,12 +63,12 @@ impl<'a> Subsets<'a> {
     }
 
     /// The columns of depths, if any of `conditions` names one, but for those whose names the input has taken.
-    pub fn depths_in(&self, conditions: &[String]) -> Vec<Column> {
+    pub fn depths_in(&self, conditions: &[String]) -> Result<Vec<Column>> {
         let is_free = |name: &str| self.label(name).is_none() && self.feature(name).is_none();
         let mut names = conditions.iter().flat_map(|condition| splits(condition)).map(|split| split.0);
         let is_named = names.any(|name| depths::COLUMNS.contains(&name) && is_free(name));
-        let columns = is_named.then(|| Depths::of(&self.dataset.data).columns());
-        columns.into_iter().flatten().filter(|column| is_free(&column.name)).collect()
+        let columns = is_named.then(|| Depths::of(&self.dataset.data)).transpose()?.map(Depths::columns);
+        Ok(columns.into_iter().flatten().filter(|column| is_free(&column.name)).collect())
     }
 
     fn label(&self, name: &str) -> Option<&Column> {
@@ -83,16 +83,15 @@ impl<'a> Subsets<'a> {
         self.takes_counts || depths::are_counts(&Input::of(self.dataset))
     }
 
-    fn values(&self, name: &str) -> Option<Values> {
-        let data = &self.dataset.data;
+    fn values(&self, name: &str) -> Option<Result<Values>> {
         if let Some(column) = self.label(name) {
-            Some(column.values.clone())
+            Some(Ok(column.values.clone()))
         } else if let Some(col) = self.feature(name) {
-            Some(Values::Numbers((0..data.rows()).map(|row| value_at(data, row, col)).collect()))
+            Some(self.dataset.feature(col).map(Values::Numbers).map_err(Error::from))
         } else {
             let place =
                 depths::COLUMNS.iter().position(|&known| known == name).filter(|_| self.has_depths())?;
-            Depths::of(data).columns().into_iter().nth(place).map(|column| column.values)
+            Some(Depths::of(&self.dataset.data).map(|depths| depths.columns()[place].values.clone()))
         }
     }
 
@@ -145,10 +144,14 @@ pub fn classes_in(list: &str, classes: &[impl AsRef<str>]) -> Result<Vec<usize>>
 pub fn draw(dataset: &Dataset, wanted: &[bool], most: Option<usize>, seed: u64) -> Vec<usize> {
     let mut inputs: Vec<_> = dataset.parts.iter().map(|part| part.rows.clone()).collect();
     inputs.extend(inputs.is_empty().then(|| 0..dataset.data.rows()));
-    let of_input = |(rows, input): (std::ops::Range<usize>, u64)| {
-        let rows: Vec<_> = rows.filter(|&row| wanted.get(row) == Some(&true)).collect();
-        let drawn = Rng::new(seed, input).sample(rows.len(), most.unwrap_or(usize::MAX));
-        drawn.into_iter().map(move |place| rows[place as usize])
+    let groups = inputs.into_iter().map(|rows| rows.filter(|&row| wanted.get(row) == Some(&true)).collect());
+    draw_from(groups, most.unwrap_or(usize::MAX), seed)
+}
+
+/// Of the rows of each of `groups`, a seeded draw of no more than `most`.
+pub fn draw_from(groups: impl Iterator<Item = Vec<usize>>, most: usize, seed: u64) -> Vec<usize> {
+    let of_group = |(rows, group): (Vec<usize>, u64)| {
+        Rng::new(seed, group).sample(rows.len(), most).into_iter().map(move |place| rows[place as usize])
     };
-    inputs.into_iter().zip(0..).flat_map(of_input).collect()
+    groups.zip(0..).flat_map(of_group).collect()
 }

@@ -1,14 +1,14 @@
 //! What a model learns of the table that it was fitted on, and how new tables are read for it.
 
 use nembed::space::Table;
-use nembed::{Metric, Model};
+use nembed::{Metric, Model, Result};
 use nembed_io::{Dataset, ReadOptions};
 
 use crate::counts;
-use crate::missing::has_empty_cells;
+use crate::missing::{has_empty_cells, medians};
 
 /// What the space keeps of `dataset`, whose gaps are filled; `None` if it is a plain matrix.
-pub(crate) fn learn(dataset: &Dataset, metric: Metric) -> Option<Table> {
+pub(crate) fn learn(dataset: &Dataset, metric: Metric) -> Result<Option<Table>> {
     let is_table = has_empty_cells(dataset.format) && metric != Metric::Precomputed;
     let is_element = |name: &str| {
         let index = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
@@ -18,11 +18,11 @@ pub(crate) fn learn(dataset: &Dataset, metric: Metric) -> Option<Table> {
     let is_label = |name: &str| is_table && dataset.labels.iter().any(|column| column.name == name);
     let is_derived = |name: &&String| dataset.indicators.contains(name) || is_element(name) || is_label(name);
     let table = Table {
-        medians: if is_table { Table::medians_of(&dataset.data) } else { Vec::new() },
+        medians: if is_table { medians(dataset)? } else { Vec::new() },
         derived: dataset.feature_names.iter().flatten().filter(is_derived).cloned().collect(),
         left_out: dataset.left_out.clone(),
     };
-    (table != Table::default()).then_some(table)
+    Ok((table != Table::default()).then_some(table))
 }
 
 /// Fills in what `options` leave open, so that a reader gives the values and the features that `model` takes.

@@ -1,4 +1,4 @@
-//! The files that users have, read into [`nembed::Data`], and maps written back out.
+//! The files that users have, read into [`nembed::Blocks`], and maps written back out.
 //!
 //! ```no_run
 //! use std::path::Path;
@@ -22,11 +22,13 @@ mod read;
 mod write;
 
 pub use base::atomic::{AtomicFile, remove_unfinished_files, write_atomic, write_atomic_with};
+pub use base::collector::Collector;
 pub use base::control_features::control_features;
 pub use base::genes::{GENE_COLUMNS, gene_names};
 pub use base::identity::is_same_file;
+pub use base::turning::Transposer;
 pub use base::{
-    Access, Categories, ChooseMatrix, Column, Content, Dataset, Error, Format, Orientation, Part,
+    Access, Categories, ChooseMatrix, Column, Content, Dataset, Error, Format, Orientation, Part, Progress,
     ReadOptions, Result, Values, limits,
 };
 pub use inputs::{check_output, spare_inputs};

@@ -152,8 +152,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::fs::write(folder.join(format!("{name}.html")), page.html()?)?;
     }
     let groups: Vec<u32> = (0..SAMPLES as u32).map(|row| row / 100).collect();
-    let top_left = |data, contrast| {
-        let found = Ranking::new(contrast, usize::MAX).of(data, &[&groups], &Silent);
+    let top_left = |data: &Data, contrast| {
+        let found = Ranking::new(contrast, usize::MAX).of(&data.view().into(), &[&groups], &Silent);
         found.map(|mut found| found.remove(0).groups.remove(0).markers)
     };
     let words = Words::of(&Vec::from_iter((0..SAMPLES).map(|row| document(row, &flat))), &Silent)?;

@@ -1,8 +1,6 @@
 //! Neighbors, scores and studies.
 
-use nembed::search::Index;
-use nembed::space::Preparation;
-use nembed::{Points, Samples, study};
+use nembed::study;
 use nembed_front::Request;
 use nembed_front::compare::{self as front, Named, named_scores};
 use nembed_front::labels::Scored;
@@ -30,14 +28,8 @@ pub fn neighbors<'py>(
     watcher: &Bound<'py, PyAny>,
 ) -> PyResult<(Table<'py, u32>, Table<'py>)> {
     let method = settings.request()?.method;
-    let (metric, common) = (method.metric(), method.common());
-    let input = source.input(metric)?;
-    let found = watched(watcher, |observer| {
-        let apart = Preparation { keep_copies: true, ..Preparation::default() };
-        let points = Points::fit(Samples::new(input.data.view()), &apart, metric, common.seed, observer)?;
-        let found = Index::new(&points, common.search, common.seed, observer)?.neighbors(k, observer)?;
-        Ok(points.in_input_units(found, &input.data))
-    })?;
+    let input = source.input(method.metric())?;
+    let found = watched(watcher, |observer| nembed_front::neighbors(&method, &input, k, observer))?;
     let (py, shape, (indices, distances)) = (watcher.py(), [found.rows(), found.k()], found.into_parts());
     Ok((PyArray1::from_vec(py, indices).reshape(shape)?, PyArray1::from_vec(py, distances).reshape(shape)?))
 }
@@ -74,7 +66,7 @@ pub fn reproducibility(
     let curve = watched(watcher, |observer| {
         let plan = request.plan(&input, observer)?;
         let map = plan.method.fit_samples(input.samples()?, observer)?.map;
-        study::reproducibility(&plan.method, &input.data, &map, &subsamples, observer)
+        study::reproducibility(&plan.method, &input.data.whole()?, &map, &subsamples, observer)
     })?;
     Ok(json!(curve).to_string())
 }

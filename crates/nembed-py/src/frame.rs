@@ -1,7 +1,7 @@
 //! A pandas, polars or Arrow table as nembed-front takes it.
 
 use nembed::{Error, Metric};
-use nembed_front::frame::{self, Cells, Framed};
+use nembed_front::frame::{self, Cells, Framed, with_keywords};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -89,16 +89,4 @@ impl Frame {
         let notes = dataset.notes.iter().map(|note| with_keywords(note)).collect();
         (dataset.data.rows(), dataset.data.cols(), dataset.feature_names.as_deref(), notes)
     }
-}
-
-/// A reader's `message`, with the keywords of `fit` in place of the command's options.
-fn with_keywords(message: &str) -> String {
-    let spellings = [
-        ("use --labels ", "use labels="),
-        ("--labels", "labels"),
-        ("--features", "features"),
-        ("--layer", "features"),
-        ("no file or column", "no column"),
-    ];
-    spellings.iter().fold(message.into(), |message, (option, keyword)| message.replace(option, keyword))
 }

@@ -11,6 +11,7 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use crate::arrays::{Values, dense};
+use crate::blocks::Blocks;
 use crate::error::exception;
 use crate::frame::{Columns, Frame, Roles};
 pub use crate::labels::Labels;
@@ -57,10 +58,11 @@ impl<'py> FromPyObject<'_, 'py> for Watched {
     }
 }
 
-/// A matrix that Python holds, or a table that was read for it.
+/// A matrix that Python holds or reads on request, or a table that was read for it.
 #[derive(FromPyObject)]
 enum Held<'py> {
     Frame(Bound<'py, Frame>),
+    Blocks(Bound<'py, Blocks>),
     Matrix(Values<'py>),
 }
 
@@ -76,6 +78,7 @@ impl Source<'_> {
     pub fn input(&self, metric: Metric) -> PyResult<Input<'_>> {
         let mut input = match &self.values {
             Held::Frame(frame) => frame.get().0.input(),
+            Held::Blocks(blocks) => Input::of_blocks(blocks.get().read_by(metric)?),
             Held::Matrix(values) => Input::new(values.data(metric)?),
         };
         input.feature_names = self.feature_names.as_deref();
@@ -113,7 +116,8 @@ pub fn digest(source: Source) -> PyResult<u64> {
         let runs = spaced(values.len()).flat_map(|start| values[start..].iter().take(SAMPLED));
         runs.for_each(|value| value.to_bits().hash(&mut hasher));
     } else {
-        let data = source.input(Metric::Euclidean)?.data;
+        let blocks = source.input(Metric::Euclidean)?.data;
+        let data = blocks.held().map_or_else(|| blocks.glance(), nembed::Data::view);
         spaced(data.rows()).for_each(|row| {
             data.for_each_nonzero(row, |col, value| (col, value.to_bits()).hash(&mut hasher))
         });

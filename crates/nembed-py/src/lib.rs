@@ -4,6 +4,7 @@ mod analysis;
 mod anndata;
 mod arrays;
 mod batches;
+mod blocks;
 mod clusters;
 mod error;
 mod files;
@@ -31,6 +32,8 @@ mod _core {
     use crate::anndata::{Job, Query, counts_layer};
     #[pymodule_export]
     use crate::batches::{batch_columns, join_sheet, latent, notice_erased};
+    #[pymodule_export]
+    use crate::blocks::{Blocks, Space};
     #[pymodule_export]
     use crate::clusters::{ClusterProfiles, Clustering};
     #[pymodule_export]

@@ -1,11 +1,11 @@
 //! Python's parameters as nembed-front's options, and back.
 
 use nembed::{Error, Metric, Psne, Start};
+use nembed_front::Request;
 use nembed_front::options::{self, Dialect, Kind, Parameter, Value};
 use nembed_front::preparation::Transform;
-use nembed_front::{Request, words};
 use numpy::PyReadonlyArray2;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
 use serde_json::json;
@@ -49,9 +49,7 @@ fn defaults(method: &str) -> PyResult<Request> {
     if method == "published" {
         return Ok(Request::new(Psne::published().into()));
     }
-    let found =
-        Request::defaults().into_iter().find(|request| words::short_name(request.method.name()) == method);
-    found.ok_or_else(|| PyValueError::new_err(format!("there is no method {method:?}")))
+    Request::named(method).map_err(exception)
 }
 
 /// `object` as the value of `parameter`. Python's side has made plain numbers and lists of NumPy's.

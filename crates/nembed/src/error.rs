@@ -63,7 +63,7 @@ pub enum Error {
         /// Bytes that this process may still take.
         limit: u64,
         /// What to do instead.
-        remedy: &'static str,
+        remedy: String,
     },
     /// The operating system would not start the threads.
     #[error("could not start threads: {0}")]

@@ -34,6 +34,7 @@
 #[macro_use]
 mod error;
 
+mod arrays;
 pub mod cluster;
 mod data;
 pub mod explain;
@@ -58,7 +59,7 @@ pub mod study;
 mod threads;
 
 pub use cluster::{Clusters, Hierarchy};
-pub use data::{Csr, Data, Dense, MAX_SIDE, Map, Matrix};
+pub use data::{BLOCK_VALUES, Blocks, Csr, Data, Dense, MAX_SIDE, Map, Matrix, Source, Stack};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use model::{Model, Placement, Placer};

@@ -27,7 +27,7 @@ pub fn require(need: f64, job: impl Into<String>, remedy: &'static str) -> Resul
     if need <= ALWAYS_FITS || fits(need as u64) {
         Ok(())
     } else {
-        Err(Error::Memory { job: job.into(), need: need as u64, limit: limit(), remedy })
+        Err(Error::Memory { job: job.into(), need: need as u64, limit: limit(), remedy: remedy.into() })
     }
 }
 

@@ -11,6 +11,8 @@ use crate::{Error, Map, Result};
 pub enum Stage {
     /// Checks, preprocessing and the merging of copies.
     Prepare,
+    /// Turning all rows into points, in a space that was learned from a sample of them.
+    Reduce,
     /// The neighbor search.
     Neighbors,
     /// From dissimilarities to a weighted graph.
@@ -30,6 +32,7 @@ impl Stage {
     pub fn name(self) -> &'static str {
         match self {
             Self::Prepare => "prepare",
+            Self::Reduce => "reduce",
             Self::Neighbors => "neighbors",
             Self::Affinities => "affinities",
             Self::Start => "start",
@@ -69,6 +72,15 @@ pub trait Observer: Sync {
 pub struct Silent;
 
 impl Observer for Silent {}
+
+/// Passes on cancellation alone, for a small step of a job that shows its own progress.
+pub(crate) struct Quiet<'a>(pub &'a dyn Observer);
+
+impl Observer for Quiet<'_> {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}
 
 /// Counts one job's finished work across threads, and polls for cancellation as it does.
 pub(crate) struct Progress<'a> {

@@ -140,6 +140,20 @@ pub(crate) fn join<A: Send, B: Send>(
     results.0.zip(results.1).expect("both jobs ran")
 }
 
+/// Runs `here` on this thread, and `beside` on another if the call is made in a pool that has one free.
+pub(crate) fn alongside<A: Send, B>(beside: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
+    if rayon::current_thread_index().is_none() {
+        let own = here();
+        return (beside(), own);
+    }
+    let mut other = None;
+    let own = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| other = Some(beside()));
+        here()
+    });
+    (other.expect("the job ran"), own)
+}
+
 fn join_erased(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
     rayon::join(first, second);
 }

@@ -102,7 +102,7 @@ impl<M: Subject> Fit<M> {
                 (Start::Given, Some(maps::read_for(&dataset, path, None, report)?));
         }
         drawing.name_clusters(self.clustering.name(&dataset));
-        let features = drawing.features(labels, &input, &plan.method);
+        let features = drawing.features(labels, &input, &plan.method)?;
         drawing.wishes.check(
             labels,
             &Vec::from_iter(self.clustering.names(&dataset).iter().map(String::as_str)),
@@ -129,7 +129,7 @@ impl<M: Subject> Fit<M> {
         // Names that fit none of the clusters must not cost the map.
         let named = drawing.named(clustered, report);
         extra.extend(named.iter().flatten().cloned());
-        extra.extend(self.choosing.depths(&dataset));
+        extra.extend(self.choosing.depths(&dataset)?);
         extra.extend(fitted.radii.iter().flat_map(radius_columns));
         let results = extra.len();
         extra.extend(destination.feature_columns(&dataset, self.with_features)?);

@@ -32,14 +32,15 @@ pub struct Info {
 impl Info {
     pub fn run(&self, report: &Report) -> Result<()> {
         Paths::reading(self.reading.files(&self.inputs)).standard_output()?;
-        report.busy("read");
         let mut options = self.reading.options();
         options.as_stored = true;
-        let dataset = self.reading.add_labels(nembed_io::read(&self.inputs, &options)?)?;
-        let gaps = Gaps::of(&dataset.data);
+        let dataset = self
+            .reading
+            .add_labels(report.reading(&options, |options| nembed_io::read(&self.inputs, options))?)?;
+        let gaps = Gaps::of(&dataset.data)?;
         let plan = Request::new(Tsne::default().into()).plan(&Input::of(&dataset), &Silent)?;
         let default = nembed_front::words::steps(&plan.method.common().preparation);
-        let text = if self.json { json(&dataset, gaps, default) } else { text(&dataset, gaps, default) };
+        let text = if self.json { json(&dataset, gaps, default) } else { text(&dataset, gaps, default) }?;
         report.aside(|| print(&text))
     }
 }
@@ -48,8 +49,17 @@ fn label_names(dataset: &Dataset) -> Vec<String> {
     dataset.labels.iter().map(|column| column.name.clone()).collect()
 }
 
-fn json(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> String {
-    let (nonzeros, sum) = dataset.nonzeros_and_sum();
+fn are_counts(dataset: &Dataset) -> Result<bool> {
+    let mut are_counts = true;
+    dataset.data.for_each(&mut |_, block| {
+        are_counts = are_counts && nembed::samples::is_counts(block);
+        Ok(())
+    })?;
+    Ok(are_counts)
+}
+
+fn json(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> Result<String> {
+    let (nonzeros, sum) = dataset.nonzeros_and_sum()?;
     let gaps = gaps.unwrap_or_default();
     let name = |names: &Option<Vec<String>>, index: usize| {
         names.as_ref().map_or_else(|| index.to_string(), |names| names[index].clone())
@@ -67,7 +77,7 @@ fn json(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> String {
         "shape": shape,
         "nonzeros": nonzeros,
         "sum": sum,
-        "counts": nembed::samples::is_counts(&dataset.data),
+        "counts": are_counts(dataset)?,
         "missing": gaps.count(),
         "missing_by_feature": by_name(&gaps.by_feature, &dataset.feature_names),
         "missing_by_sample": by_name(&gaps.by_sample, &dataset.sample_names),
@@ -77,18 +87,18 @@ fn json(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> String {
         "labels": label_names(dataset),
         "notes": dataset.notes,
     });
-    format!("{facts:#}\n")
+    Ok(format!("{facts:#}\n"))
 }
 
-fn text(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> String {
-    let (data, (nonzeros, sum)) = (&dataset.data, dataset.nonzeros_and_sum());
+fn text(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> Result<String> {
+    let (data, (nonzeros, sum)) = (&dataset.data, dataset.nonzeros_and_sum()?);
     let some = |count: usize, names: &Option<Vec<String>>| match names {
         Some(names) if count > SHOWN => format!("{count} ({}, …)", names[..SHOWN].join(", ")),
         Some(names) => format!("{count} ({})", names.join(", ")),
         None => count.to_string(),
     };
     let share = 100.0 * nonzeros as f64 / (data.rows() as f64 * data.cols() as f64).max(1.0);
-    let values = match nembed::samples::is_counts(data) {
+    let values = match are_counts(dataset)? {
         true => "counts: whole and not negative",
         false if !sum.is_finite() => "some are infinite, and a map needs finite ones",
         false if gaps.is_some() => "some are missing",
@@ -107,10 +117,10 @@ fn text(dataset: &Dataset, gaps: Option<Gaps>, default: String) -> String {
     ];
     let notes = dataset.notes.iter().map(|note| ("note", note.clone()));
     let missing = gaps.map(|gaps| ("missing", gaps.describe(&Input::of(dataset))));
-    table::aligned(
+    Ok(table::aligned(
         &Vec::from_iter(
             facts.into_iter().chain(missing).chain(notes).map(|(name, fact)| vec![name.into(), fact]),
         ),
         2,
-    )
+    ))
 }

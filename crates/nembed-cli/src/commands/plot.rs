@@ -91,7 +91,7 @@ impl Plot {
         let method =
             input.as_ref().map(|input| request.plan(input, report)).transpose()?.map(|plan| plan.method);
         let space = input.as_ref().zip(method.as_ref());
-        let features = space.and_then(|(input, method)| drawing.features(labels, input, method));
+        let features = space.map_or(Ok(None), |(input, method)| drawing.features(labels, input, method))?;
         drawing.wishes.check(labels, &[], features.as_ref()).map_err(|error| match data {
             None if needs_data => anyhow::anyhow!("{error}; --data names it"),
             _ => error.into(),

@@ -85,8 +85,8 @@ impl Choosing {
     }
 
     /// The columns of depths that the output gets, because the samples of `dataset` were chosen by one.
-    pub fn depths(&self, dataset: &Dataset) -> Vec<Column> {
-        Subsets::new(dataset, true).depths_in(&self.conditions)
+    pub fn depths(&self, dataset: &Dataset) -> Result<Vec<Column>> {
+        Ok(Subsets::new(dataset, true).depths_in(&self.conditions)?)
     }
 }
 

@@ -75,8 +75,7 @@ impl Reading {
 
     /// Reads `inputs` with their labels, and says what they hold.
     pub fn read(&self, inputs: &[PathBuf], options: &ReadOptions, report: &Report) -> Result<Dataset> {
-        report.busy("read");
-        let mut dataset = self.labeled(inputs, options)?;
+        let mut dataset = report.reading(options, |options| self.labeled(inputs, options))?;
         if !self.features.is_empty() {
             // The user's own choice of features replaces the file's.
             dataset.feature_labels.retain(|column| column.name != HIGHLY_VARIABLE);

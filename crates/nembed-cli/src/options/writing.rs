@@ -87,7 +87,9 @@ impl Destination<'_> {
         }
         let (rows, cols) = (dataset.data.rows(), dataset.data.cols());
         let mut columns = vec![vec![0.0; rows]; cols];
-        (0..rows).for_each(|row| dataset.data.for_each_nonzero(row, |col, value| columns[col][row] = value));
+        dataset.data.for_each_row(|row, block, own| {
+            block.for_each_nonzero(own, |col, value| columns[col][row] = value)
+        })?;
         let name = |col: usize| {
             dataset.feature_names.as_ref().map_or(format!("feature{col}"), |names| names[col].clone())
         };

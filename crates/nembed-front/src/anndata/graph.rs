@@ -17,19 +17,12 @@ pub(super) struct CellGraph<'a> {
 
 impl<'a> CellGraph<'a> {
     /// `None` if all cells are alike.
-    ///
-    /// scanpy's defaults suit UMAP's weights on 15 neighbors. The affinities of t-SNE and p-SNE are on another scale
-    /// and have six times as many edges, so those methods store UMAP's weights on their own nearest neighbors.
     pub fn of(fit: &'a Fit) -> Result<Option<Self>> {
         let (points, lists) = (fit.neighborhood.points(), fit.neighborhood.neighbors());
         if points.count() < 2 {
             return Ok(None);
         }
-        let (usual, copies) = (Umap::default(), points.copies());
-        let n_neighbors = match &fit.method {
-            Method::Umap(umap) => umap.n_neighbors,
-            _ => usual.n_neighbors.min(points.count()),
-        };
+        let (n_neighbors, copies) = (neighborhood_size(fit), points.copies());
         let lists = lists.truncated(n_neighbors - 1);
         let bridges = bridges(fit, &lists)?;
         let (mut offsets, mut ends, mut lengths) = (vec![0], Vec::new(), Vec::new());
@@ -47,16 +40,34 @@ impl<'a> CellGraph<'a> {
             }
             offsets.push(ends.len() as u64);
         }
-        let weights = match &fit.method {
-            Method::Umap(_) => fit.graph.weights().view(),
-            _ => Graph::from_neighbors(lists, &fuzzy(), &Silent)?.into_weights(),
-        };
         Ok(Some(Self {
             n_neighbors,
             distances: Csr::keeping_zeros(points.samples(), offsets, ends, lengths)?,
-            connectivities: between_samples(weights, copies, 1.0)?,
+            connectivities: connectivities(fit)?,
         }))
     }
+}
+
+fn neighborhood_size(fit: &Fit) -> usize {
+    match &fit.method {
+        Method::Umap(umap) => umap.n_neighbors,
+        _ => Umap::default().n_neighbors.min(fit.neighborhood.points().count()),
+    }
+}
+
+/// The weights between the samples of `fit`, for other tools to cluster.
+///
+/// Their defaults suit UMAP's weights on 15 neighbors. The affinities of t-SNE and p-SNE are on another scale and have six
+/// times as many edges, so those methods give UMAP's weights on their own nearest neighbors.
+pub fn connectivities<'a>(fit: &'a Fit) -> Result<Csr<'a>> {
+    let weights = match &fit.method {
+        Method::Tsne(_) | Method::Psne(_) if fit.graph.points() > 1 => {
+            let lists = fit.neighborhood.neighbors().truncated(neighborhood_size(fit) - 1);
+            Graph::from_neighbors(lists, &fuzzy(), &Silent)?.into_weights()
+        }
+        _ => fit.graph.weights().view(),
+    };
+    between_samples(weights, fit.neighborhood.points().copies(), 1.0)
 }
 
 /// Edges that join the separate parts of `lists`: from the first cell of each part to the nearest cell of an earlier

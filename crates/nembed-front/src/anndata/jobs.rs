@@ -39,7 +39,7 @@ impl<'a> Arrays<'a> {
     fn searched(&self) -> Result<(&Input<'a>, Option<Neighbors>)> {
         match (&self.values, &self.distances) {
             (Some(values), Some(distances)) => {
-                Ok((values, Some(lists(&distances.data.to_matrix().to_sparse())?)))
+                Ok((values, Some(lists(&distances.data.whole()?.to_matrix().to_sparse())?)))
             }
             (Some(input), None) | (None, Some(input)) => Ok((input, self.lists.clone())),
             (None, None) => Err(Error::Input("there are neither values nor distances to map".into())),
@@ -70,7 +70,8 @@ pub fn map(
     // Where the weights are UMAP's own, the matrix behind them can give the start and place the graph's components.
     let is_alone = |weights: &Input| match (&arrays.values, &arrays.distances, method) {
         (Some(_), Some(distances), Method::Umap(umap)) => {
-            let (weights, distances) = (weights.data.to_matrix(), distances.data.to_matrix());
+            let values = (weights.data.whole()?, distances.data.whole()?);
+            let (weights, distances) = (values.0.to_matrix(), values.1.to_matrix());
             are_umaps(&weights.to_sparse(), &distances.to_sparse(), umap.n_neighbors, observer)
                 .map(|are| !are)
         }
@@ -163,7 +164,7 @@ fn with_graph<T>(
         };
         return job(found.points(), &method.graph(&found, observer)?);
     };
-    let graph = Graph::new(&weights.data.to_matrix().to_sparse())?;
+    let graph = Graph::new(&weights.data.whole()?.to_matrix().to_sparse())?;
     let mut method = selection.request_for(weights, observer).method;
     // The graph has a node for every cell, so equal cells must stay apart.
     method.common_mut().preparation.keep_copies = true;

@@ -18,7 +18,7 @@ mod stored;
 pub use nembed_io::anndata::{Change, Entry, MapKeys, Outline, Slot};
 
 pub use self::cells::{Cells, Place, counts_layer};
-pub use self::graph::between_samples;
+pub use self::graph::{between_samples, connectivities};
 pub use self::jobs::{Arrays, cluster, ingest, map, restore};
 pub use self::query::Query;
 pub use self::selection::{Purpose, Selection};

@@ -183,9 +183,10 @@ impl Query {
         let (data, none) = (&cells.data, Scaling::none(cells.data.cols()));
         let scaling = self.scaling.as_ref().unwrap_or(&none);
         let zeros = Vec::from_iter((0..data.cols()).map(|gene| scaling.apply(gene, 0.0)));
-        let mut prepared = Input::new(data.view());
+        let mut prepared = Input::of_blocks(data.view());
         (prepared.feature_names, prepared.feature_aliases) = (cells.feature_names, cells.feature_aliases);
         if let Some(Projection { axes, origin }) = &self.projection {
+            let data = data.whole()?;
             // Most values are zero, so a cell's scores are those of an empty cell plus a term for each value.
             let mut empty = origin.clone();
             zeros.iter().enumerate().for_each(|(gene, &value)| add(&mut empty, value, axes.row(gene)));
@@ -201,10 +202,12 @@ impl Query {
                 "scaling the query",
                 "ingest it in parts",
             )?;
-            prepared.data = Data::from(Dense::from_rows(data.rows(), data.cols(), |row, out: &mut [f32]| {
+            let data = data.whole()?;
+            let scaled = Data::from(Dense::from_rows(data.rows(), data.cols(), |row, out: &mut [f32]| {
                 out.iter_mut().zip(&zeros).for_each(|(out, &zero)| *out = zero as f32);
                 data.for_each_nonzero(row, |gene, value| out[gene] = scaling.apply(gene, value) as f32);
             }));
+            prepared.data = scaled.into();
         }
         let one = || Labels {
             name: "batch".into(),

@@ -60,7 +60,7 @@ impl<'a> Stored<'a> {
         let mut record = outline.new_record(&words::short_name(fit.method.name()), keys, runs);
         let are_counts = self.source.representation().is_none()
             && !self.input.is_graph
-            && counts::are_raw(&self.input.data);
+            && counts::are_raw(&self.input.data.glance());
         let mut params = self.params(are_counts);
         params.extend(layout.map(|_| ("init_key".into(), start.as_str().into())));
         let given = format!("{}_knn", keys.obsm);

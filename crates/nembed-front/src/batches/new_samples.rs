@@ -22,8 +22,10 @@ pub fn treatment(model: &Model, new: Option<&Input>) -> Option<String> {
         ));
     };
     // The placement itself reports what is wrong with the samples.
-    let found =
-        in_model_order(model, input).and_then(|data| model.points().known_batches(&data, batches)).ok()?;
+    let values = input.data.whole().ok()?;
+    let found = in_model_order(model, input, &values)
+        .and_then(|data| model.points().known_batches(&data, batches))
+        .ok()?;
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for (name, found) in batches.classes.iter().zip(found) {
         match found.and_then(|code| model.annotations().batches.as_ref()?.classes.get(code as usize)) {
@@ -42,19 +44,20 @@ pub fn treatment(model: &Model, new: Option<&Input>) -> Option<String> {
 
 /// The points of the new samples in `input`, as `model` places them.
 pub fn new_points(model: &Model, input: &Input, observer: &dyn Observer) -> Result<Points<'static>> {
-    let (data, seed) = (in_model_order(model, input)?, model.method().common().seed);
+    let values = input.data.whole()?;
+    let (data, seed) = (in_model_order(model, input, &values)?, model.method().common().seed);
     let smoothed = input.timeline.as_ref().map(|timeline| model.space().smoothed(&data, timeline, observer));
     let data = smoothed.transpose()?.unwrap_or(data.view());
     Ok(model.points().of_new(&data, input.batches.as_ref(), seed, observer)?.into_owned())
 }
 
-/// The values of new samples with the features of `model` in its order, and without gaps.
-fn in_model_order<'d>(model: &Model, input: &'d Input) -> Result<Data<'d>> {
+/// The `values` of new samples with the features of `model` in its order, and without gaps.
+fn in_model_order<'d>(model: &Model, input: &Input, values: &'d Data) -> Result<Data<'d>> {
     let features = match input.features()? {
         Some(names) => model.match_features(&names, &Silent)?,
         None => model.match_positions(input.data.cols()),
     };
-    let data = features.apply(&input.data)?;
+    let data = features.apply(values)?;
     match model.space().table().filter(|table| table.medians.len() == data.cols()) {
         Some(table) => table.fill(data),
         None => Ok(data),

@@ -31,7 +31,8 @@ impl Review<'_> {
         }
         let mut table = self.of_graph();
         if let Some(input) = input {
-            table.extend(Depths::of_input(input, method).map(|depths| median_depths(levels, &depths.totals)));
+            table
+                .extend(Depths::of_input(input, method)?.map(|depths| median_depths(levels, &depths.totals)));
             let codes = Vec::from_iter(levels.iter().map(|clusters| &clusters.codes[..]));
             table.extend(described(&portraits(input, method, &codes, observer)?.concat(), input));
         }

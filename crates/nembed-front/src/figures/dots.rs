@@ -27,7 +27,7 @@ pub fn dot_plot(
     // Where zero is a value like any other, a sample counts if it is above the mean of all samples.
     let mut thresholds = vec![0.0; cols.len()];
     if !features.has_absences() {
-        features.for_each(&cols, &mut |_, place, value| thresholds[place] += value / codes.len() as f64);
+        features.for_each(&cols, &mut |_, place, value| thresholds[place] += value / codes.len() as f64)?;
     }
     // Zeros are not visited, so those that count are put in beforehand.
     let zero_counts = |place: usize| f64::from(u8::from(thresholds[place] < 0.0));
@@ -40,7 +40,7 @@ pub fn dot_plot(
             group[place].0 += f64::from(u8::from(value > thresholds[place])) - zero_counts(place);
             group[place].1 += features.level(row, value);
         }
-    });
+    })?;
     let mean = |code: usize, place: usize| sums[code][place].1 / sizes[code] as f64;
     let dot = |code: usize, place: usize| {
         let means = || (0..names.len()).map(|code| mean(code, place));

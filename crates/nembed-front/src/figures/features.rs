@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use nembed::explain::{Contrast, Words};
-use nembed::{Data, Method, Metric, Observer, Result};
+use nembed::{Blocks, Method, Metric, Observer, Result};
 use nembed_io::Column;
 use nembed_plot::{Column as Colors, Values, are_named};
 
@@ -19,7 +19,7 @@ pub struct Features<'a> {
     /// How they are ranked.
     pub(super) contrast: Contrast,
     /// Counts as they are, and intensities after their log or arcsinh.
-    pub(super) values: Data<'a>,
+    pub(super) values: Blocks<'a>,
     /// What brings each sample's counts to the median depth.
     factors: Option<Vec<f64>>,
     unit: &'static str,
@@ -27,20 +27,20 @@ pub struct Features<'a> {
 
 impl<'a> Features<'a> {
     /// The features of `input` as `method` maps it; `None` if it holds distances.
-    pub fn of(input: &'a Input, method: &Method) -> Option<Self> {
+    pub fn of(input: &'a Input, method: &Method) -> Result<Option<Self>> {
         if method.metric() == Metric::Precomputed {
-            return None;
+            return Ok(None);
         }
         let contrast = contrast(input, method);
-        let factors = contrast.is_ratio().then(|| depth_factors(&input.data));
+        let factors = contrast.is_ratio().then(|| depth_factors(&input.data)).transpose()?;
         let unit =
             if factors.is_some() { "log(1 + normalized count)" } else { unit(&method.common().preparation) };
         let (names, aliases, values) = (
             input.feature_names.map(Cow::from),
             input.feature_aliases,
-            feature_values(&input.data, &method.common().preparation),
+            feature_values(&input.data, &method.common().preparation)?,
         );
-        Some(Self { input, names, aliases, contrast, values, factors, unit })
+        Ok(Some(Self { input, names, aliases, contrast, values, factors, unit }))
     }
 
     /// The words of the texts, if those are the markers because the features have no names that tell anything.
@@ -56,7 +56,7 @@ impl<'a> Features<'a> {
             names: Some(names.into()),
             aliases: None,
             contrast,
-            values,
+            values: values.into(),
             factors: None,
             unit: "",
             ..*self
@@ -74,8 +74,8 @@ impl<'a> Features<'a> {
     }
 
     /// The columns of depths.
-    pub(super) fn depths(&self) -> [Column; 2] {
-        Depths::of(&self.values).columns()
+    pub(super) fn depths(&self) -> Result<[Column; 2]> {
+        Depths::of(&self.values).map(Depths::columns)
     }
 
     pub(super) fn count(&self) -> usize {
@@ -95,14 +95,14 @@ impl<'a> Features<'a> {
     }
 
     /// Calls `visit` with the row, the place in `cols` and the value of each entry of `cols` that is not zero.
-    pub(super) fn for_each(&self, cols: &[usize], visit: &mut dyn FnMut(usize, usize, f64)) {
+    pub(super) fn for_each(&self, cols: &[usize], visit: &mut dyn FnMut(usize, usize, f64)) -> Result<()> {
         let mut places = vec![Vec::new(); self.count()];
         cols.iter().enumerate().for_each(|(place, &col)| places[col].push(place));
-        for row in 0..self.values.rows() {
-            self.values.for_each_nonzero(row, |col, value| {
+        self.values.for_each_row(|row, block, own| {
+            block.for_each_nonzero(own, |col, value| {
                 places[col].iter().for_each(|&place| visit(row, place, value))
             });
-        }
+        })
     }
 
     /// `value` of the sample `row`, as it is shown.
@@ -111,10 +111,10 @@ impl<'a> Features<'a> {
     }
 
     /// Each sample's value of each of `cols`.
-    pub(super) fn columns(&self, cols: &[usize]) -> Vec<Vec<f64>> {
+    pub(super) fn columns(&self, cols: &[usize]) -> Result<Vec<Vec<f64>>> {
         let mut columns = vec![vec![0.0; self.values.rows()]; cols.len()];
-        self.for_each(cols, &mut |row, place, value| columns[place][row] = value);
-        columns
+        self.for_each(cols, &mut |row, place, value| columns[place][row] = value)?;
+        Ok(columns)
     }
 
     /// The `values` of the feature `col` as colors.
@@ -130,11 +130,11 @@ impl<'a> Features<'a> {
 }
 
 /// The median depth of the samples that have counts, over each sample's own.
-fn depth_factors(counts: &Data) -> Vec<f64> {
-    let depths = Depths::of(counts).totals;
+fn depth_factors(counts: &Blocks) -> Result<Vec<f64>> {
+    let depths = Depths::of(counts)?.totals;
     let mut sorted: Vec<f64> = depths.iter().copied().filter(|&depth| depth > 0.0).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     let median =
         sorted.get(sorted.len() / 2).map_or(1.0, |upper| upper.midpoint(sorted[(sorted.len() - 1) / 2]));
-    depths.into_iter().map(|depth| if depth > 0.0 { median / depth } else { 0.0 }).collect()
+    Ok(depths.into_iter().map(|depth| if depth > 0.0 { median / depth } else { 0.0 }).collect())
 }

@@ -1,6 +1,6 @@
 //! The values of samples that come in chunks, kept for their pictures.
 
-use nembed::{Csr, Data, Result, memory};
+use nembed::{Blocks, Csr, Result, memory};
 use nembed_io::{Content, Dataset};
 
 use crate::input::Input;
@@ -26,15 +26,15 @@ impl Gathered {
     }
 
     /// Adds rows, with zeros for their gaps. It fails once the memory would not hold them.
-    pub fn push(&mut self, data: &Data) -> Result<()> {
+    pub fn push(&mut self, data: &Blocks) -> Result<()> {
         let (offsets, indices, values) = &mut self.parts;
-        for row in 0..data.rows() {
-            data.for_each_nonzero(row, |col, value| {
+        data.for_each_row(|_, block, row| {
+            block.for_each_nonzero(row, |col, value| {
                 indices.extend(value.is_finite().then_some(col as u32));
                 values.extend(value.is_finite().then_some(value as f32));
             });
             offsets.push(indices.len() as u64);
-        }
+        })?;
         // The arrays may double as they grow, and drawing copies them.
         memory::require(24.0 * indices.len() as f64, "keeping all values", "place fewer samples at a time")
     }

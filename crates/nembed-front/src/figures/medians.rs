@@ -26,7 +26,7 @@ pub fn heatmap(coloring: &Coloring, features: Option<&Features>, observer: &dyn 
     };
     let mut by_feature = Vec::new();
     for cols in cols.chunks((HELD_VALUES / rows.codes.len().max(1)).max(1)) {
-        for (&feature, values) in cols.iter().zip(features.columns(cols)) {
+        for (&feature, values) in cols.iter().zip(features.columns(cols)?) {
             if let Some(sample) = values.iter().position(|value| !value.is_finite()) {
                 let problem = "values must be finite; fill it in, or drop the sample or the feature";
                 return Err(Error::Value { sample, feature, value: values[sample], problem });

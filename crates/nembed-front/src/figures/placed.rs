@@ -72,7 +72,8 @@ impl<'a> Overlay<'a> {
     fn begin(&self, first: &Dataset) -> Result<Option<Gathered>> {
         let (input, labels) = (Input::of(first), Columns { all: &self.columns, chosen: self.chosen });
         let needs_features = self.wishes.need_features(labels);
-        let features = needs_features.then(|| Features::of(&input, &self.method(&input))).flatten();
+        let features =
+            needs_features.then(|| Features::of(&input, &self.method(&input))).transpose()?.flatten();
         self.wishes.check(labels, &[], features.as_ref())?;
         Ok((needs_features || self.wishes.outputs.contains(&Output::Map(Format::Html)))
             .then(|| Gathered::new(first)))
@@ -104,7 +105,7 @@ impl<'a> Overlay<'a> {
         let input = self.values.as_ref().map(Gathered::input).transpose()?;
         let method = input.as_ref().map(|input| self.method(input));
         let space = input.as_ref().zip(method.as_ref());
-        let features = space.and_then(|(input, method)| Features::of(input, method));
+        let features = space.map_or(Ok(None), |(input, method)| Features::of(input, method))?;
         let wishes = Wishes { as_numbers: self.measured(), ..self.wishes.clone() };
         let mut coloring =
             wishes.resolve(Columns { all: &columns, chosen: self.chosen }, features.as_ref())?;
@@ -131,7 +132,7 @@ impl<'a> Overlay<'a> {
             ..coloring.page(&columns)
         };
         match space {
-            Some((input, method)) => with_input(page, input, method).render(format),
+            Some((input, method)) => with_input(page, input, method)?.render(format),
             None => page.render(format),
         }
     }

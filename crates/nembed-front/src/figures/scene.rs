@@ -124,7 +124,8 @@ impl<'a> Scene<'a> {
         }
         let input = self.input.as_ref().filter(|_| self.needs_features());
         let plan = input.map(|input| self.space.plan(input, &Silent)).transpose()?;
-        let features = input.zip(plan.as_ref()).and_then(|(input, plan)| Features::of(input, &plan.method));
+        let features =
+            input.zip(plan.as_ref()).map_or(Ok(None), |(input, plan)| Features::of(input, &plan.method))?;
         let maps = Vec::from_iter(self.maps.iter().map(|shown| (shown.view.title.as_str(), &shown.view.map)));
         // An overview can only be checked by working it out, which is left to the drawing once its format is known.
         let to_come = Vec::from_iter(format.and(wishes.group_by.as_deref()));
@@ -141,8 +142,9 @@ impl<'a> Scene<'a> {
         let input = self.input.as_ref().filter(|_| is_page || self.needs_features());
         let plan = input.map(|input| self.space.plan(input, observer)).transpose()?;
         let space = input.zip(plan.as_ref().map(|plan| &plan.method));
-        let features =
-            space.filter(|_| self.needs_features()).and_then(|(input, method)| Features::of(input, method));
+        let features = space
+            .filter(|_| self.needs_features())
+            .map_or(Ok(None), |(input, method)| Features::of(input, method))?;
         let mut coloring = self.wishes.resolve(self.labels(), features.as_ref())?;
         self.stored_colors.iter().for_each(|(name, levels)| coloring.recolor(name, levels.colors()));
         if self.wishes.group_by.is_some() {

@@ -186,6 +186,7 @@ fn colors_of(
     let mut values = features
         .filter(|_| !cols.is_empty())
         .map(|features| features.columns(&cols))
+        .transpose()?
         .unwrap_or_default()
         .into_iter();
     let colors = |&source: &Source| match (source, declared(source), features) {
@@ -205,7 +206,7 @@ fn colors_of(
             Ok(features.colors(col, &values.next().unwrap_or_default()))
         }
         (Source::Depth(place), kind, Some(features)) => {
-            Ok(typed(&features.depths()[place], kind.or(Some(Kind::Numbers))))
+            Ok(typed(&features.depths()?[place], kind.or(Some(Kind::Numbers))))
         }
         (_, kind, _) => {
             Ok(typed(&Column::numbers(catalog.name(source), values.next().unwrap_or_default()), kind))

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use nembed::explain::{Contrast, Explanation, Ranking, Words};
 use nembed::space::Preprocess;
-use nembed::{Data, Error, Method, Metric, Observer, Result};
+use nembed::{Blocks, Error, Method, Metric, Observer, Result};
 use nembed_plot::{Column as Colors, are_named, prose};
 
 use super::scale::{contrast, feature_values};
@@ -29,7 +29,7 @@ choices! { By { "auto" => Auto, "features" => Features, "words" => Words } }
 /// Features or words, ready to be ranked.
 pub struct Marking<'a> {
     /// Counts as they are, intensities after their log or arcsinh, or which texts have which words.
-    pub values: Data<'a>,
+    pub values: Blocks<'a>,
     /// A name for each column of the values.
     pub names: Option<Cow<'a, [String]>>,
     /// How they are compared.
@@ -49,7 +49,7 @@ impl<'a> Marking<'a> {
         match wants_words.then(|| texts(input)).flatten() {
             Some(texts) => Ok(Self::of_words(Words::of(&texts, observer)?)),
             None if by == By::Words && has_features && contrast(input, method).is_ratio() => {
-                Ok(Self { contrast: Contrast::WordRatio, ..Self::of_features(input, method) })
+                Ok(Self { contrast: Contrast::WordRatio, ..Self::of_features(input, method)? })
             }
             None if by == By::Words => {
                 Err(Error::Input("the input has neither texts nor counts of words".into()))
@@ -57,17 +57,17 @@ impl<'a> Marking<'a> {
             None if !has_features => {
                 Err(Error::Input("markers need features or texts, not distances".into()))
             }
-            None => Ok(Self::of_features(input, method)),
+            None => Self::of_features(input, method),
         }
     }
 
     /// The words of some texts.
     pub fn of_words(words: Words) -> Self {
         let (contrast, score) = (Contrast::WordRatio, "the log2 of their rate ratio".into());
-        Self { values: words.data, names: Some(words.names.into()), contrast, score }
+        Self { values: words.data.into(), names: Some(words.names.into()), contrast, score }
     }
 
-    pub(super) fn of_features(input: &'a Input, method: &Method) -> Self {
+    pub(super) fn of_features(input: &'a Input, method: &Method) -> Result<Self> {
         let (preparation, contrast) = (&method.common().preparation, contrast(input, method));
         let score = match preparation.preprocess {
             _ if contrast.is_ratio() => "the log2 of their Poisson rate ratio".into(),
@@ -80,8 +80,8 @@ impl<'a> Marking<'a> {
             }
             _ => "the standardized difference".into(),
         };
-        let (values, names) = (feature_values(&input.data, preparation), input.feature_names.map(Cow::from));
-        Self { values, names, contrast, score }
+        let (values, names) = (feature_values(&input.data, preparation)?, input.feature_names.map(Cow::from));
+        Ok(Self { values, names, contrast, score })
     }
 
     /// The `top` markers of each group of each of the nested `levels`, the coarsest first.

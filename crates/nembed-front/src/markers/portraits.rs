@@ -38,7 +38,8 @@ pub fn portraits(
         |labels: &[u32]| labels.iter().filter_map(|label| label.checked_add(1)).max().unwrap_or(0) as usize;
     let mut portraits = Vec::from_iter(levels.iter().map(|labels| vec![Portrait::default(); count(labels)]));
     let has_features = method.metric() != Metric::Precomputed && !input.is_graph;
-    let (features, texts) = (has_features.then(|| Marking::of_features(input, method)), texts(input));
+    let (features, texts) =
+        (has_features.then(|| Marking::of_features(input, method)).transpose()?, texts(input));
     let features = features.filter(|own| texts.is_none() || are_named(input.feature_names, own.contrast));
     let lacks_words = features.as_ref().is_none_or(|features| features.contrast != Contrast::WordRatio);
     let words = texts.as_ref().filter(|_| lacks_words).map(|texts| Words::of(texts, observer)).transpose()?;
@@ -54,7 +55,7 @@ pub fn portraits(
             }
             if are_words {
                 for (group, typical) in
-                    found.groups.iter().zip(found.typical(&marking.values, labels, TYPICAL)?)
+                    found.groups.iter().zip(found.typical(&marking.values.whole()?, labels, TYPICAL)?)
                 {
                     let portrait = &mut portraits[group.label as usize];
                     portrait.name = Some(group.name(marking.contrast, name));

@@ -2,7 +2,7 @@
 
 use nembed::explain::Contrast;
 use nembed::space::{Preparation, Preprocess};
-use nembed::{Data, Dense, Matrix, Method};
+use nembed::{Blocks, Data, Dense, Matrix, Method, Result};
 use nembed_io::Content;
 
 use crate::input::Input;
@@ -11,7 +11,7 @@ use crate::preparation::Kind;
 /// How the features of `input` are compared between groups, if `method` maps it.
 pub fn contrast(input: &Input, method: &Method) -> Contrast {
     let kind = || match input.content {
-        Content::Unknown | Content::RawCounts | Content::Expression => Kind::of(&input.data),
+        Content::Unknown | Content::RawCounts | Content::Expression => Kind::of(&input.data.glance()),
         _ => Kind::OneScale,
     };
     let kind = match method.common().preparation.preprocess {
@@ -39,22 +39,24 @@ fn are_words(names: &[String]) -> bool {
 }
 
 /// The values by which features are shown and ranked. Intensities are only comparable after their log or arcsinh.
-pub fn feature_values<'a>(data: &'a Data, preparation: &Preparation) -> Data<'a> {
+pub fn feature_values<'a>(data: &'a Blocks, preparation: &Preparation) -> Result<Blocks<'a>> {
     if preparation.preprocess == Preprocess::Log {
         return logged(data);
     }
-    let Preprocess::Arcsinh { cofactor } = preparation.preprocess else { return data.view() };
-    let own = preparation.cofactors.as_deref().unwrap_or_default();
-    let scaled = |col: usize, value: f64| (value / own.get(col).unwrap_or(&cofactor)).asinh();
-    match data {
-        Data::Single(Matrix::Sparse(sparse)) if own.is_empty() => {
-            sparse.map(|value| scaled(0, value.into()) as f32).into()
-        }
-        _ => Dense::from_rows(data.rows(), data.cols(), |row, values| {
-            data.for_each_nonzero(row, |col, value| values[col] = scaled(col, value) as f32);
+    let Preprocess::Arcsinh { cofactor } = preparation.preprocess else { return Ok(data.view()) };
+    let own = preparation.cofactors.clone().unwrap_or_default();
+    data.view().changed(move |block| {
+        let scaled = |col: usize, value: f64| (value / own.get(col).unwrap_or(&cofactor)).asinh();
+        Ok(match &block {
+            Data::Single(Matrix::Sparse(sparse)) if own.is_empty() => {
+                sparse.map(|value| scaled(0, value.into()) as f32).into_owned().into()
+            }
+            _ => Dense::from_rows(block.rows(), block.cols(), |row, values| {
+                block.for_each_nonzero(row, |col, value| values[col] = scaled(col, value) as f32);
+            })
+            .into(),
         })
-        .into(),
-    }
+    })
 }
 
 /// What [`feature_values`] are measured in, unless they are counts.
@@ -67,15 +69,17 @@ pub fn unit(preparation: &Preparation) -> &'static str {
 }
 
 /// log₂ of each value. As in a fit, a zero counts as half the smallest positive value.
-fn logged(data: &Data) -> Data<'static> {
+fn logged(data: &Blocks) -> Result<Blocks<'static>> {
     let mut least = f64::MAX;
-    for row in 0..data.rows() {
-        data.for_each_nonzero(row, |_, value| least = if value > 0.0 { least.min(value) } else { least });
-    }
+    data.for_each_row(|_, block, row| {
+        block.for_each_nonzero(row, |_, value| least = if value > 0.0 { least.min(value) } else { least });
+    })?;
     let floor = least / 2.0;
-    let logs = Dense::from_rows(data.rows(), data.cols(), |row, values| {
-        values.fill(floor.log2() as f32);
-        data.for_each_nonzero(row, |col, value| values[col] = value.max(floor).log2() as f32);
-    });
-    logs.into()
+    data.view().changed(move |block| {
+        let logs = Dense::from_rows(block.rows(), block.cols(), |row, values| {
+            values.fill(floor.log2() as f32);
+            block.for_each_nonzero(row, |col, value| values[col] = value.max(floor).log2() as f32);
+        });
+        Ok(logs.into())
+    })
 }

@@ -93,6 +93,8 @@ pub enum Dialect {
     Command,
     /// `s_mode='weight_exp'`.
     Python,
+    /// `s_mode = "weight_exp"`.
+    R,
 }
 
 impl Dialect {
@@ -124,7 +126,9 @@ impl Dialect {
             (Self::Command, None) => format!("--{long}"),
             (Self::Command, Some(value)) => format!("--{long} {value}"),
             (Self::Python, Some(word)) if word.parse::<f64>().is_err() => format!("{name}='{word}'"),
-            (Self::Python, _) => piece.into(),
+            (Self::R, Some(word)) if word.parse::<f64>().is_err() => format!("{name} = {word:?}"),
+            (Self::R, Some(number)) => format!("{name} = {number}"),
+            (Self::Python | Self::R, _) => piece.into(),
         })
     }
 }

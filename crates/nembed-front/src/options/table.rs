@@ -209,7 +209,7 @@ fn psne_layout() -> Vec<Parameter> {
             "How strongly a neighbor that lies far away in the map keeps pulling. It keeps clusters from swelling until \
              they touch.",
         )
-        .otherwise("0.25 if `dof` is above 1, else 0"),
+        .otherwise("0.25 if `dof` is above 1, else 0; it grows beyond 500,000 samples"),
         Parameter::field(
             "gamma",
             |psne: &mut Psne| &mut psne.gamma,

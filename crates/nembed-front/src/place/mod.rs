@@ -104,7 +104,8 @@ impl<'a> Placing<'a> {
 
     /// Places one block. An error about a value gives its place in that block.
     pub fn block(&mut self, input: &Input, observer: &dyn Observer) -> Result<Placed> {
-        let data = self.without_gaps(self.features.apply(&input.data)?, input)?;
+        let whole = input.data.whole()?;
+        let data = self.without_gaps(self.features.apply(&whole)?, input)?;
         let data = in_time(self.reference.model(), &data, input, observer)?;
         self.place(&data, input, observer).map_err(|mut error| {
             if let Error::Value { feature, .. } = &mut error {
@@ -133,7 +134,7 @@ impl<'a> Placing<'a> {
         let Some(table) = table.filter(|table| may_have_gaps && table.medians.len() == data.cols()) else {
             return Ok(data);
         };
-        let Some(gaps) = Gaps::of(&data) else { return Ok(data) };
+        let Some(gaps) = Gaps::of(&data.view().into())? else { return Ok(data) };
         gaps.check_samples(data.cols(), input.sample_names)?;
         self.filled += gaps.count();
         table.fill(data)
@@ -143,7 +144,7 @@ impl<'a> Placing<'a> {
         let (model, batches) = (self.reference.model(), input.batches.as_ref());
         let Wishes { any_values, update, positions_only, false_alarms, labels } = self.wishes;
         let given = learning::classes(labels, data.rows())?;
-        let placer = || {
+        let placer = || -> Result<_> {
             let placer =
                 self.reference.placer(observer)?.with_false_alarms(false_alarms.unwrap_or(FALSE_ALARMS))?;
             Ok(if any_values { placer.any_values() } else { placer })

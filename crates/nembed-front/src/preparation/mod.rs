@@ -95,7 +95,7 @@ impl Reason {
             Content::Cytometry { cofactor } => return Self::Cytometry(cofactor),
             Content::Genotypes => return Self::Genotypes,
             Content::Embedding | Content::Transformed => Kind::OneScale,
-            _ => Kind::of(&input.data),
+            _ => Kind::of(&input.data.glance()),
         };
         let has_many_genes = matches!(input.content, Content::RawCounts | Content::Expression)
             && input.data.cols() > COMPONENTS;

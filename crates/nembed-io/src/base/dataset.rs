@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use nembed::Data;
 use nembed::samples::Features;
+use nembed::{Blocks, Data, Dense};
 
 use super::access::Access;
 use super::column::{Column, numbered};
@@ -16,8 +16,8 @@ use super::origin::Origin;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Dataset {
-    /// The values, with NaN for each that is missing.
-    pub data: Data<'static>,
+    /// The values, with NaN for each that is missing. Those of a large input are not in memory.
+    pub data: Blocks<'static>,
     /// A name for each sample, where the input has them.
     pub sample_names: Option<Vec<String>>,
     /// The input's own heading of the one column that names the samples, such as `id`.
@@ -81,6 +81,11 @@ pub struct Part {
 impl Dataset {
     /// Values that came from no file.
     pub fn new(data: Data<'static>) -> Self {
+        Self::of_blocks(data.into())
+    }
+
+    /// As [`Dataset::new`], for values that need not be in memory.
+    pub fn of_blocks(data: Blocks<'static>) -> Self {
         Self {
             data,
             sample_names: None,
@@ -122,7 +127,7 @@ impl Dataset {
         let chosen: Vec<_> = rows.iter().copied().map(Some).collect();
         let names = self.sample_names.clone().unwrap_or_else(|| numbered(0..self.data.rows()));
         Ok(Self {
-            data: self.data.select_rows(&rows.iter().map(|&row| row as u32).collect::<Vec<_>>())?,
+            data: self.data.subset(&rows.iter().map(|&row| row as u32).collect::<Vec<_>>())?,
             sample_names: Some(pick(&names, rows, 0)),
             names_heading: self.names_heading.clone(),
             left_out: self.left_out.clone(),
@@ -155,17 +160,34 @@ impl Dataset {
         format!("{rows} samples × {cols} features ({}, samples in {})", self.format, self.orientation)
     }
 
+    /// Changes the values as [`Blocks::changed`] does.
+    pub fn change_values(
+        &mut self,
+        change: impl Fn(Data) -> nembed::Result<Data<'static>> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let nothing = Data::from(Dense::zeros(0, 0)).into();
+        self.data = std::mem::replace(&mut self.data, nothing).changed(change)?;
+        Ok(())
+    }
+
+    /// Each sample's value of the feature `col`.
+    pub fn feature(&self, col: usize) -> Result<Vec<f64>> {
+        let mut values = Vec::with_capacity(self.data.rows());
+        self.data.for_each_row(|_, block, row| values.push(block.value(row, col)))?;
+        Ok(values)
+    }
+
     /// The number of values that are neither zero nor missing, and their sum.
-    pub fn nonzeros_and_sum(&self) -> (u64, f64) {
+    pub fn nonzeros_and_sum(&self) -> Result<(u64, f64)> {
         let (mut nonzeros, mut sum) = (0, 0.0);
-        for row in 0..self.data.rows() {
-            self.data.for_each_nonzero(row, |_, value| {
+        self.data.for_each_row(|_, block, row| {
+            block.for_each_nonzero(row, |_, value| {
                 if value != 0.0 && !value.is_nan() {
                     (nonzeros, sum) = (nonzeros + 1, sum + value);
                 }
             });
-        }
-        (nonzeros, sum)
+        })?;
+        Ok((nonzeros, sum))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One message that names the file, the cause and the remedy.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 /// The result of reading or writing a file.
@@ -47,6 +48,18 @@ impl From<nembed::Error> for Error {
     fn from(error: nembed::Error) -> Self {
         Self::new(error.to_string())
     }
+}
+
+impl From<Error> for nembed::Error {
+    fn from(error: Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+/// Runs `job`, which reads a file. The HDF5 and Parquet libraries can panic on a damaged one.
+pub(crate) fn without_panics<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(job))
+        .unwrap_or_else(|_| Err(Error::new("the file is damaged and cannot be read")))
 }
 
 pub(crate) const TRUNCATED: &str = "the file is truncated; copy or download it again";

@@ -1,11 +1,12 @@
 //! Features made from the columns of labels that `--features` names.
 
-use nembed::Data;
+use nembed::Blocks;
 
+use super::collector::Collector;
 use super::dataset::Dataset;
 use super::error::{Result, bail, shortened};
-use super::limits::require_memory;
-use super::stack::{Stack, compact, spans};
+use super::layout::{compact, spans};
+use super::options::ReadOptions;
 use super::stream::BLOCK_VALUES;
 use super::values::{Categories, Values};
 
@@ -19,7 +20,7 @@ enum Feature {
 }
 
 /// Appends the features that `dataset.wanted` asks for: numbers as they are, and a 0/1 feature for each class.
-pub(crate) fn append(dataset: &mut Dataset) -> Result<()> {
+pub(crate) fn append(dataset: &mut Dataset, options: &ReadOptions) -> Result<()> {
     if dataset.wanted.is_empty() {
         return Ok(());
     }
@@ -44,7 +45,7 @@ pub(crate) fn append(dataset: &mut Dataset) -> Result<()> {
         features.push(Feature::Classes(count, codes.codes().iter().map(class).collect()));
     }
     let before = dataset.data.cols();
-    dataset.data = widened(&dataset.data, &features, before + names.len())?;
+    dataset.data = widened(&dataset.data, &features, before + names.len(), options)?;
     dataset.feature_aliases.iter_mut().for_each(|aliases| aliases.extend(names.iter().cloned()));
     for column in &mut dataset.feature_labels {
         column.values.append(column.values.missing(names.len()));
@@ -68,25 +69,32 @@ fn classes(name: &str, values: &Values) -> Result<Vec<String>> {
     Ok(classes)
 }
 
-fn widened(data: &Data, features: &[Feature], cols: usize) -> Result<Data<'static>> {
-    require_memory(4.0 * data.rows() as f64 * cols as f64)?;
-    let mut stack = Stack::new(cols);
-    for (span, _) in spans(data.rows(), BLOCK_VALUES / cols.max(1)) {
-        let mut block = vec![0.0; span.len() * cols];
-        for (row, values) in span.clone().zip(block.chunks_mut(cols.max(1))) {
-            data.for_each_nonzero(row, |col, value| values[col] = value);
-            let mut col = data.cols();
-            for feature in features {
-                match feature {
-                    Feature::Numbers(numbers) => (values[col], col) = (numbers[row], col + 1),
-                    Feature::Classes(count, classes) => {
-                        classes[row].into_iter().for_each(|class| values[col + class] = 1.0);
-                        col += count;
+fn widened(
+    data: &Blocks,
+    features: &[Feature],
+    cols: usize,
+    options: &ReadOptions,
+) -> Result<Blocks<'static>> {
+    let mut collector = Collector::new(cols, options.most_held);
+    data.for_each(&mut |first, narrow| {
+        for (span, _) in spans(narrow.rows(), BLOCK_VALUES / cols.max(1)) {
+            let mut block = vec![0.0; span.len() * cols];
+            for (row, values) in span.clone().zip(block.chunks_mut(cols.max(1))) {
+                narrow.for_each_nonzero(row, |col, value| values[col] = value);
+                let (row, mut col) = (first + row, narrow.cols());
+                for feature in features {
+                    match feature {
+                        Feature::Numbers(numbers) => (values[col], col) = (numbers[row], col + 1),
+                        Feature::Classes(count, classes) => {
+                            classes[row].into_iter().for_each(|class| values[col + class] = 1.0);
+                            col += count;
+                        }
                     }
                 }
             }
+            collector.push(compact(span.len(), cols, block)?.into())?;
         }
-        stack.push(compact(span.len(), cols, block)?)?;
-    }
-    stack.finish()
+        Ok(())
+    })?;
+    collector.finish()
 }

@@ -2,7 +2,7 @@
 
 use super::error::{Result, bail};
 
-/// The most rows or columns of an input that is read whole.
+/// The most rows or columns of an input, unless it is placed in chunks.
 pub const MAX_SIDE: usize = 100_000_000;
 /// The most values of a matrix that is stored with its zeros.
 pub const MAX_DENSE_VALUES: u64 = 200_000_000_000;

@@ -1,9 +1,13 @@
 //! What to read from an input.
 
+use std::fmt;
+use std::sync::Arc;
+
 use nembed::Data;
 
 use super::dataset::{Format, Orientation};
 use super::error::{Result, bail};
+use super::spill::Budget;
 
 /// Gives the place of one of `names`, which are `X`, each `layers/NAME` and `raw`.
 ///
@@ -38,9 +42,46 @@ pub struct ReadOptions {
     pub as_stored: bool,
     /// For the precomputed metric: stored zeros stay, and a table may hold infinities.
     pub distances: bool,
+    /// The most bytes of values that are held in memory, if not 256 MB. More are read where they lie whenever they are
+    /// needed, or else go to a temporary file.
+    pub most_held: Option<usize>,
+    /// Who hears how far the reading has come.
+    pub progress: Progress,
+}
+
+/// A function that is told the share of the inputs that has been read, or by default none.
+#[derive(Clone, Default)]
+pub struct Progress(Option<Arc<dyn Fn(f64) + Send + Sync>>);
+
+impl Progress {
+    /// Calls `tell`, often and from any thread.
+    pub fn new(tell: impl Fn(f64) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(tell)))
+    }
+
+    pub(crate) fn tell(&self, done: f64) {
+        self.0.iter().for_each(|tell| tell(done));
+    }
+
+    /// That of the input at `place` among so many `inputs`.
+    pub(crate) fn of_part(&self, place: usize, inputs: usize) -> Self {
+        let whole = self.clone();
+        Self::new(move |done| whole.tell((place as f64 + done) / inputs as f64))
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Progress").finish_non_exhaustive()
+    }
 }
 
 impl ReadOptions {
+    /// Whether a matrix of so many `samples` and `bytes` is too large to hold.
+    pub(crate) fn is_too_large(&self, samples: usize, bytes: f64) -> bool {
+        Budget::new(self.most_held).is_spent_by(bytes as usize, samples)
+    }
+
     /// Refuses `--layer` for a format that holds one matrix.
     pub(crate) fn refuse_layer(&self, format: Format) -> Result<()> {
         match &self.layer {

@@ -87,7 +87,7 @@ pub(crate) fn apply(dataset: &mut Dataset, about: &Description, options: &ReadOp
             (Some(label), _) => chosen.extend(others[label].take()),
             (None, Some(col)) => {
                 left_out[col] = true;
-                chosen.push(Column::numbers(names.get(col).unwrap_or(name), feature(&dataset.data, col)));
+                chosen.push(Column::numbers(names.get(col).unwrap_or(name), dataset.feature(col)?));
             }
             (None, None) => bail!(
                 "--labels: there is no file or column {name:?}; the label columns are {}",
@@ -166,12 +166,14 @@ pub(crate) fn keep_features(dataset: &mut Dataset, kept: &[usize]) -> Result<()>
     for column in &mut dataset.feature_labels {
         column.values = column.values.select(&kept.iter().copied().map(Some).collect::<Vec<_>>());
     }
-    dataset.data = match std::mem::replace(&mut dataset.data, Dense::zeros(0, 0).into()) {
-        Data::Double(dense) => Data::Double(keep_dense(&dense, kept)),
-        Data::Single(Matrix::Dense(dense)) => keep_dense(&dense, kept).into(),
-        Data::Single(Matrix::Sparse(sparse)) => keep_sparse(sparse, kept)?.into(),
-    };
-    Ok(())
+    let kept = kept.to_vec();
+    dataset.change_values(move |block| {
+        Ok(match block {
+            Data::Double(dense) => Data::Double(keep_dense(&dense, &kept)),
+            Data::Single(Matrix::Dense(dense)) => keep_dense(&dense, &kept).into(),
+            Data::Single(Matrix::Sparse(sparse)) => keep_sparse(sparse, &kept)?.into(),
+        })
+    })
 }
 
 fn keep_dense<T: Copy + Default + PartialEq + Send + Sync>(
@@ -181,7 +183,7 @@ fn keep_dense<T: Copy + Default + PartialEq + Send + Sync>(
     Dense::from_fn(dense.rows(), kept.len(), |row, col| dense.row(row)[kept[col]])
 }
 
-fn keep_sparse(sparse: Csr, kept: &[usize]) -> Result<Csr<'static>> {
+fn keep_sparse(sparse: Csr, kept: &[usize]) -> nembed::Result<Csr<'static>> {
     // Counted from 1, so that the columns that are left out stay on pages of zeros that take no memory.
     let mut new_col = vec![0u32; sparse.cols()];
     kept.iter().zip(1..).for_each(|(&old, new)| new_col[old] = new);
@@ -198,17 +200,5 @@ fn keep_sparse(sparse: Csr, kept: &[usize]) -> Result<Csr<'static>> {
     }
     indices.truncate(count);
     values.truncate(count);
-    Ok(Csr::keeping_zeros(kept.len(), offsets, indices, values)?)
-}
-
-fn feature(data: &Data, col: usize) -> Vec<f64> {
-    let value = |row| match data {
-        Data::Double(dense) => dense.row(row)[col],
-        Data::Single(Matrix::Dense(dense)) => dense.row(row)[col].into(),
-        Data::Single(Matrix::Sparse(sparse)) => {
-            let (indices, values) = sparse.row(row);
-            indices.binary_search(&(col as u32)).map_or(0.0, |entry| values[entry].into())
-        }
-    };
-    (0..data.rows()).map(value).collect()
+    Csr::keeping_zeros(kept.len(), offsets, indices, values)
 }

@@ -66,6 +66,11 @@ impl Source {
         Ok(Self { reader, head, file: None, progress })
     }
 
+    /// The ordinary file whose bytes these are, if there is one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
     /// The first bytes, however far reading has come.
     pub fn head(&self) -> &[u8] {
         &self.head

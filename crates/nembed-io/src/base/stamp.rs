@@ -1,8 +1,10 @@
 //! Noticing that an input has changed on disk.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use nembed::Blocks;
 
 use super::error::{Error, Result};
 use super::folder::files_in;
@@ -33,8 +35,24 @@ impl Stamp {
         if *self == Self::of(&self.path) {
             return Ok(());
         }
-        Err(Error::new("it changed on disk during the run; run again once nothing writes to it")
-            .at(&self.path))
+        Err(self.changed())
+    }
+
+    /// `values`, which are read from this file later, and then fail if it was written to. It may be replaced, as a map
+    /// that is added to it does, since the file that was opened stays as it is.
+    pub fn guarding(&self, values: Blocks<'static>) -> Result<Blocks<'static>> {
+        let Some((path, length, modified, _)) = self.files.iter().find(|file| file.0 == self.path) else {
+            return Ok(values);
+        };
+        let (file, state, stamp) = (File::open(path)?, (*length, *modified), self.clone());
+        Ok(values.changed(move |block| match file.metadata() {
+            Ok(now) if (now.len(), now.modified().ok()) == state => Ok(block.into_owned()),
+            _ => Err(stamp.changed().into()),
+        })?)
+    }
+
+    fn changed(&self) -> Error {
+        Error::new("it changed on disk during the run; run again once nothing writes to it").at(&self.path)
     }
 }
 

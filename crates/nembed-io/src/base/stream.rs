@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use nembed::Data;
 
+use super::collector::Collector;
 use super::column::{Column, append_columns, make_unique};
 use super::dataset::{Content, Dataset, Format, Orientation};
 use super::decode::Notes;
 use super::error::Result;
 use super::limits::{check_sides, require_memory, with_scratch};
+use super::options::ReadOptions;
 use super::origin::{Input, Origin};
-use super::stack::{Stack, Transposer, bytes_of};
 use super::stamp::Stamp;
+use super::turning::Transposer;
 use super::values::text_bytes;
 
 /// About how many values a block of a binary format holds.
@@ -21,7 +23,7 @@ pub(crate) type Blocks = Box<dyn Iterator<Item = Result<Block>> + Send>;
 
 /// Consecutive rows of the matrix.
 pub(crate) struct Block {
-    pub data: Data<'static>,
+    pub data: nembed::Blocks<'static>,
     pub names: Option<Vec<String>>,
     pub labels: Vec<Column>,
     pub notes: Vec<String>,
@@ -31,6 +33,11 @@ pub(crate) struct Block {
 
 impl Block {
     pub fn new(data: Data<'static>, done: f64) -> Self {
+        Self::of(data.into(), done)
+    }
+
+    /// As [`Block::new`], for rows that need not be in memory.
+    pub fn of(data: nembed::Blocks<'static>, done: f64) -> Self {
         Self { data, names: None, labels: Vec::new(), notes: Vec::new(), done }
     }
 }
@@ -60,8 +67,8 @@ pub(crate) struct Description {
     pub feature_labels: Vec<Column>,
     /// The features to keep unless the user names others.
     pub default_features: Option<Vec<usize>>,
-    /// The bytes that the file's header says the whole matrix needs.
-    pub need: f64,
+    /// The number of stored rows and the bytes of their values, if the file's header tells.
+    pub size: Option<(usize, f64)>,
 }
 
 pub(crate) struct Stream {
@@ -90,7 +97,7 @@ impl Stream {
             aliases: Vec::new(),
             feature_labels: Vec::new(),
             default_features: None,
-            need: 0.0,
+            size: None,
         };
         Self { about, blocks: Box::new(blocks) }
     }
@@ -125,45 +132,60 @@ impl Stream {
         let mut blocks = self.blocks;
         // A change is the cause of whatever else went wrong.
         self.blocks = Box::new(std::iter::from_fn(move || match blocks.next() {
-            Some(Ok(block)) => Some(Ok(block)),
+            Some(Ok(block)) if block.data.held().is_some() => Some(Ok(block)),
+            Some(Ok(block)) => Some(stamp.guarding(block.data).map(|data| Block { data, ..block })),
             end => stamp.check().err().map(Err).or(end),
         }));
         self
     }
 
-    /// Reads every block, and gives up as soon as it is clear that they will not fit in memory.
-    pub fn collect(&mut self) -> Result<Dataset> {
+    /// Reads every block, and gives up as soon as it is clear that what must be held will not fit in memory.
+    pub fn collect(&mut self, options: &ReadOptions) -> Result<Dataset> {
         /// The estimate is renewed each time this much more has been read.
         const STEP: usize = 128 << 20;
         let about = &self.about;
-        require_memory(with_scratch(about.need))?;
         check_sides(0, about.cols)?;
-        let (mut stack, mut transposer) = (Stack::new(about.cols), Transposer::new(about.cols));
+        if let Some((rows, need)) = about.size
+            && !options.is_too_large(if about.transposed { about.cols } else { rows }, need)
+        {
+            require_memory(with_scratch(need))?;
+        }
+        let mut collector = Collector::new(about.cols, options.most_held);
+        let mut transposer = about.transposed.then(|| Transposer::new(about.cols, options.most_held));
         let (mut names, mut labels, mut notes) = (None::<Vec<String>>, Vec::new(), Vec::new());
         let (mut rows, mut bytes, mut next_estimate) = (0, 0, STEP);
         let mut next = self.blocks.next();
         while let Some(block) = next.transpose()? {
-            bytes += bytes_of(&block.data) + block.names.as_deref().map_or(0, text_bytes);
+            let first = rows;
+            rows += block.data.rows();
+            check_sides(rows, about.cols)?;
+            let samples = if about.transposed { about.cols } else { (rows as f64 / block.done) as usize };
+            if !options.is_too_large(samples, f64::INFINITY) {
+                bytes += block.data.held().map_or(0, Data::bytes);
+            }
+            bytes += block.names.as_deref().map_or(0, text_bytes);
             bytes += block.labels.iter().map(|column| column.values.bytes()).sum::<usize>();
             if bytes >= next_estimate {
                 require_memory(bytes as f64 / block.done - bytes as f64)?;
                 next_estimate = bytes + STEP;
             }
-            append_columns(&mut labels, rows, block.labels, block.data.rows());
-            rows += block.data.rows();
-            check_sides(rows, about.cols)?;
+            append_columns(&mut labels, first, block.labels, block.data.rows());
             notes.extend(block.notes);
-            if let Some(more) = block.names {
-                names.get_or_insert_default().extend(more);
+            match (&mut names, block.names) {
+                (Some(names), more) => names.extend(more.into_iter().flatten()),
+                (none, first) => *none = first,
             }
-            let store =
-                || if about.transposed { transposer.push(&block.data) } else { stack.push(block.data) };
+            options.progress.tell(block.done);
+            let store = || match &mut transposer {
+                Some(transposer) => Ok(block.data.for_each(&mut |_, rows| Ok(transposer.push(rows)?))?),
+                None => collector.push(block.data),
+            };
             // New pages take about as long to make as a binary block takes to read.
             let stored;
             (next, stored) = rayon::join(|| self.blocks.next(), store);
             stored?;
         }
-        let data = if about.transposed { transposer.finish()? } else { stack.finish()? };
+        let data = transposer.map_or_else(|| collector.finish(), Transposer::finish)?;
         Ok(about.dataset(Block { data, names, labels, notes, done: 1.0 }))
     }
 }
@@ -190,7 +212,7 @@ impl Description {
             orientation: self.orientation,
             notes: [self.notes.clone(), block.notes].concat(),
             origin: Origin(self.origin.iter().map(|input| (input.clone(), samples.clone())).collect()),
-            ..Dataset::new(block.data)
+            ..Dataset::of_blocks(block.data)
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::column::Column;
 use super::error::{Error, Result, bail, shortened};
+use super::layout::compact;
 use super::roles::{Heading, Kind, Roles};
-use super::stack::compact;
 use super::stream::Block;
 use super::values::Values;
 use super::vectors;

@@ -3,9 +3,9 @@
 use super::refine::{finish, whole};
 use crate::base::column::make_unique;
 use crate::base::error::{bail, shortened};
+use crate::base::layout::spans;
 use crate::base::options::Purpose;
 use crate::base::roles::Roles;
-use crate::base::stack::spans;
 use crate::base::stream::BLOCK_VALUES;
 use crate::base::typed::{Assembler, Batch, Field, row_place};
 use crate::base::{Dataset, Format, ReadOptions, Result, Values};

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use nembed::samples::Features;
 
+use crate::base::collector::Collector;
 use crate::base::column::{append_columns, make_unique, numbered, unused_name};
 use crate::base::error::{bail, listed};
-use crate::base::limits::{check_sides, require_memory};
-use crate::base::stack::{Stack, bytes_of};
+use crate::base::limits::check_sides;
 use crate::base::{Column, Dataset, Error, Format, Part, ReadOptions, Result, select};
 use crate::formats::fcs;
 
@@ -105,20 +105,21 @@ impl Joiner {
 }
 
 /// `all`, and below it the `parts`, which a [`Joiner`] has aligned.
-pub(super) fn join(mut all: Dataset, parts: &mut dyn Iterator<Item = Result<Dataset>>) -> Result<Dataset> {
+pub(super) fn join(
+    mut all: Dataset,
+    parts: &mut dyn Iterator<Item = Result<Dataset>>,
+    most_held: Option<usize>,
+) -> Result<Dataset> {
     let mut parts = parts.peekable();
     if parts.peek().is_none() {
         return Ok(all);
     }
-    let (mut rows, mut bytes, mut stack) =
-        (all.data.rows(), bytes_of(&all.data), Stack::new(all.data.cols()));
-    stack.push(all.data)?;
+    let (mut rows, mut collector) = (all.data.rows(), Collector::new(all.data.cols(), most_held));
+    collector.push(all.data)?;
     for part in parts {
         let part = part?;
         let end = rows + part.data.rows();
-        bytes += bytes_of(&part.data);
         check_sides(end, 0)?;
-        require_memory((bytes + bytes_of(&part.data)) as f64)?;
         if part.content != all.content {
             bail!(
                 "the inputs hold different kinds of values ({:?} and {:?}), which cannot share a map",
@@ -138,10 +139,10 @@ pub(super) fn join(mut all: Dataset, parts: &mut dyn Iterator<Item = Result<Data
         all.origin.append(&part.origin);
         // What one input says of its genes, such as which vary most, need not hold for several.
         all.feature_labels.retain(|column| part.feature_labels.contains(column));
-        stack.push(part.data)?;
+        collector.push(part.data)?;
         rows = end;
     }
-    all.data = stack.finish()?;
+    all.data = collector.finish()?;
     Ok(all)
 }
 

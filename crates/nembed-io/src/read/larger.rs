@@ -1,7 +1,8 @@
 //! Larger chunks, for a job in which the samples of a chunk tell something about each other.
 
+use nembed::Data;
+
 use super::join::join;
-use crate::base::stack::bytes_of;
 use crate::base::{Dataset, Result};
 
 /// Joins consecutive `chunks` of one input, until they have so many `samples` or their values take so many `bytes`.
@@ -11,7 +12,7 @@ pub fn larger_chunks(
     bytes: usize,
 ) -> impl Iterator<Item = Result<Dataset>> {
     let input = |chunk: &Dataset| chunk.parts.first().map(|part| part.stem.clone());
-    let size = |chunk: &Dataset| (chunk.data.rows(), bytes_of(&chunk.data));
+    let size = |chunk: &Dataset| (chunk.data.rows(), chunk.data.held().map_or(0, Data::bytes));
     let mut chunks = chunks.peekable();
     std::iter::from_fn(move || {
         Some(chunks.next()?.and_then(|first| {
@@ -22,7 +23,7 @@ pub fn larger_chunks(
                 next.iter().map(size).for_each(|(rows, more)| held = (held.0 + rows, held.1 + more));
                 Some(next)
             });
-            join(first, &mut more)
+            join(first, &mut more, Some(usize::MAX))
         }))
     })
 }

@@ -27,6 +27,9 @@ use crate::base::{Access, Dataset, ReadOptions, Result, indicators, records};
 
 /// Reads one input, or several with the same features, one below the other. `-` is standard input.
 ///
+/// The values of a large input are not held in memory. HDF5, zarr and npy files that are stored by sample are read again
+/// whenever they are needed, and any other input goes to a temporary file.
+///
 /// Several inputs get a label column `file`, and sample names that are unique.
 pub fn read(inputs: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Dataset> {
     read_for(Purpose::Data, &paths(inputs)?, options)
@@ -57,9 +60,9 @@ pub fn read_chunks<P: AsRef<Path>>(
 ) -> Result<impl Iterator<Item = Result<Dataset>> + Send + use<P>> {
     type Chunks = Box<dyn Iterator<Item = Result<Dataset>> + Send>;
     let inputs = paths(inputs)?;
-    let mut columns = with_listed_features(options)?;
+    let mut columns = ReadOptions { most_held: Some(usize::MAX), ..with_listed_features(options)? };
     let access = Access::of(&inputs);
-    let (mut joiner, mut failed) = (Joiner::new(&inputs, &mut columns), false);
+    let (mut joiner, mut failed, holding) = (Joiner::new(&inputs, &mut columns), false, columns.clone());
     let chunks = inputs.into_iter().enumerate().flat_map(move |(input, path)| {
         let mut options = columns.clone();
         let chunks: Chunks = match guarded(&path, || open(&path, &mut options, Purpose::Data)) {
@@ -89,11 +92,11 @@ pub fn read_chunks<P: AsRef<Path>>(
         let complete = |mut chunk: Dataset| {
             // A column's classes are known only once all of it has been read.
             if chunk.wanted.iter().any(|wanted| wanted.class.is_none()) {
-                chunk = join(chunk, &mut chunks)?;
+                chunk = join(chunk, &mut chunks, holding.most_held)?;
                 make_names_unique(&mut chunk);
             }
             namer.rename(&mut chunk);
-            indicators::append(&mut chunk)?;
+            indicators::append(&mut chunk, &holding)?;
             Ok(Dataset { access, ..chunk })
         };
         Some(first.and_then(complete))
@@ -131,10 +134,11 @@ fn read_for(purpose: Purpose, inputs: &[PathBuf], options: &ReadOptions) -> Resu
     let mut options = with_listed_features(options)?;
     let mut joiner = Joiner::new(inputs, &mut options);
     let mut parts = inputs.iter().enumerate().map(|(input, path)| {
-        let mut options = options.clone();
+        let progress = options.progress.of_part(input, inputs.len());
+        let mut options = ReadOptions { progress, ..options.clone() };
         joiner.align(input, guarded(path, || whole(&mut open(path, &mut options, purpose)?, &options))?)
     });
-    let mut dataset = join(parts.next().expect("there is an input")?, &mut parts)?;
+    let mut dataset = join(parts.next().expect("there is an input")?, &mut parts, options.most_held)?;
     make_names_unique(&mut dataset);
     Ok(Dataset { access: Access::of(inputs), inputs: inputs.into(), ..finish(dataset, &options)? })
 }

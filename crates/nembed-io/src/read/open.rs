@@ -1,30 +1,26 @@
 //! Telling the formats apart.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use super::foreign;
-use crate::base::error::bail;
+use crate::base::error::{bail, without_panics};
 use crate::base::folder::files_in;
 use crate::base::options::Purpose;
 use crate::base::source::{Seekable, Source};
 use crate::base::stamp::Stamp;
 use crate::base::stream::{Description, Stream};
 use crate::base::text::Text;
-use crate::base::{Content, Error, Format, ReadOptions, Result};
+use crate::base::{Content, Format, ReadOptions, Result};
 use crate::formats::hierarchy::{hdf5, zarr};
 use crate::formats::numpy::{npy, npz};
 use crate::formats::parquet::Parts;
 use crate::formats::xlsx::Workbook;
 use crate::formats::{anndata, fcs, geo, json_lines, loom, mtx, parquet, plink, table, tenx, word_vectors};
 
-/// Runs `job`, and names `path` in its error. The HDF5 and Parquet libraries can panic on a damaged file.
+/// Runs `job`, and names `path` in its error.
 pub(super) fn guarded<T>(path: &Path, job: impl FnOnce() -> Result<T>) -> Result<T> {
     let name = if path == Path::new("-") { Path::new("standard input") } else { path };
-    let result = catch_unwind(AssertUnwindSafe(job));
-    result
-        .unwrap_or_else(|_| Err(Error::new("the file is damaged and cannot be read")))
-        .map_err(|error| error.at(name))
+    without_panics(job).map_err(|error| error.at(name))
 }
 
 /// Opens an input, and takes from `options` what its format settles.
@@ -82,7 +78,7 @@ fn open_matrix_market(mut text: Text, path: &Path, options: &ReadOptions) -> Res
         return companions.open(&header, text, path, options);
     }
     options.refuse_layer(Format::MatrixMarket)?;
-    header.open(text, options.samples)
+    header.open(text, options.samples, options)
 }
 
 /// The stream ends in an error if the file changes while it is read.
@@ -102,7 +98,7 @@ pub(super) fn open_source(
     foreign::refuse(head)?;
     let stream = if head.starts_with(npy::MAGIC) {
         options.refuse_layer(Format::Npy)?;
-        npy::open(source)?.oriented(options.samples)
+        npy::open(source, options)?.oriented(options.samples)
     } else if head.starts_with(b"PK\x03\x04") {
         let file = source.into_seekable()?;
         match Workbook::open(&file)? {

@@ -1,7 +1,7 @@
 //! From what a format's reader gives to the dataset that the options ask for.
 
+use nembed::Data;
 use nembed::samples::is_counts;
-use nembed::{Csr, Data, Matrix};
 
 use super::join::FILE;
 use crate::base::stream::{Description, Stream};
@@ -9,7 +9,7 @@ use crate::base::{Column, Content, Dataset, Format, ReadOptions, Result, Values}
 use crate::base::{control_features, indicators, select};
 
 pub(super) fn whole(stream: &mut Stream, options: &ReadOptions) -> Result<Dataset> {
-    refine(stream.collect()?, &stream.about, options)
+    refine(stream.collect(options)?, &stream.about, options)
 }
 
 pub(super) fn refine(mut dataset: Dataset, about: &Description, options: &ReadOptions) -> Result<Dataset> {
@@ -19,16 +19,12 @@ pub(super) fn refine(mut dataset: Dataset, about: &Description, options: &ReadOp
         dataset.notes.extend(notes.into_iter().filter(|_| about.first_sample == 0));
     }
     if matches!(dataset.content, Content::RawCounts | Content::Expression) {
-        dataset.content = if is_counts(&dataset.data) { Content::RawCounts } else { Content::Expression };
+        let are_counts = dataset.data.held().map_or_else(|| is_counts(&dataset.data.glance()), is_counts);
+        dataset.content = if are_counts { Content::RawCounts } else { Content::Expression };
     }
-    dataset.data = match dataset.data {
-        Data::Single(Matrix::Sparse(sparse)) if !options.distances && sparse.values().contains(&0.0) => {
-            let cols = sparse.cols();
-            let (offsets, indices, values) = sparse.into_parts();
-            Csr::new(cols, offsets, indices, values)?.into()
-        }
-        data => data,
-    };
+    if !options.distances {
+        dataset.change_values(|block| block.without_stored_zeros().map(Data::into_owned))?;
+    }
     Ok(dataset)
 }
 
@@ -37,7 +33,7 @@ pub(super) fn finish(mut dataset: Dataset, options: &ReadOptions) -> Result<Data
     if options.distances {
         dataset.align_distances()?;
     }
-    indicators::append(&mut dataset)?;
+    indicators::append(&mut dataset, options)?;
     if matches!(dataset.format, Format::Table | Format::Xlsx | Format::GeoSeries) {
         let is_empty =
             |column: &mut Column| (0..column.values.len()).all(|row| column.values.is_missing(row));

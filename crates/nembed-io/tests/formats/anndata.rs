@@ -76,7 +76,7 @@ proptest! {
                 (&found.feature_names, &found.feature_aliases, &found.feature_labels),
                 (&dataset.feature_names, &dataset.feature_aliases, &dataset.feature_labels)
             );
-            prop_assert_eq!(read_map(&path, &Default::default()).unwrap().data, map_of(&dataset).into());
+            prop_assert_eq!(read_map(&path, &Default::default()).unwrap().data.into_whole().unwrap(), map_of(&dataset).into());
         }
         prop_assert_eq!(folder.count(), 2);
     }

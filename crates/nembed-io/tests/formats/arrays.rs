@@ -69,7 +69,7 @@ fn sparse_npz_of_any_layout_stays_sparse() {
     ];
     for dataset in files.map(load) {
         assert_eq!(rows(&dataset), MATRIX);
-        assert!(matches!(dataset.data, Data::Single(Matrix::Sparse(_))));
+        assert!(matches!(dataset.data.whole().unwrap(), Data::Single(Matrix::Sparse(_))));
     }
     assert_refused(
         sparse_npz("csr", [1.0, 3.0], [("indptr", &[0., 1.]), ("indices", &[-1.]), ("data", &[1.])]),
@@ -115,6 +115,8 @@ fn stored_zeros_stay_only_among_distances() {
         try_with(graph, &options(|options| options.distances = distances))
             .unwrap()
             .data
+            .into_whole()
+            .unwrap()
             .to_matrix()
             .values()
             .to_vec()

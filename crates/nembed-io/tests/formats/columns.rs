@@ -96,7 +96,7 @@ fn missing_cells_are_nan_in_their_places() {
                 shown, "[[1.5, NaN, NaN], [2.0, 3.0, 4.0], [NaN, 5.0, 6.0], [7.0, 8.0, 9.0]]",
                 "{word}"
             );
-            assert_eq!(dataset.nonzeros_and_sum(), (9, 45.5));
+            assert_eq!(dataset.nonzeros_and_sum().unwrap(), (9, 45.5));
         }
     }
     let turned = options(|options| options.samples = Some(Orientation::Columns));
@@ -153,7 +153,7 @@ fn long_vectors_of_many_lines_are_read() {
     let text = format!("id,v\n{}", (0..300).map(|row| format!("d{row},{vector}\n")).collect::<String>());
     let dataset = load(text);
     assert_eq!(
-        (dataset.data.rows(), dataset.data.cols(), dataset.nonzeros_and_sum().1),
+        (dataset.data.rows(), dataset.data.cols(), dataset.nonzeros_and_sum().unwrap().1),
         (300, 1600, 300_000.0)
     );
 }

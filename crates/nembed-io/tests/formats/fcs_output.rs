@@ -51,7 +51,7 @@ proptest! {
             prop_assert_eq!(&label(&map, "file")[row], &format!("{file}.fcs"));
             prop_assert_eq!(&label(&map, "event")[row], &event.to_string());
         }
-        prop_assert_eq!(map.data, map_of(&dataset).into());
+        prop_assert_eq!(map.data.whole().unwrap(), map_of(&dataset).into());
         // It is compensated as its inputs were, and what was added is no marker.
         prop_assert_eq!(read(&[path], &Default::default()).unwrap().data, dataset.data);
     }

@@ -7,7 +7,7 @@ use nembed_io::read_from;
 use crate::support::*;
 
 #[test]
-fn a_header_that_claims_a_trillion_entries_is_refused_with_the_need_and_the_limit() {
+fn a_header_that_claims_a_trillion_entries_is_refused_as_truncated_or_as_past_a_limit() {
     let files = [
         b"%%MatrixMarket matrix coordinate real general\n1000000 1000000 1000000000000\n1 1 1\n".to_vec(),
         b"%%MatrixMarket matrix array real general\n1000000 1000000\n1\n".to_vec(),
@@ -16,7 +16,11 @@ fn a_header_that_claims_a_trillion_entries_is_refused_with_the_need_and_the_limi
         npz(&[("X", npy_of("1000000, 1000000", &[1.0]))]),
         fcs("$DATATYPE/F/$BYTEORD/1,2,3,4/$PAR/1/$P1B/32/$TOT/1000000000000/", &[0; 4]),
     ];
-    files.iter().for_each(|file| assert_refused(file, &["needs", "GB", "limit"]));
+    // What is read in blocks need not fit in memory, and is refused where it ends.
+    for file in &files {
+        let error = read_from(&file[..], &Default::default()).unwrap_err().to_string();
+        assert!(error.contains("truncated") || error.contains("limit"), "{error}");
+    }
     assert_refused(
         "%%MatrixMarket matrix coordinate real general\n2 2000000000 0\n",
         &["limit of 100000000"],
@@ -75,7 +79,7 @@ fn a_vast_and_nearly_empty_matrix_costs_nothing_for_its_features() {
         sparse_npz("csc", [1e8, 2.0], [("indptr", &[0.0, 0.0, 1.0]), ("indices", &[1.0]), ("data", &[5.0])]);
     for dataset in [load(&wide), try_with(&tall, &turned).unwrap(), try_with(&by_columns, &turned).unwrap()] {
         assert_eq!(
-            (dataset.data.rows(), dataset.data.cols(), dataset.nonzeros_and_sum()),
+            (dataset.data.rows(), dataset.data.cols(), dataset.nonzeros_and_sum().unwrap()),
             (2, 100_000_000, (1, 5.0))
         );
     }

@@ -11,6 +11,7 @@ mod inputs;
 mod json_lines;
 mod kin;
 mod labels;
+mod large;
 mod outputs;
 mod parquet;
 mod plink;

@@ -53,7 +53,11 @@ fn a_map_comes_back_from_every_format_written_whole_or_in_chunks() {
         });
         writer.finish().unwrap();
         let back = read_map(&path, &Default::default()).unwrap();
-        assert_eq!(back.data.to_matrix().values(), map(dims).values().repeat(chunks), "{extension}");
+        assert_eq!(
+            back.data.whole().unwrap().to_matrix().values(),
+            map(dims).values().repeat(chunks),
+            "{extension}"
+        );
         if extension != "npy" {
             assert_eq!(
                 (&label(&back, "type")[..3], &*label(&back, "novelty")[0]),
@@ -117,9 +121,16 @@ fn an_h5ad_holds_the_data_and_keeps_its_earlier_maps() {
         .unwrap();
         assert!(notes[0].contains("X_umap_2"));
         let latest = read_map(&path[0], &Default::default()).unwrap();
-        assert_eq!((label(&latest, "a_b"), latest.data), (strings(["u", "", "v"]), map(3).into()));
         assert_eq!(
-            read_map(&path[0], &options(|options| options.layer = Some("umap".into()))).unwrap().data,
+            (label(&latest, "a_b"), latest.data.into_whole().unwrap()),
+            (strings(["u", "", "v"]), map(3).into())
+        );
+        assert_eq!(
+            read_map(&path[0], &options(|options| options.layer = Some("umap".into())))
+                .unwrap()
+                .data
+                .into_whole()
+                .unwrap(),
             map(2).into()
         );
     }

@@ -72,7 +72,7 @@ proptest! {
                 write_map(Some(&path), "umap", &map, &dataset, &[]).unwrap();
             }
             let back = read_map(&path, &Default::default()).map_err(|error| TestCaseError::fail(error.to_string()))?;
-            prop_assert_eq!(back.data.to_matrix().values().to_vec(), map.values(), "{}", format);
+            prop_assert_eq!(back.data.whole().unwrap().to_matrix().values().to_vec(), map.values(), "{}", format);
             for column in dataset.labels.iter().filter(|_| format != "npy") {
                 let found = back.labels.iter().find(|found| found.name == column.name);
                 prop_assert_eq!(found.map(|found| found.values.to_text()), Some(column.values.to_text()), "{} {}", format, &column.name);

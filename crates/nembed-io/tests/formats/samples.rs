@@ -37,7 +37,7 @@ fn every_sample_has_its_listed_shape_and_sum() {
             sides.reverse();
         }
         assert_eq!(format!("{} x {}", sides[0], sides[1]), shape, "{name}");
-        assert!((dataset.nonzeros_and_sum().1 - sum).abs() <= 1e-7 * sum.abs(), "{name}");
+        assert!((dataset.nonzeros_and_sum().unwrap().1 - sum).abs() <= 1e-7 * sum.abs(), "{name}");
     }
     let kinds = folder.read_dir().unwrap().filter_map(|kind| kind.unwrap().path().read_dir().ok());
     assert_eq!(checked, kinds.flatten().count());
@@ -84,7 +84,9 @@ fn layer_chooses_among_matrices() {
         read(&[folder.join(name)], &options(|options| options.layer = Some(layer.into())))
     };
     let facts = |name, layer| {
-        choose(name, layer).map(|found| (found.data.cols(), found.nonzeros_and_sum().1.round())).unwrap()
+        choose(name, layer)
+            .map(|found| (found.data.cols(), found.nonzeros_and_sum().unwrap().1.round()))
+            .unwrap()
     };
     assert_eq!(facts("10x/v2_multiple_genomes.h5", "hg19_chr21"), (343, 12.0));
     assert_eq!(facts("10x/v2_multiple_genomes.h5", "another_genome"), (343, 13.0));
@@ -103,7 +105,7 @@ fn raw_counts_are_told_from_normalized_values() {
     let path = [samples().join("h5ad/new_lognorm_counts_layer.h5ad")];
     assert_eq!(read(&path, &Default::default()).unwrap().content, Content::Expression);
     let counts = read(&path, &options(|options| options.choose_matrix = Some(counts_layer))).unwrap();
-    assert_eq!((counts.content, counts.nonzeros_and_sum().1), (Content::RawCounts, 30584.0));
+    assert_eq!((counts.content, counts.nonzeros_and_sum().unwrap().1), (Content::RawCounts, 30584.0));
     assert_notes(&counts, "layers/counts");
 }
 
@@ -118,7 +120,7 @@ fn a_map_is_added_to_an_h5ad_of_any_age() {
         let dataset = read(&input, &Default::default()).unwrap();
         let map = Map::from_fn(dataset.data.rows(), 2, |row, col| (2 * row + col) as f32);
         write_map(Some(&output), "umap", &map, &dataset, &[]).unwrap();
-        assert_eq!(read_map(&output, &Default::default()).unwrap().data, map.into());
+        assert_eq!(read_map(&output, &Default::default()).unwrap().data.into_whole().unwrap(), map.into());
         let again = read_chunks(&[output], &Default::default()).unwrap().next().unwrap().unwrap();
         assert_eq!(
             (again.data, again.sample_names, again.labels),

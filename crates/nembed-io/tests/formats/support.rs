@@ -64,12 +64,8 @@ pub fn assert_notes(dataset: &Dataset, words: &str) {
 }
 
 pub fn rows(dataset: &Dataset) -> Vec<Vec<f64>> {
-    let row = |row| {
-        let mut values = vec![0.0; dataset.data.cols()];
-        dataset.data.for_each_nonzero(row, |col, value| values[col] = value);
-        values
-    };
-    (0..dataset.data.rows()).map(row).collect()
+    let data = dataset.data.whole().unwrap();
+    (0..data.rows()).map(|row| (0..data.cols()).map(|col| data.value(row, col)).collect()).collect()
 }
 
 pub fn label(dataset: &Dataset, name: &str) -> Vec<String> {

@@ -115,7 +115,9 @@ fn columns_are_chosen_dropped_or_made_labels() {
 
 #[test]
 fn doubles_stay_double() {
-    let Data::Double(values) = load("1000000.001,1\n1000000.002,2\n").data else { panic!("rounded") };
+    let Data::Double(values) = load("1000000.001,1\n1000000.002,2\n").data.into_whole().unwrap() else {
+        panic!("rounded")
+    };
     assert_eq!(values.row(1)[0], 1000000.002);
 }
 

@@ -3,7 +3,7 @@
 
 use nembed::explain::{Contrast, Words};
 use nembed::random::Rng;
-use nembed::{Dense, Error, Result, Silent};
+use nembed::{Blocks, Dense, Error, Result, Silent};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -37,7 +37,9 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
     let steps = |ramp: &dyn Fn(f32) -> Rgb| {
         (0..64).map(|step| color::hex(ramp(step as f32 / 63.0))).collect::<Vec<_>>()
     };
-    let data = page.data.as_ref().map(|data| (data, page.contrast.unwrap_or_else(|| Contrast::of(data))));
+    let values = page.values();
+    let contrast = |data: &Blocks| data.held().map_or_else(|| Contrast::of(&data.glance()), Contrast::of);
+    let data = values.as_ref().map(|data| (data, page.contrast.unwrap_or_else(|| contrast(data))));
     let unit = match data {
         Some((_, contrast)) if contrast.is_ratio() && page.raw_features => "count",
         Some((_, contrast)) if contrast.is_ratio() => "log(1 + normalized count)",
@@ -136,13 +138,14 @@ pub fn elements(page: &Page, room: usize) -> Result<String> {
         // Features that have names are ranked first, and get at least half of the room.
         let is_second = data.is_some_and(|(_, contrast)| are_named(page.feature_names, contrast));
         let room = (pack.room - for_neighbors) / if is_second { 2 } else { 1 };
-        let words = Features::new(&words.data, Some(&words.names), Contrast::WordRatio, &rows, map)?;
-        manifest["words"] = words.pack(&mut pack, room, &mut notes);
+        let counts = words.data.view().into();
+        let words = Features::new(&counts, Some(&words.names), Contrast::WordRatio, &rows, map)?;
+        manifest["words"] = words.pack(&mut pack, room, &mut notes)?;
     }
     if let Some((data, contrast)) = data {
         let room = pack.room.saturating_sub(for_neighbors);
         let features = Features::new(data, page.feature_names, contrast, &rows, map)?;
-        manifest["features"] = features.pack(&mut pack, room, &mut notes);
+        manifest["features"] = features.pack(&mut pack, room, &mut notes)?;
     }
     let nth_neighbors = |rank: usize| {
         let neighbors =

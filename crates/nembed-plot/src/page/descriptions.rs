@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use nembed::explain::{Contrast, Ranking, Words};
 use nembed::samples::UNLABELED;
-use nembed::{Data, Silent};
+use nembed::{Blocks, Silent};
 use serde_json::Value;
 
 use super::parts::Page;
@@ -20,14 +20,14 @@ const TOP: usize = 3;
 /// Each costs a pass over the data, so the page itself describes any other column when it is chosen.
 pub fn describe_classes<'a>(
     page: &Page<'a>,
-    features: Option<(&Data, Contrast)>,
+    features: Option<(&Blocks, Contrast)>,
     words: Option<&Words>,
 ) -> HashMap<&'a str, Value> {
     let named =
         features.zip(page.feature_names).filter(|((_, contrast), names)| are_named(Some(names), *contrast));
     let sources = [
-        named.map(|((data, contrast), names)| ("features", data, contrast, names)),
-        words.map(|words| ("words", &words.data, Contrast::WordRatio, &words.names[..])),
+        named.map(|((data, contrast), names)| ("features", data.view(), contrast, names)),
+        words.map(|words| ("words", words.data.view().into(), Contrast::WordRatio, &words.names[..])),
     ];
     let leading = page.columns.iter().find(|column| column.codes().is_some());
     let leading = leading.filter(|column| column.class_names().is_some_and(are_numbered));
@@ -38,7 +38,7 @@ pub fn describe_classes<'a>(
         columns.retain(|column| has_numbers(column) && !descriptions.contains_key(&column.name[..]));
         let codes = Vec::from_iter(columns.iter().map(|column| codes_of(column)));
         let levels = Vec::from_iter(codes.iter().map(Vec::as_slice));
-        for (source, data, contrast, names) in sources.into_iter().flatten().filter(|_| !levels.is_empty()) {
+        for &(source, ref data, contrast, names) in sources.iter().flatten().filter(|_| !levels.is_empty()) {
             let rank = |levels: &[&[u32]]| Ranking::new(contrast, TOP).of(data, levels, &Silent).ok();
             // Levels that are not nested, as predicted or renamed ones may be, cannot share a walk.
             let each = || levels.chunks(1).map(|level| rank(level)?.pop()).collect();

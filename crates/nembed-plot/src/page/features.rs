@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nembed::explain::{Contrast, commonplace_share};
-use nembed::{Data, Dense, Error, Result};
+use nembed::{Blocks, Dense, Error, Result};
 use serde_json::{Value, json};
 
 use super::pack::{Blob, Pack, while_they_fit};
@@ -16,6 +16,8 @@ const HALVINGS: usize = 6;
 const MOST_ENTRIES: usize = 30_000_000;
 /// The features are packed in up to about this many blocks, so that showing one unpacks little else.
 const BLOCKS: usize = 200;
+/// The most sums of features in regions that are held at once, which is 64 MB.
+const HELD_SUMS: usize = 1 << 23;
 
 /// One feature's sums over the samples on the page.
 #[derive(Clone, Copy, Default)]
@@ -28,18 +30,20 @@ struct Summary {
 }
 
 pub struct Features<'a> {
-    data: &'a Data<'a>,
+    data: &'a Blocks<'a>,
     names: Option<&'a [String]>,
     rows: &'a [u32],
     contrast: Contrast,
     /// Each sample's total over all features, if they are counts.
     depths: Option<Vec<f64>>,
+    /// How many features each sample has.
+    lengths: Vec<f32>,
     summaries: Vec<Summary>,
 }
 
 impl<'a> Features<'a> {
     pub fn new(
-        data: &'a Data,
+        data: &'a Blocks,
         names: Option<&'a [String]>,
         contrast: Contrast,
         rows: &'a [u32],
@@ -48,16 +52,22 @@ impl<'a> Features<'a> {
         let (cols, count) = (data.cols(), rows.len() as f64);
         let mut summaries = vec![Summary::default(); cols];
         let (mut means, mut depths, mut unusable) = (vec![0.0; cols], vec![0.0; rows.len()], None);
-        for (&row, depth) in rows.iter().zip(&mut depths) {
-            data.for_each_nonzero(row as usize, |col, value| {
-                summaries[col].entries += 1;
-                means[col] += value / count;
-                *depth += value;
-                if !(value as f32).is_finite() {
-                    unusable.get_or_insert((row as usize, col, value));
-                }
-            });
+        let (regions, mut homes, mut lengths) =
+            (regions(map, rows), vec![0; data.rows()], vec![0.0; rows.len()]);
+        for (home, region) in (0u8..).zip(&regions) {
+            region.iter().for_each(|&row| homes[row as usize] = home);
         }
+        // Where features are very many, as hashed words are, the regions take turns.
+        let at_once = (HELD_SUMS / cols.max(1)).clamp(1, regions.len());
+        for_each_value(data, rows, |position, col, value| {
+            summaries[col].entries += 1;
+            means[col] += value / count;
+            depths[position] += value;
+            lengths[position] += 1.0;
+            if !(value as f32).is_finite() {
+                unusable.get_or_insert((rows[position] as usize, col, value));
+            }
+        })?;
         if let Some((sample, feature, value)) = unusable {
             return Err(Error::Value {
                 sample,
@@ -71,22 +81,23 @@ impl<'a> Features<'a> {
         // Zeros are not visited, so their squared deviations are put in beforehand.
         let mut squares: Vec<f64> =
             (0..cols).map(|col| (count - summaries[col].entries as f64) * means[col].powi(2)).collect();
-        for region in regions(map, rows) {
-            let (mut sums, size) = (vec![0.0; cols], region.len() as f64);
-            for row in region {
-                data.for_each_nonzero(row as usize, |col, value| {
-                    sums[col] += value;
-                    squares[col] += (value - means[col]).powi(2);
-                });
-            }
-            let depth: f64 = sums.iter().sum();
-            for ((summary, &sum), &mean) in summaries.iter_mut().zip(&sums).zip(&means) {
-                // The Poisson deviance from one rate everywhere, or the variance between regions.
-                summary.contrast += match counts {
-                    true if sum > 0.0 => sum * (sum / (depth * mean / mean_depth)).ln(),
-                    true => 0.0,
-                    false => size * (sum / size - mean).powi(2),
-                };
+        for (turn, regions) in regions.chunks(at_once).enumerate() {
+            let (mut sums, mut members) = (vec![vec![0.0; cols]; regions.len()], regions.concat());
+            members.sort_unstable();
+            for_each_value(data, &members, |position, col, value| {
+                sums[usize::from(homes[members[position] as usize]) - turn * at_once][col] += value;
+                squares[col] += (value - means[col]).powi(2);
+            })?;
+            for (sums, region) in sums.iter().zip(regions) {
+                let (depth, size) = (sums.iter().sum::<f64>(), region.len() as f64);
+                for ((summary, &sum), &mean) in summaries.iter_mut().zip(sums).zip(&means) {
+                    // The Poisson deviance from one rate everywhere, or the variance between regions.
+                    summary.contrast += match counts {
+                        true if sum > 0.0 => sum * (sum / (depth * mean / mean_depth)).ln(),
+                        true => 0.0,
+                        false => size * (sum / size - mean).powi(2),
+                    };
+                }
             }
         }
         for ((summary, square), mean) in summaries.iter_mut().zip(squares).zip(means).filter(|_| !counts) {
@@ -98,18 +109,18 @@ impl<'a> Features<'a> {
                 summary.offset = mean;
             }
         }
-        Ok(Self { data, names, rows, contrast, depths: counts.then_some(depths), summaries })
+        Ok(Self { data, names, rows, contrast, depths: counts.then_some(depths), lengths, summaries })
     }
 
     /// Adds up to `room` bytes to `pack` and returns their part of the manifest.
-    pub fn pack(&self, pack: &mut Pack, room: usize, notes: &mut Vec<String>) -> Value {
+    pub fn pack(&self, pack: &mut Pack, room: usize, notes: &mut Vec<String>) -> Result<Value> {
         let depths =
             self.depths.as_ref().map(|depths| Blob::floats(depths.iter().map(|&depth| depth as f32)));
         let are_words = self.contrast == Contrast::WordRatio;
-        let lengths = are_words.then(|| Blob::floats(self.rows.iter().map(|&row| self.length(row))));
+        let lengths = are_words.then(|| Blob::floats(self.lengths.iter().copied()));
         let Some(room) = room.checked_sub(depths.iter().chain(&lengths).map(Blob::len).sum()) else {
             notes.push(format!("It leaves out the {}.", if are_words { "words" } else { "features" }));
-            return Value::Null;
+            return Ok(Value::Null);
         };
         let mut order: Vec<usize> = (0..self.summaries.len()).collect();
         order.sort_by(|&a, &b| self.summaries[b].contrast.total_cmp(&self.summaries[a].contrast));
@@ -119,7 +130,7 @@ impl<'a> Features<'a> {
             entries += self.summaries[col].entries;
             entries <= most
         });
-        let columns = self.columns(&order);
+        let columns = self.columns(&order)?;
         let blocks = blocks(&columns);
         let attempt = |rounded| {
             while_they_fit(blocks.len(), room, |index| {
@@ -132,7 +143,7 @@ impl<'a> Features<'a> {
             notes.push("Feature values are rounded to within 0.4%, so close ranks may swap.".into());
         }
         let users = self.summaries.iter().map(|summary| summary.entries as u32);
-        json!({
+        Ok(json!({
             "total": self.summaries.len(),
             "named": are_named(self.names, self.contrast),
             "contrast": self.contrast,
@@ -140,30 +151,21 @@ impl<'a> Features<'a> {
             "lengths": lengths.map(|blob| pack.add(blob)),
             "depths": depths.map(|blob| pack.add(blob)),
             "blocks": blobs.into_iter().map(|blob| pack.add(blob)).collect::<Vec<_>>(),
-        })
-    }
-
-    /// How many distinct words the text in `row` has.
-    fn length(&self, row: u32) -> f32 {
-        let mut words = 0.0;
-        self.data.for_each_nonzero(row as usize, |_, _| words += 1.0);
-        words
+        }))
     }
 
     /// The (position on the page, value) pairs of each of the features `cols`.
-    fn columns(&self, cols: &[usize]) -> Vec<Vec<(u32, f32)>> {
+    fn columns(&self, cols: &[usize]) -> Result<Vec<Vec<(u32, f32)>>> {
         let mut slots = vec![usize::MAX; self.summaries.len()];
         cols.iter().enumerate().for_each(|(slot, &col)| slots[col] = slot);
         let mut columns: Vec<_> =
             cols.iter().map(|&col| Vec::with_capacity(self.summaries[col].entries)).collect();
-        for (&row, position) in self.rows.iter().zip(0..) {
-            self.data.for_each_nonzero(row as usize, |col, value| {
-                if let Some(column) = columns.get_mut(slots[col]) {
-                    column.push((position, (value - self.summaries[col].offset) as f32));
-                }
-            });
-        }
-        columns
+        for_each_value(self.data, self.rows, |position, col, value| {
+            if let Some(column) = columns.get_mut(slots[col]) {
+                column.push((position as u32, (value - self.summaries[col].offset) as f32));
+            }
+        })?;
+        Ok(columns)
     }
 
     /// Several features: their descriptions, then the gaps between their samples, then their values.
@@ -183,6 +185,17 @@ impl<'a> Features<'a> {
         words.extend(columns.iter().flatten().map(|(_, value)| round(value.to_bits())));
         Blob::json(cols.iter().map(describe).collect::<Vec<_>>()).followed_by(Blob::words(&words))
     }
+}
+
+/// Calls `visit` with the place among the rising `rows`, the column and the value of each of their entries.
+fn for_each_value(data: &Blocks, rows: &[u32], mut visit: impl FnMut(usize, usize, f64)) -> Result<()> {
+    let mut rows = rows.iter().enumerate().peekable();
+    data.for_each(&mut |first, block| {
+        while let Some((position, &row)) = rows.next_if(|next| (*next.1 as usize) < first + block.rows()) {
+            block.for_each_nonzero(row as usize - first, |col, value| visit(position, col, value));
+        }
+        Ok(())
+    })
 }
 
 /// Consecutive runs of `columns` of about equal size.

@@ -2,7 +2,7 @@
 
 use nembed::explain::Contrast;
 use nembed::layout::Cost;
-use nembed::{Data, Dense, Error, Fit, Neighborhood, Neighbors, Result};
+use nembed::{Blocks, Data, Dense, Error, Fit, Neighborhood, Neighbors, Result};
 
 use crate::column::Column;
 use crate::look::Look;
@@ -32,6 +32,8 @@ pub struct Page<'a> {
     pub reference: Option<Reference<'a>>,
     /// The input, for coloring by feature and for ranking the features of a selection.
     pub data: Option<Data<'a>>,
+    /// The same for an input that need not be in memory. It takes the place of `data`.
+    pub blocks: Option<Blocks<'a>>,
     /// The name of each column of `data`. Without names, features are numbered from 0.
     pub feature_names: Option<&'a [String]>,
     /// How a selection's features are ranked; `None` for [`Contrast::of`] the data.
@@ -120,6 +122,11 @@ impl<'a> View<'a> {
 }
 
 impl Page<'_> {
+    /// The input, in whichever field it is.
+    pub(super) fn values(&self) -> Option<Blocks<'_>> {
+        self.blocks.as_ref().map(Blocks::view).or_else(|| Some(self.data.as_ref()?.view().into()))
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.views.first().map_or(0, |view| view.map.rows())
     }
@@ -161,11 +168,11 @@ impl Page<'_> {
             expect("marks of novelty", Some(is_novel.len()))?;
         }
         expect("sample names", self.names.map(<[String]>::len))?;
-        expect("rows of data", self.data.as_ref().map(Data::rows))?;
+        expect("rows of data", self.values().as_ref().map(Blocks::rows))?;
         if let Some(neighbors) = self.neighbors.filter(|neighbors| neighbors.k() > 0) {
             expect("rows of neighbors", Some(neighbors.rows()))?;
         }
-        match (&self.data, self.feature_names) {
+        match (self.values(), self.feature_names) {
             (Some(data), Some(names)) if names.len() != data.cols() => Err(Error::Input(format!(
                 "there are {} feature names for {} features",
                 names.len(),

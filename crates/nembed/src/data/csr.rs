@@ -55,7 +55,7 @@ impl<'a> Csr<'a> {
     }
 
     /// Not generic, so that it is compiled with this crate's optimization and not with the caller's.
-    fn tidied(mut self, keeps_zeros: bool) -> Result<Self> {
+    pub(super) fn tidied(mut self, keeps_zeros: bool) -> Result<Self> {
         self.check()?;
         // A loop with no early exit vectorizes.
         let is_tidy = vectorized!(_ => (0..self.rows()).all(#[inline(always)] |row| {
@@ -191,6 +191,18 @@ impl<'a> Csr<'a> {
             offsets: self.offsets().into(),
             indices: self.indices().into(),
             values: self.values().into(),
+        }
+    }
+
+    /// Some rows that are known to exist, with their entries borrowed.
+    pub(super) fn slice(&self, rows: Range<usize>) -> Csr<'_> {
+        let offsets = &self.offsets[rows.start..=rows.end];
+        let entries = offsets[0] as usize..offsets[rows.len()] as usize;
+        Csr {
+            cols: self.cols,
+            offsets: offsets.iter().map(|offset| offset - offsets[0]).collect(),
+            indices: self.indices[entries.clone()].into(),
+            values: self.values[entries].into(),
         }
     }
 

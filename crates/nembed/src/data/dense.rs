@@ -90,6 +90,12 @@ impl<'a, T: Copy + Default + PartialEq + Send + Sync> Dense<'a, T> {
         Dense { rows: self.rows, cols: self.cols, values: Cow::Borrowed(&self.values) }
     }
 
+    /// Some rows that are known to exist, borrowed.
+    pub(super) fn slice(&self, rows: std::ops::Range<usize>) -> Dense<'_, T> {
+        let values = Cow::Borrowed(&self.values[rows.start * self.cols..rows.end * self.cols]);
+        Dense { rows: rows.len(), cols: self.cols, values }
+    }
+
     /// The same values, copied if they are borrowed.
     pub fn into_owned(self) -> Dense<'static, T> {
         Dense { rows: self.rows, cols: self.cols, values: owned(self.values).into() }

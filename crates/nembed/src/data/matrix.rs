@@ -1,8 +1,13 @@
 //! Values in either layout and either precision.
 
+use std::ops::Range;
+
 use super::bounds::check_rows;
 use super::csr::Csr;
 use super::dense::Dense;
+
+/// About how many values a block of rows holds: enough to share among threads, and too few to matter for memory.
+pub const BLOCK_VALUES: usize = 1 << 22;
 
 /// Single-precision values in either layout: what the stages work on.
 #[derive(Debug, Clone, PartialEq)]
@@ -164,6 +169,86 @@ impl Data<'_> {
     /// A copy of the given rows, in the given order.
     pub fn select_rows(&self, rows: &[u32]) -> crate::Result<Data<'static>> {
         check_rows(rows, self.rows()).map(|()| self.gather(rows))
+    }
+
+    /// The same values, copied if they are borrowed.
+    pub fn into_owned(self) -> Data<'static> {
+        match self {
+            Self::Single(matrix) => Data::Single(matrix.into_owned()),
+            Self::Double(dense) => Data::Double(dense.into_owned()),
+        }
+    }
+
+    /// The same values. Stored zeros are edges in a graph of distances, and nothing elsewhere.
+    pub fn without_stored_zeros(self) -> crate::Result<Self> {
+        match self {
+            Self::Single(Matrix::Sparse(sparse)) if sparse.values().contains(&0.0) => {
+                sparse.tidied(false).map(Self::from)
+            }
+            data => Ok(data),
+        }
+    }
+
+    /// One value; 0 outside the matrix.
+    pub fn value(&self, row: usize, col: usize) -> f64 {
+        match self {
+            Self::Double(dense) => dense.row(row).get(col).copied().unwrap_or(0.0),
+            Self::Single(Matrix::Dense(dense)) => dense.row(row).get(col).map_or(0.0, |&value| value.into()),
+            Self::Single(Matrix::Sparse(sparse)) => {
+                let (indices, values) = sparse.row(row);
+                let found = indices.binary_search_by_key(&col, |&own| own as usize);
+                found.map_or(0.0, |entry| values[entry].into())
+            }
+        }
+    }
+
+    /// Those of `rows` that exist, borrowed.
+    pub fn slice(&self, rows: Range<usize>) -> Data<'_> {
+        let rows = rows.start.min(rows.end).min(self.rows())..rows.end.min(self.rows());
+        match self {
+            Self::Single(Matrix::Dense(dense)) => dense.slice(rows).into(),
+            Self::Single(Matrix::Sparse(sparse)) => sparse.slice(rows).into(),
+            Self::Double(dense) => Data::Double(dense.slice(rows)),
+        }
+    }
+
+    /// The rows in blocks of about [`BLOCK_VALUES`], each after the number of its first row.
+    pub fn slices(&self) -> impl Iterator<Item = (usize, Data<'_>)> {
+        let firsts = std::iter::successors(Some(0), |&first| Some(self.block_end(first)));
+        firsts
+            .take_while(|&first| first < self.rows())
+            .map(|first| (first, self.slice(first..self.block_end(first))))
+    }
+
+    /// Where a block of about [`BLOCK_VALUES`] ends that begins at row `first`.
+    pub(super) fn block_end(&self, first: usize) -> usize {
+        let rows = match self {
+            Self::Single(Matrix::Sparse(sparse)) if first < sparse.rows() => {
+                let offsets = &sparse.offsets()[first..];
+                offsets[1..].partition_point(|end| end - offsets[0] <= BLOCK_VALUES as u64)
+            }
+            _ => BLOCK_VALUES / self.cols().max(1),
+        };
+        first + rows.max(1)
+    }
+
+    /// The memory that the values take.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Double(dense) => size_of_val(dense.values()),
+            Self::Single(Matrix::Dense(dense)) => size_of_val(dense.values()),
+            Self::Single(Matrix::Sparse(sparse)) => {
+                size_of_val(sparse.offsets()) + 2 * size_of_val(sparse.values())
+            }
+        }
+    }
+
+    /// How many values are not zero.
+    pub fn nonzeros(&self) -> usize {
+        match self {
+            Self::Single(matrix) => matrix.values().iter().filter(|&&value| value != 0.0).count(),
+            Self::Double(dense) => dense.values().iter().filter(|&&value| value != 0.0).count(),
+        }
     }
 
     /// How many values are stored.

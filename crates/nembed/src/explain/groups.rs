@@ -1,18 +1,20 @@
-//! Ranking the groups of nested levels in one walk: a group's sums are those of its parts.
-
-use std::sync::Mutex;
+//! Ranking the groups of nested levels at once: a group's sums are those of its parts.
 
 use super::marker::{Contrast, Explanation, Group, Marker};
 use super::scoring::Whole;
 use super::tally::{Source, Sums, Tally};
+use crate::parallel::Parallel;
 use crate::quality::check_labels;
 use crate::samples::{UNLABELED, require_one_each};
-use crate::{Data, Observer, Progress, Result, Stage, memory};
+use crate::{Blocks, Data, Observer, Progress, Result, Stage, memory};
+
+/// The tallies of one pass hold about this many features in all, which is 100 MB.
+const HELD_FEATURES: usize = if cfg!(test) { 1 << 6 } else { 1 << 22 };
 
 /// The `top` features that set each group apart: by the [contrast](Contrast::of) that the values suggest.
 /// `labels` holds each sample's group; [`UNLABELED`] samples are only ever among the rest.
 pub fn explain(data: &Data, labels: &[u32], top: usize, observer: &dyn Observer) -> Result<Explanation> {
-    let found = Ranking::new(Contrast::of(data), top).of(data, &[labels], observer)?.remove(0);
+    let found = Ranking::new(Contrast::of(data), top).of(&data.view().into(), &[labels], observer)?.remove(0);
     let differ = found.groups.first().is_some_and(|first| first.samples < data.rows());
     ensure!(differ, "a group is compared with the other samples, so the labels must differ").map(|()| found)
 }
@@ -38,8 +40,8 @@ impl Ranking<'_> {
     /// The markers of each group against all other samples, for each of `levels`. A level holds each sample's group, or
     /// [`UNLABELED`]. The coarsest comes first, and each group lies within one of the level before it.
     ///
-    /// However many levels and groups there are, this reads counts twice and measurements three times.
-    pub fn of(&self, data: &Data, levels: &[&[u32]], observer: &dyn Observer) -> Result<Vec<Explanation>> {
+    /// Counts are read once and measurements twice. Groups that are too many for that take one more reading of their rows.
+    pub fn of(&self, data: &Blocks, levels: &[&[u32]], observer: &dyn Observer) -> Result<Vec<Explanation>> {
         levels.iter().try_for_each(|labels| check_labels(labels, data.rows()))?;
         self.among
             .iter()
@@ -50,20 +52,33 @@ impl Ranking<'_> {
         levels.iter().rev().for_each(|labels| sorted.sort_by_key(|&row| labels[row as usize]));
         self.check_groups(levels, &sorted, data.cols())?;
 
-        let passes = if self.contrast.has_absences() { 2 } else { 3 };
+        let are_together = |&a: &u32, &b: &u32| levels.iter().all(|own| own[a as usize] == own[b as usize]);
+        let leaves = Vec::from_iter(sorted.chunk_by(are_together));
+        let at_once = (HELD_FEATURES / data.cols().max(1)).max(1);
+        let are_few = leaves.len() <= at_once;
+        let passes = 1 + usize::from(!self.contrast.has_absences()) + usize::from(!are_few);
         let progress = Progress::new(observer, Stage::Score, passes * rows.len());
         let is_presence = self.contrast == Contrast::WordRatio;
         let source = Source { data, centers: Vec::new(), is_presence, progress: &progress };
-        let whole = Whole::measure(source, &rows, self.contrast)?;
-        let walk =
-            Walk { whole, levels, top: self.top, found: levels.iter().map(|_| Mutex::default()).collect() };
-        walk.parts(&sorted, 0)?;
-        let explanation = |groups: Mutex<Vec<Group>>| {
-            let mut groups = groups.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-            groups.sort_unstable_by_key(|group| group.label);
-            Explanation { contrast: self.contrast, groups }
-        };
-        Ok(walk.found.into_iter().map(explanation).collect())
+        let all = [&rows[..]];
+        let (whole, mut known) = Whole::measure(source, if are_few { &leaves } else { &all }, self.contrast)?;
+
+        let mut found = vec![Explanation { contrast: self.contrast, groups: Vec::new() }; levels.len()];
+        let mut nest = Nest { levels, open: vec![None; levels.len()] };
+        for (number, window) in leaves.chunks(at_once).enumerate() {
+            let tallies = if are_few { std::mem::take(&mut known) } else { whole.source.tallies(window)? };
+            let mut finished = Vec::new();
+            for (place, tally) in (number * at_once..).zip(tallies) {
+                nest.add(tally, leaves[place][0], leaves.get(place + 1).map(|next| next[0]), &mut finished);
+            }
+            let ranked = finished.into_iter().par_map(|(depth, label, tally)| {
+                (depth, Group { label, samples: tally.samples, markers: whole.rank(&tally, self.top) })
+            });
+            ranked.into_iter().for_each(|(depth, group)| found[depth].groups.push(group));
+            progress.check()?;
+        }
+        found.iter_mut().for_each(|level| level.groups.sort_unstable_by_key(|group| group.label));
+        Ok(found)
     }
 
     /// Refuses levels that are not nested, and rankings that cannot fit in memory.
@@ -81,31 +96,33 @@ impl Ranking<'_> {
         }
         let scratch = (size_of::<Marker>() + size_of::<Sums>() * (levels.len() + 1)) as f64 * cols as f64;
         let kept = size_of::<Marker>() as f64 * groups as f64 * self.top.min(cols) as f64;
-        let need = kept + scratch * (1 + rayon::current_num_threads()) as f64;
+        let tallies = size_of::<Sums>() * levels.len() * HELD_FEATURES.min(groups.saturating_mul(cols));
+        let need = kept + tallies as f64 + scratch * (1 + rayon::current_num_threads()) as f64;
         memory::require(need, format!("a ranking for each of {groups} groups"), "list fewer features")
     }
 }
 
-struct Walk<'a> {
-    whole: Whole<'a>,
+/// Adds up the groups of nested `levels` from their smallest parts, which come in order.
+struct Nest<'a> {
     levels: &'a [&'a [u32]],
-    top: usize,
-    /// The groups of each level, in the order in which they were finished.
-    found: Vec<Mutex<Vec<Group>>>,
+    /// For each level, the sum so far of the group that is not finished.
+    open: Vec<Option<Tally>>,
 }
 
-impl Walk<'_> {
-    /// The tally of `rows`. Their groups are ranked on the way, from the level `depth` down.
-    fn parts(&self, rows: &[u32], depth: usize) -> Result<Tally> {
-        let Some(labels) = self.levels.get(depth) else { return self.whole.source.tally(rows) };
-        let parts = Vec::from_iter(rows.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]));
-        self.whole.source.merge(&parts, &|part| {
-            let (tally, label) = (self.parts(part, depth + 1)?, labels[part[0] as usize]);
-            if label != UNLABELED {
-                let group = Group { label, samples: part.len(), markers: self.whole.rank(&tally, self.top) };
-                self.found[depth].lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push(group);
+impl Nest<'_> {
+    /// Takes the `tally` of the part that holds `row`. The groups that the `next` part is not in go to `finished`, each
+    /// after its level and its label.
+    fn add(&mut self, tally: Tally, row: u32, next: Option<u32>, finished: &mut Vec<(usize, u32, Tally)>) {
+        let mut ends = false;
+        for (depth, (labels, open)) in self.levels.iter().zip(&mut self.open).enumerate() {
+            let label = labels[row as usize];
+            ends |= next.is_none_or(|next| labels[next as usize] != label);
+            match open {
+                _ if label == UNLABELED => {}
+                Some(sum) => sum.add(&tally),
+                None => *open = Some(tally.clone()),
             }
-            Ok(tally)
-        })
+            finished.extend(open.take_if(|_| ends).map(|sum| (depth, label, sum)));
+        }
     }
 }

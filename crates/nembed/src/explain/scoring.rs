@@ -38,12 +38,23 @@ pub(super) struct Whole<'a> {
 }
 
 impl<'a> Whole<'a> {
-    pub fn measure(mut source: Source<'a>, rows: &[u32], contrast: Contrast) -> Result<Self> {
-        let (mut tally, samples) = (source.tally(rows)?, rows.len() as f64);
-        check_values(&source, rows, &tally, contrast)?;
+    /// Also returns the tally of each of `parts`, which together are all the samples that take part.
+    pub fn measure(
+        mut source: Source<'a>,
+        parts: &[&[u32]],
+        contrast: Contrast,
+    ) -> Result<(Self, Vec<Tally>)> {
+        let measure = |source: &Source| {
+            let (tallies, mut all) = (source.tallies(parts)?, Tally::new(source.data.cols()));
+            tallies.iter().for_each(|tally| all.add(tally));
+            Ok((all, tallies))
+        };
+        let (mut tally, mut tallies) = measure(&source)?;
+        let samples = tally.samples as f64;
+        check_values(&source, parts, &tally, contrast)?;
         if !contrast.has_absences() {
             source.centers = tally.features.iter().map(|sums| sums.values / samples).collect();
-            tally = source.tally(rows)?;
+            (tally, tallies) = measure(&source)?;
         }
         let deviation = |feature: usize| {
             let sums = source.sums(&tally, feature);
@@ -59,11 +70,11 @@ impl<'a> Whole<'a> {
         let deviations = (0..source.data.cols()).filter(|_| !contrast.is_ratio()).map(deviation).collect();
         let commonplace = match contrast {
             Contrast::WordRatio => {
-                commonplace_share(tally.features.iter().map(|sums| sums.above).collect(), rows.len())
+                commonplace_share(tally.features.iter().map(|sums| sums.above).collect(), tally.samples)
             }
             _ => f64::INFINITY,
         };
-        Ok(Self { source, contrast, total: tally.total(), tally, deviations, commonplace })
+        Ok((Self { source, contrast, total: tally.total(), tally, deviations, commonplace }, tallies))
     }
 
     /// The best `top` features of the group with this `tally`.
@@ -159,25 +170,30 @@ fn support(sum: f64, squares: f64, size: f64) -> f64 {
 }
 
 /// The sums show whether any value is unusable, and only then is it looked for.
-fn check_values(source: &Source, rows: &[u32], tally: &Tally, contrast: Contrast) -> Result<()> {
+fn check_values(source: &Source, parts: &[&[u32]], tally: &Tally, contrast: Contrast) -> Result<()> {
     let are_signs_right =
         !contrast.has_absences() || tally.features.iter().all(|sums| sums.above == sums.nonzeros);
     if are_signs_right && tally.total().is_finite() {
         return Ok(());
     }
-    let mut error = None;
-    for sample in rows.iter().map(|&row| row as usize) {
-        source.data.for_each_nonzero(sample, |feature, value| {
-            let problem = match value {
-                _ if !value.is_finite() => {
-                    "values must be finite; fill it in, or drop the sample or the feature"
-                }
-                ..0.0 if contrast.has_absences() => "counts cannot be negative",
-                _ => return,
-            };
-            error.get_or_insert(Error::Value { sample, feature, value, problem });
-        });
-        error.take().map_or_else(|| source.progress.check(), Err)?;
-    }
-    Ok(())
+    let (mut error, mut rows) = (None, parts.concat());
+    rows.sort_unstable();
+    source.data.for_each(&mut |first, block| {
+        let samples =
+            rows.iter().map(|&row| row as usize).filter(|row| (first..first + block.rows()).contains(row));
+        for sample in samples {
+            block.for_each_nonzero(sample - first, |feature, value| {
+                let problem = match value {
+                    _ if !value.is_finite() => {
+                        "values must be finite; fill it in, or drop the sample or the feature"
+                    }
+                    ..0.0 if contrast.has_absences() => "counts cannot be negative",
+                    _ => return,
+                };
+                error.get_or_insert(Error::Value { sample, feature, value, problem });
+            });
+            error.take().map_or_else(|| source.progress.check(), Err)?;
+        }
+        Ok(())
+    })
 }

@@ -1,12 +1,12 @@
 //! Each feature's sums over some samples. The sums of a group are those of its parts, added up.
 
 use crate::parallel::Parallel;
-use crate::{Data, Progress, Result};
+use crate::{Blocks, Data, Progress, Result};
 
-/// How many rows one task adds up.
-const TASK_ROWS: usize = 4096;
-/// The tallies that wait to be added hold about this many features in all, which is 50 MB.
-const WAITING_FEATURES: usize = 1 << 21;
+/// All rows are dealt to about so many tallies, in runs of the second number, so that one large group can be shared
+/// among threads.
+const LANES: usize = 16;
+const RUN: usize = 64;
 
 /// Sums over one feature's non-zero values, each less the feature's center.
 #[derive(Debug, Clone, Copy, Default)]
@@ -18,6 +18,7 @@ pub(super) struct Sums {
     pub above: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Tally {
     pub samples: usize,
     pub features: Vec<Sums>,
@@ -25,7 +26,7 @@ pub(super) struct Tally {
 
 /// What is added up.
 pub(super) struct Source<'a> {
-    pub data: &'a Data<'a>,
+    pub data: &'a Blocks<'a>,
     /// Each feature's mean, without which the squares of values such as 1e9 + x would lose x. Zero if it is empty.
     pub centers: Vec<f64>,
     /// Whether any count is taken as 1, so that a text that repeats a word does not outweigh the others.
@@ -34,12 +35,36 @@ pub(super) struct Source<'a> {
 }
 
 impl Source<'_> {
-    pub fn tally(&self, rows: &[u32]) -> Result<Tally> {
-        if rows.len() > TASK_ROWS {
-            let parts = Vec::from_iter(rows.chunks(TASK_ROWS));
-            return self.merge(&parts, &|part| self.tally(part));
+    /// The tally of each of `parts`, whose rows rise, in one pass. The sums do not depend on the blocks or the threads.
+    pub fn tallies(&self, parts: &[&[u32]]) -> Result<Vec<Tally>> {
+        let mut lanes = Vec::new();
+        for (part, &rows) in parts.iter().enumerate() {
+            let count = (LANES * rows.len() / self.data.rows()).min(rows.len() / (LANES * RUN)).max(1);
+            let of_lane = |lane| rows.chunks(RUN).skip(lane).step_by(count).flatten().copied().peekable();
+            lanes.extend((0..count).map(|lane| (part, of_lane(lane), Tally::new(self.data.cols()))));
         }
-        let mut features = vec![Sums::default(); self.data.cols()];
+        self.data.for_each(&mut |first, block| {
+            lanes.iter_mut().par_try_for_each(|(_, rows, tally)| {
+                let before = tally.samples;
+                while let Some(row) = rows.next_if(|&row| (row as usize) < first + block.rows()) {
+                    self.add_row(block, row as usize - first, tally);
+                    self.progress.check()?;
+                }
+                self.progress.advance(tally.samples - before)
+            })
+        })?;
+        let mut tallies = Vec::<Tally>::new();
+        for (part, _, tally) in lanes {
+            match tallies.get_mut(part) {
+                Some(earlier) => earlier.add(&tally),
+                None => tallies.push(tally),
+            }
+        }
+        Ok(tallies)
+    }
+
+    #[inline]
+    fn add_row(&self, block: &Data, row: usize, Tally { samples, features }: &mut Tally) {
         let mut add = |feature: usize, value: f64| {
             let sums = &mut features[feature];
             sums.values += value;
@@ -47,32 +72,12 @@ impl Source<'_> {
             sums.nonzeros += 1;
             sums.above += u32::from(value > 0.0);
         };
-        for &row in rows {
-            match &self.centers[..] {
-                [] if self.is_presence => {
-                    self.data.for_each_nonzero(row as usize, |col, count| add(col, count / count.abs()))
-                }
-                [] => self.data.for_each_nonzero(row as usize, &mut add),
-                centers => {
-                    self.data.for_each_nonzero(row as usize, |col, value| add(col, value - centers[col]))
-                }
-            }
-            self.progress.check()?;
+        match &self.centers[..] {
+            [] if self.is_presence => block.for_each_nonzero(row, |col, count| add(col, count / count.abs())),
+            [] => block.for_each_nonzero(row, add),
+            centers => block.for_each_nonzero(row, |col, value| add(col, value - centers[col])),
         }
-        self.progress.advance(rows.len()).map(|()| Tally { samples: rows.len(), features })
-    }
-
-    /// The sum of the tallies of `parts`, which are made in parallel and added in order.
-    pub fn merge(&self, parts: &[&[u32]], tally: &(dyn Fn(&[u32]) -> Result<Tally> + Sync)) -> Result<Tally> {
-        if let [only] = parts {
-            return tally(only);
-        }
-        let mut total = Tally { samples: 0, features: vec![Sums::default(); self.data.cols()] };
-        let at_once = (WAITING_FEATURES / self.data.cols().max(1)).max(rayon::current_num_threads());
-        for parts in parts.chunks(at_once) {
-            parts.iter().par_try_map(|part| tally(part))?.iter().for_each(|part| total.add(part));
-        }
-        Ok(total)
+        *samples += 1;
     }
 
     /// The sums of `feature` over all the samples of `tally`, those with a zero included.
@@ -90,7 +95,12 @@ impl Source<'_> {
 }
 
 impl Tally {
-    fn add(&mut self, other: &Self) {
+    /// Of no samples.
+    pub fn new(features: usize) -> Self {
+        Self { samples: 0, features: vec![Sums::default(); features] }
+    }
+
+    pub fn add(&mut self, other: &Self) {
         self.samples += other.samples;
         for (own, other) in self.features.iter_mut().zip(&other.features) {
             own.values += other.values;

@@ -48,7 +48,7 @@ fn a_few_wild_samples_never_make_the_top_marker() {
         let labels = Vec::from_iter((0..3000).map(|row| u32::from(row >= size)));
         for contrast in [Contrast::RateRatio, Contrast::StandardizedDifference, Contrast::StandardizedExcess]
         {
-            let found = Ranking::new(contrast, 1).of(&data, &[&labels], &Silent).unwrap();
+            let found = Ranking::new(contrast, 1).of(&data.view().into(), &[&labels], &Silent).unwrap();
             assert_eq!(found[0].groups[0].markers[0].feature, 0, "{size} {strays} {contrast:?}");
         }
     }
@@ -89,9 +89,11 @@ fn nested_levels_within_a_subset_agree_with_the_definitions_on_any_thread_count(
             sign * (rng.normal() + f64::from(fine[row] == col as u32)).max(0.0) as f32
         });
         let (data, ranking) =
-            (Csr::from_dense(&values).into(), Ranking { among: Some(&among), contrast, top: 6 });
-        let run =
-            |threads| with_threads(Some(threads), || ranking.of(&data, &[&coarse, &fine], &Silent)).unwrap();
+            (Data::from(Csr::from_dense(&values)), Ranking { among: Some(&among), contrast, top: 6 });
+        let run = |threads| {
+            with_threads(Some(threads), || ranking.of(&data.view().into(), &[&coarse, &fine], &Silent))
+                .unwrap()
+        };
         let found = run(1);
         assert_eq!(found, run(3));
         assert_eq!([found[0].groups.len(), found[1].groups.len()], [2, 7]);
@@ -116,7 +118,9 @@ fn nested_levels_within_a_subset_agree_with_the_definitions_on_any_thread_count(
 #[test]
 fn a_group_of_all_samples_has_no_markers() {
     let data = Data::from(Dense::from_fn(4, 2, |row, col| (row + col) as f32));
-    let found = Ranking::new(Contrast::RateRatio, 5).of(&data, &[&[0; 4], &[0, 0, 1, 1]], &Silent).unwrap();
+    let found = Ranking::new(Contrast::RateRatio, 5)
+        .of(&data.view().into(), &[&[0; 4], &[0, 0, 1, 1]], &Silent)
+        .unwrap();
     assert!(found[0].groups[0].markers.is_empty() && found[1].groups[1].markers.len() == 2);
 }
 
@@ -129,8 +133,11 @@ fn bad_input_is_refused() {
         assert!(matches!(explain(&data, labels, 5, &Silent), Err(Error::Input(_))));
     }
     let counts = Ranking::new(Contrast::RateRatio, 5);
-    assert!(matches!(counts.of(&data, &[&[0, 1]], &Silent), Err(Error::Value { sample: 0, feature: 1, .. })));
-    assert!(matches!(counts.of(&data, &[&[0, 1], &[0, 0]], &Silent), Err(Error::Input(_))));
+    assert!(matches!(
+        counts.of(&data.view().into(), &[&[0, 1]], &Silent),
+        Err(Error::Value { sample: 0, feature: 1, .. })
+    ));
+    assert!(matches!(counts.of(&data.view().into(), &[&[0, 1], &[0, 0]], &Silent), Err(Error::Input(_))));
 }
 
 #[test]
@@ -165,8 +172,10 @@ fn no_language_names_a_topic_by_its_function_words() {
         };
         let texts = Vec::from_iter(labels.iter().map(text));
         let words = Words::of(&texts, &Silent).unwrap();
-        let found =
-            Ranking::new(Contrast::WordRatio, 3).of(&words.data, &[&labels], &Silent).unwrap().remove(0);
+        let found = Ranking::new(Contrast::WordRatio, 3)
+            .of(&words.data.view().into(), &[&labels], &Silent)
+            .unwrap()
+            .remove(0);
         for (group, typical) in found.groups.iter().zip(found.typical(&words.data, &labels, 2).unwrap()) {
             let name =
                 Vec::from_iter(group.markers.iter().map(|marker| &words.names[marker.feature as usize][..]));

@@ -3,7 +3,7 @@
 use crate::simd::{Bytes, Simd, f32x8, i32x8};
 
 /// The most points that a graph may have: an edge's end must leave room for its weight.
-pub(crate) const MAX_POINTS: usize = 1 << 26;
+pub(crate) const MAX_POINTS: usize = 1 << 27;
 
 /// The bits of a float that a code leaves out: the sign and the top of the exponent.
 const DROPPED: u32 = 4;
@@ -14,7 +14,8 @@ const SMALLEST_NORMAL: u32 = 1 << 23;
 /// How the weights of one graph are rounded.
 ///
 /// A weight's *code* is a float with five bits of exponent, relative to the heaviest weight. Codes order as weights do. They
-/// are exact to 0.05% among 100,000 points and to 0.4% among a million, and zero below a billionth of the heaviest.
+/// are exact to 0.05% among 100,000 points and to 0.4% among a million. Among ten million they are
+/// within 6%, and among the most they are powers of two, which costs a map nothing that shows. They are zero below a billionth of the heaviest.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Coding {
     /// The bits of a word that hold the end.
@@ -63,7 +64,9 @@ mod tests {
     #[test]
     fn a_weight_comes_back_within_half_a_step_whatever_its_end() {
         let mut rng = Rng::new(0, 0);
-        for (points, error) in [(100, 1e-6), (100_000, 5e-4), (1_000_000, 4e-3), (MAX_POINTS, 0.25)] {
+        for (points, error) in
+            [(100, 1e-6), (100_000, 5e-4), (1_000_000, 4e-3), (1 << 24, 0.0625), (MAX_POINTS, 0.5)]
+        {
             for heaviest in [1.0, 0.3, 1e-9] {
                 let coding = Coding::new(points, heaviest);
                 let weights = (0..500).map(|_| heaviest * (-20.0 * rng.uniform() as f32).exp());

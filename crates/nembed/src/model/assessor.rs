@@ -64,7 +64,10 @@ impl Assessor {
     /// `index` is that of the model's points, and so many `voters` attract a sample.
     pub fn new(model: Arc<Model>, index: &Index, voters: usize, observer: &dyn Observer) -> Result<Self> {
         let (method, points) = (model.method(), model.points());
-        let reach = Isolation::reach(method.neighbor_count().max(FEWEST_NEIGHBORS), points.count());
+        let reach = Isolation::reach(
+            method.neighbor_count_among(points.count()).max(FEWEST_NEIGHBORS),
+            points.count(),
+        );
         let mut assessor = Self {
             // A training sample finds itself too.
             neighbors: voters.max(reach.max(model.isolation.neighbors) + 1),

@@ -78,7 +78,7 @@ impl Placer {
         let (method, count) = (model.method(), model.points().count());
         with_threads(None, || {
             let parts = Parts {
-                neighbors: method.affinity_neighbors().unwrap_or(count).min(count).max(1),
+                neighbors: method.affinity_neighbors_among(count).unwrap_or(count).min(count).max(1),
                 affinity: method.affinity(),
                 loss: FrozenLoss::new(&method.objective()?, count, model.record.partition)?,
                 searchable: Searchable::try_new(Arc::clone(&model), |model| {

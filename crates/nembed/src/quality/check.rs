@@ -1,6 +1,6 @@
 //! What every score asks of its input.
 
-use crate::{Dense, Observer, Result};
+use crate::{Dense, Result};
 
 /// The size of a neighborhood in every score, unless another is asked for.
 pub const NEIGHBORS: usize = 10;
@@ -28,13 +28,4 @@ pub(crate) fn check_labels(labels: &[u32], rows: usize) -> Result<()> {
 
 pub(super) fn check_neighbors(neighbors: usize) -> Result<()> {
     if neighbors == 0 { reject!("neighbors", "must be at least 1") } else { Ok(()) }
-}
-
-/// Passes on cancellation alone, for searches that are a small step of a score.
-pub(super) struct Quiet<'a>(pub &'a dyn Observer);
-
-impl Observer for Quiet<'_> {
-    fn cancelled(&self) -> bool {
-        self.0.cancelled()
-    }
 }

@@ -1,6 +1,6 @@
 //! Distances within a map, and scans of a row of distances.
 
-use super::check::Quiet;
+use crate::observer::Quiet;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::samples::Copies;

@@ -1,7 +1,8 @@
 //! Scores of labels that hold out whole tracks or blocks of time, since neighbors in time would vote for each other.
 
-use super::check::{NEIGHBORS, Quiet, check_labels, check_map};
+use super::check::{NEIGHBORS, check_labels, check_map};
 use super::distances::{neighbors_in, rescaled};
+use crate::observer::Quiet;
 use crate::random::Rng;
 use crate::samples::{Timeline, UNLABELED};
 use crate::search::{Index, Search};

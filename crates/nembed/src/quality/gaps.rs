@@ -1,7 +1,7 @@
 //! Gaps in a map that the data do not have.
 
-use super::check::Quiet;
 use super::distances::rescaled;
+use crate::observer::Quiet;
 use crate::random::Rng;
 use crate::samples::Copies;
 use crate::search::{Index, Search};

@@ -1,7 +1,8 @@
 //! Scores of neighborhoods: recall, trustworthiness and continuity.
 
-use super::check::{NEIGHBORS, Quiet, check_map, check_neighbors};
+use super::check::{NEIGHBORS, check_map, check_neighbors};
 use super::distances::{ByAxis, excess_rank, least, neighbors_in};
+use crate::observer::Quiet;
 use crate::parallel::Parallel;
 use crate::random::Rng;
 use crate::search::{Geometry, Index, Search};

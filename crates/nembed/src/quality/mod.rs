@@ -16,12 +16,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::check::NEIGHBORS;
 pub(crate) use self::check::check_labels;
-use self::check::{Quiet, check_map, check_neighbors};
+use self::check::{check_map, check_neighbors};
 pub use self::folds::{FOLDS, are_consecutive, folds};
 pub use self::labels::{are_unordered, held_out_accuracy, held_out_r2, label_accuracy, label_r2};
 pub use self::local::{LocalScores, local_scores, recall_by_sample};
 pub use self::pairs::{DistanceBin, PAIR_SAMPLES, Pairs};
 pub use self::shape::{axis_agreement, tears};
+use crate::observer::Quiet;
 use crate::samples::Labels;
 use crate::search::{Index, Search};
 use crate::space::Preparation;

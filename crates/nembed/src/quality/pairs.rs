@@ -3,9 +3,10 @@
 use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
-use super::check::{Quiet, check_map};
+use super::check::check_map;
 use super::distances::ByAxis;
 use crate::linalg::quantile;
+use crate::observer::Quiet;
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
 use crate::search::{Geometry, Index, Search};

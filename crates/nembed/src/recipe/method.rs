@@ -67,9 +67,22 @@ impl Method {
         self.recipe().affinity()
     }
 
-    /// How many neighbors of a sample have an affinity; `None` if all the other samples do.
+    /// The most neighbors of a sample that have an affinity; `None` if all the other samples do.
     pub fn affinity_neighbors(&self) -> Option<usize> {
         self.recipe().neighbors()
+    }
+
+    /// How many do among so many `points`. Among sketches, a perplexity reaches three times as many neighbors up to half a
+    /// million points, and half of those from a million on: the far ones of noisy counts are then no nearer than many others.
+    pub(crate) fn affinity_neighbors_among(&self, points: usize) -> Option<usize> {
+        const MOST_IN_FULL: f64 = 500_000.0;
+        let share = match self.affinity() {
+            Affinity::Perplexity { .. } if self.metric() == Metric::Adjusted => {
+                (MOST_IN_FULL / points as f64).clamp(0.5, 1.0)
+            }
+            _ => 1.0,
+        };
+        self.affinity_neighbors().map(|most| (share * most as f64).ceil() as usize)
     }
 
     /// Fails if a setting is out of range, or does not suit an input of `rows` samples.

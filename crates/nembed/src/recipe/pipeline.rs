@@ -47,7 +47,7 @@ impl Method {
         if density.has_effect() || density.is_reported {
             reject!("densmap", "and output_dens need distances, which a graph of affinities lacks");
         }
-        let graph = Graph::new(&weights.data.to_matrix().to_sparse())?;
+        let graph = Graph::new(&weights.data.whole()?.to_matrix().to_sparse())?;
         let mut method = self.clone();
         (*method.metric_mut(), method.common_mut().preparation) =
             (Metric::Precomputed, Preparation::default());
@@ -90,13 +90,10 @@ impl Method {
             let points = self.points(samples, observer)?;
             clock.lap(Stage::Prepare);
             let neighborhood = match lists {
-                Some(lists) => Neighborhood::from_lists(
-                    points,
-                    lists,
-                    self.neighbor_count(),
-                    self.common().seed,
-                    observer,
-                )?,
+                Some(lists) => {
+                    let k = self.neighbor_count_among(points.count());
+                    Neighborhood::from_lists(points, lists, k, self.common().seed, observer)?
+                }
                 None => self.neighborhood(points, observer)?,
             };
             clock.lap(Stage::Neighbors);

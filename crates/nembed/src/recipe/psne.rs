@@ -37,7 +37,8 @@ pub struct Psne {
     pub dof: f64,
     /// The factor on the attraction that stays to the end.
     pub exaggeration: f64,
-    /// How strongly long edges keep pulling, which holds clusters apart. `None` is 0.25 if `dof` is above 1, else 0.
+    /// How strongly long edges keep pulling, which holds clusters apart. `None` is 0 up to a `dof` of 1, and else
+    /// 0.25, times √(n / 500,000) for more points than that.
     pub cohesion: Option<f64>,
     /// The weight of the group lasso on the map's axes.
     pub gamma: f64,
@@ -93,7 +94,15 @@ impl Psne {
             ..Self::default()
         }
     }
+
+    /// A kernel with a heavy tail holds clusters apart by itself.
+    fn usual_cohesion(&self) -> f64 {
+        if self.dof > 1.0 { 0.25 } else { 0.0 }
+    }
 }
+
+/// The most points that the usual cohesion holds apart.
+const UNCROWDED_POINTS: f64 = 500_000.0;
 
 impl Recipe for Psne {
     fn check(&self) -> Result<()> {
@@ -114,6 +123,11 @@ impl Recipe for Psne {
                 reject!("perplexity", "must be below the number of samples, {points}");
             }
             _ => {}
+        }
+        // A map's radius grows as (n / cohesion²)^¼. Left to grow, its clusters fill one disk and crumble into grains.
+        let crowding = (points as f64 / UNCROWDED_POINTS).sqrt();
+        if crowding > 1.0 && self.cohesion.is_none() {
+            self.cohesion = Some(self.usual_cohesion() * crowding);
         }
         if self.neighbors().is_none() && self.repulsion == Repulsion::Auto {
             self.repulsion = Repulsion::Exact;
@@ -155,8 +169,7 @@ impl Recipe for Psne {
     }
 
     fn objective(&self) -> Result<Objective> {
-        // A kernel with a heavy tail holds clusters apart by itself.
-        let cohesion = self.cohesion.unwrap_or(if self.dof > 1.0 { 0.25 } else { 0.0 });
+        let cohesion = self.cohesion.unwrap_or(self.usual_cohesion());
         // The cohesion packs large clusters, which raises Z, so small ones need the soft core. A density term sets their
         // areas by itself.
         let has_soft_core = cohesion > 0.0 && !self.common.density.has_effect();

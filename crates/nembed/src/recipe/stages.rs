@@ -11,14 +11,18 @@ use crate::graph::Supervision;
 use crate::layout::Run;
 use crate::objective::Penalty;
 use crate::search::{Index, Search};
-use crate::{
-    Graph, Matrix, Neighborhood, Neighbors, Observer, Points, Result, Samples, Silent, Start, start,
-};
+use crate::space::Size;
+use crate::{Graph, Neighborhood, Neighbors, Observer, Points, Result, Samples, Silent, Start, start};
 
 impl Method {
-    /// How many neighbors [`Method::neighborhood`] looks for.
+    /// The most neighbors that [`Method::neighborhood`] looks for.
     pub fn neighbor_count(&self) -> usize {
         self.affinity_neighbors().unwrap_or(0).max(KEPT_NEIGHBORS)
+    }
+
+    /// How many it looks for among so many `points`.
+    pub(crate) fn neighbor_count_among(&self, points: usize) -> usize {
+        self.affinity_neighbors_among(points).unwrap_or(0).max(KEPT_NEIGHBORS)
     }
 
     /// The distinct `samples` in the method's space, which is learned from them.
@@ -28,15 +32,16 @@ impl Method {
         if let Some(target) = samples.annotations.target.take() {
             samples.annotations.target = common.supervision.admit(target, observer)?;
         }
-        let admit = |points: &Matrix| self.require_memory(points, Done::Points);
+        let admit = |size| self.require_memory(size, Done::Points);
         Points::fit_if(samples, &common.preparation, self.metric(), common.seed, observer, &admit)
     }
 
     /// The `points` with as many neighbors as the method needs.
     pub fn neighborhood<'a>(&self, points: Points<'a>, observer: &dyn Observer) -> Result<Neighborhood<'a>> {
         let common = self.common();
-        self.require_memory(&points.matrix, Done::Points)?;
-        Neighborhood::new(points, self.neighbor_count(), common.search, common.seed, observer)
+        self.require_memory(Size::of(&points.matrix), Done::Points)?;
+        let k = self.neighbor_count_among(points.count());
+        Neighborhood::new(points, k, common.search, common.seed, observer)
     }
 
     /// The method's affinities between the points.
@@ -57,7 +62,7 @@ impl Method {
     ) -> Result<(Run<'g>, Start)> {
         let points = &neighborhood.points;
         let method = self.suited_to(points, &Silent)?;
-        method.require_memory(&points.matrix, Done::Graph)?;
+        method.require_memory(Size::of(&points.matrix), Done::Graph)?;
         let (common, recipe) = (method.common(), method.recipe());
         let layout = |kind| start::layout(kind, points, graph, common.dims, common.seed, observer);
         let sized = |kind| -> Result<_> {
@@ -111,7 +116,8 @@ impl Method {
     /// `graph` as the points' target shapes it, if they have one.
     pub(super) fn supervised(&self, graph: Graph, points: &Points, observer: &dyn Observer) -> Result<Graph> {
         let Some(target) = &points.annotations.target else { return Ok(graph) };
-        let (common, k) = (self.common(), self.affinity_neighbors().unwrap_or(KEPT_NEIGHBORS));
+        let (common, k) =
+            (self.common(), self.affinity_neighbors_among(points.count()).unwrap_or(KEPT_NEIGHBORS));
         let target = target.gather(&points.copies.first_row);
         graph.supervised(&target, &common.supervision, (&self.affinity(), k), common.seed, observer)
     }
@@ -123,13 +129,14 @@ impl Method {
         neighbors: Cow<Neighbors>,
         observer: &dyn Observer,
     ) -> Result<Graph> {
-        self.require_memory(&points.matrix, Done::Neighbors)?;
-        let needed = self.affinity_neighbors().unwrap_or(1).min(points.count() - 1);
+        self.require_memory(Size::of(&points.matrix), Done::Neighbors)?;
+        let wanted = self.affinity_neighbors_among(points.count());
+        let needed = wanted.unwrap_or(1).min(points.count() - 1);
         if points.space.metric() != self.metric() || neighbors.k < needed {
             let (name, metric) = (self.name(), self.metric());
             bail!("{name} needs {needed} neighbors of each point by the {metric} metric");
         }
-        match self.affinity_neighbors() {
+        match wanted {
             _ if needed == 0 => Ok(Graph::empty(points.count())),
             Some(k) if k < neighbors.k => {
                 let nearest = neighbors.truncated(k);

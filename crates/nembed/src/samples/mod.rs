@@ -14,12 +14,12 @@ pub use self::kind::{ValueKind, is_counts};
 pub use self::labels::{Labels, UNLABELED, unassigned};
 pub use self::target::Target;
 pub use self::timeline::Timeline;
-use crate::{Data, Result};
+use crate::{Blocks, Data, Result};
 
 /// Values, with their features' names, their batches and their labels.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Samples<'a> {
-    pub(crate) data: Data<'a>,
+    pub(crate) data: Blocks<'a>,
     pub(crate) annotations: Annotations,
 }
 
@@ -44,6 +44,11 @@ pub struct Annotations {
 impl<'a> Samples<'a> {
     /// Samples of which only the values are known. Pass [`Data::view`] to borrow them.
     pub fn new(data: Data<'a>) -> Self {
+        Self::of_blocks(data.into())
+    }
+
+    /// As [`Samples::new`], for values that need not be in memory.
+    pub fn of_blocks(data: Blocks<'a>) -> Self {
         Self { data, annotations: Annotations::default() }
     }
 
@@ -90,7 +95,7 @@ impl<'a> Samples<'a> {
     }
 
     /// The values.
-    pub fn data(&self) -> &Data<'a> {
+    pub fn data(&self) -> &Blocks<'a> {
         &self.data
     }
 

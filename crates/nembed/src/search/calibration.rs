@@ -49,6 +49,18 @@ impl Calibration {
         self.truth.row(place).1[self.truth.k - 1]
     }
 
+    /// By what share the neighbors that were `found` for the sample are farther than the true ones, on average.
+    pub fn excess(&self, found: &Neighbors, distance: impl Fn(f32) -> f32) -> f64 {
+        let sum = |lists: &Neighbors, place| {
+            lists.row(place).1.iter().map(|&score| f64::from(distance(score))).sum::<f64>()
+        };
+        let excess = |place| {
+            let (own, least) = (sum(found, place), sum(&self.truth, place));
+            if own > least { (own / least - 1.0).min(1.0) } else { 0.0 }
+        };
+        (0..self.points.len()).map(excess).sum::<f64>() / self.points.len() as f64
+    }
+
     /// Some true neighbors of each point of the sample, each after that point's place.
     pub fn pairs(&self) -> Vec<(usize, u32)> {
         let of_point = |place: usize| {

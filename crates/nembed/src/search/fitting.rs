@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::hubness;
 use super::points::Points;
 use crate::samples::{Annotations, Copies, Labels};
-use crate::space::{Mixing, Preparation, Space};
-use crate::{Data, Dense, Matrix, Metric, Observer, Progress, Result, Samples, Silent, Stage, with_threads};
+use crate::space::{Learning, Mixing, Preparation, Reduced, Size, Space};
+use crate::{Data, Matrix, Metric, Observer, Progress, Result, Samples, Silent, with_threads};
 
 impl<'a> Points<'a> {
     /// Checks and preprocesses `samples`, merges copies of a row, and learns what `metric` needs.
@@ -20,19 +20,17 @@ impl<'a> Points<'a> {
         Self::fit_if(samples, preparation, metric, seed, observer, &|_| Ok(()))
     }
 
-    /// As [`Points::fit`], but `admit` sees the distinct rows first, and can refuse them before the longer work.
+    /// As [`Points::fit`], but `admit` sees how large the points will be, and can refuse them before the longer work.
     pub(crate) fn fit_if(
         Samples { data, annotations }: Samples<'a>,
         preparation: &Preparation,
         metric: Metric,
         seed: u64,
         observer: &dyn Observer,
-        admit: &dyn Fn(&Matrix) -> Result<()>,
+        admit: &dyn Fn(Size) -> Result<()>,
     ) -> Result<Self> {
-        let (space, rows, copies) = Space::fit(data, &annotations, preparation, metric, seed, observer)?;
-        // Counts are about to become sketches, whose size is not known yet.
-        admit(&if metric == Metric::Adjusted { Dense::zeros(rows.rows(), 0).into() } else { rows.view() })?;
-        Self::learn(space, rows, copies, annotations, seed, observer)
+        let learning = Learning { annotations: &annotations, preparation, metric, seed, admit, observer };
+        Self::completed(learning.reduce(data)?, annotations, seed, observer)
     }
 
     /// One point for each row of `matrix`, with no preprocessing.
@@ -44,24 +42,22 @@ impl<'a> Points<'a> {
     ) -> Result<Self> {
         let (rows, cols) = (matrix.rows(), matrix.cols());
         ensure!(rows != 0 && cols != 0, "cannot search a matrix of {rows} samples and {cols} features")?;
-        let space = Space::of_points(&matrix, metric)?;
-        Self::learn(space, matrix, Copies::none(rows), Annotations::default(), seed, observer)
+        let (mut space, progress) = (Space::of_points(&matrix, metric)?, Progress::polling(observer));
+        space.learn_divergence(&matrix, seed, &progress)?;
+        Self::new(space, matrix, Copies::none(rows), Annotations::default(), &progress)?
+            .with_hubness(seed, observer)
     }
 
-    fn learn(
-        mut space: Space,
-        rows: Matrix<'a>,
-        copies: Copies,
+    /// The points, corrected for their batches and for hubs.
+    fn completed(
+        Reduced { space, points: matrix, counts, copies }: Reduced<'a>,
         annotations: Annotations,
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let progress = Progress::new(observer, Stage::Prepare, 2);
-        space.learn_divergence(&rows, seed, &progress)?;
-        let mut points = Self::new(space, rows, copies, annotations, &progress)?;
-        progress.advance(1)?;
+        let (space, copies, annotations) = (space.into(), copies.into(), annotations.into());
+        let mut points = Self { matrix, counts, space, copies, annotations, hubness: Arc::default() };
         points.correct(seed, observer)?;
-        progress.advance(1)?;
         points.with_hubness(seed, observer)
     }
 

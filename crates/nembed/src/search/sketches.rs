@@ -10,16 +10,10 @@ use super::searcher::{Search, Searcher};
 use crate::parallel::Parallel;
 use crate::{Dense, Matrix, Metric, Observer, Result};
 
-/// The approximate search compares a sketch with this many others, which keeps its time linear. The neighbors that it
-/// misses differ from those that it finds by counting noise.
-const COMPARED: usize = 8192;
-/// It compares at least so many for each neighbor.
-const COMPARED_PER_NEIGHBOR: usize = 16;
-
-/// Sketches arranged for searching.
+/// Sketches arranged for searching. The approximate search compares each with a fixed number of others: the neighbors that
+/// it misses differ from those that it finds by counting noise.
 pub(super) struct SketchIndex {
-    /// The points as queries, and each one's extra coordinate as a point.
-    queries: Dense<'static>,
+    /// Each point's extra coordinate. The index has it in its cells, and its own rows are the points as queries.
     extras: Vec<f32>,
     /// What was taken from every extra coordinate's square, to keep the points as near to the queries as can be.
     least: f32,
@@ -43,10 +37,9 @@ impl SketchIndex {
         let points = extended(sketches, |row| extras[row]);
         let index = DenseIndex::new(points, Metric::Euclidean, Search::Exact, seed, observer)?;
         Ok(Self {
-            queries: extended(sketches, |_| 0.0),
             extras,
             least,
-            index,
+            index: index.with_last_feature_cleared(),
             is_exact: effort == Search::Exact,
         })
     }
@@ -55,9 +48,9 @@ impl SketchIndex {
 impl Searcher for SketchIndex {
     fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         let given = queries.map(|queries| extended(&queries.to_dense(), |_| 0.0));
-        let queries = given.as_ref().unwrap_or(&self.queries);
-        let compared = Reach::Points(COMPARED.max(COMPARED_PER_NEIGHBOR * k));
-        let reach = if self.is_exact { Reach::Ball } else { compared };
+        let queries = given.as_ref().unwrap_or(self.index.vectors());
+        let reach =
+            if self.is_exact { Reach::BALL } else { Reach { points: Reach::usual_points(k), ..Reach::BALL } };
         let mut found = self.index.search(queries, given.is_none(), k, reach, observer)?;
         found.distances.chunks_mut(k).enumerate().par_for_each(|(row, squares)| {
             let rest = shortfall(queries.row(row)) + self.least;
@@ -69,11 +62,9 @@ impl Searcher for SketchIndex {
     fn dissimilarities(&self, rows: &[u32], observer: &dyn Observer) -> Result<Dense<'static>> {
         let mut table = self.index.dissimilarities(rows, observer)?;
         table.values_mut().chunks_mut(self.extras.len()).zip(rows).par_for_each(|(distances, &row)| {
-            // These are from the row as a point, so its own extra coordinate has to be taken out again.
-            let (own, rest) =
-                (self.extras[row as usize], shortfall(self.queries.row(row as usize)) + self.least);
+            let rest = shortfall(self.index.vectors().row(row as usize)) + self.least;
             for (distance, extra) in distances.iter_mut().zip(&self.extras) {
-                *distance = (0.5 * (*distance * *distance + own * (2.0 * extra - own) + rest)).max(0.0);
+                *distance = 0.5 * (*distance * *distance + extra * extra + rest);
             }
             distances[row as usize] = 0.0;
         });

@@ -9,9 +9,9 @@ use super::preparation::{Preparation, Preprocess};
 use super::shares::Shares;
 use super::smoothing::Smoothing;
 use super::table::Table;
-use super::{batches, depth, distances, far_groups};
-use crate::samples::{Annotations, Copies, Timeline, ValueKind, is_counts};
-use crate::{Csr, Data, Error, Matrix, Observer, Progress, Result};
+use super::{depth, distances, far_groups};
+use crate::samples::{Copies, Timeline, ValueKind, is_counts};
+use crate::{Csr, Data, Dense, Error, Matrix, Observer, Progress, Result};
 
 /// Everything that was learned about how to compare samples. It treats new ones as it did the first.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,23 +55,18 @@ impl Space {
         }
     }
 
-    /// Checks `data` and learns its preprocessing. Returns that with the distinct rows after it, and which rows those are.
-    ///
-    /// The result depends on the values alone, not on their precision or layout, and holds them as they came if
-    /// nothing has to change.
-    pub(crate) fn fit<'a>(
+    /// Checks `data` and learns its preprocessing. Returns that with the rows after it, but before any PCA. They hold the
+    /// values as they came if nothing has to change.
+    pub(super) fn fit<'a>(
         data: Data<'a>,
-        annotations: &Annotations,
+        timeline: Option<&Timeline>,
         preparation: &Preparation,
         metric: Metric,
         seed: u64,
         observer: &dyn Observer,
-    ) -> Result<(Self, Matrix<'a>, Copies)> {
-        preparation.check(metric)?;
-        check_shape(&data)?;
-        let preparation = &*batches::narrowed(preparation, annotations, (data.cols(), metric), observer)?;
+    ) -> Result<(Self, Matrix<'a>)> {
         let (mut shallow_depth, mut shares, mut smoothing) = (0.0, Shares::default(), None);
-        if let Some(timeline) = &annotations.timeline {
+        if let Some(timeline) = timeline {
             smoothing =
                 Smoothing::new(preparation.smoothing_of(&data, timeline, metric, observer)?, timeline);
         }
@@ -80,7 +75,7 @@ impl Space {
             (ValueKind::Distances, Input::Distances(distances), rows)
         } else {
             let values = ValueKind::of(&data);
-            let data = match smoothing.zip(annotations.timeline.as_ref()) {
+            let data = match smoothing.zip(timeline) {
                 Some((smoothing, timeline)) => smoothing.apply(&data, timeline, observer)?,
                 None => data,
             };
@@ -100,24 +95,15 @@ impl Space {
                  give raw counts, or use t-SNE or UMAP with another metric"
             ));
         }
-        let is_graph = matches!((&input, &rows), (Input::Distances(_), Matrix::Sparse(_)));
-        let targets = annotations.target.as_ref().map(|target| target.codes(false));
-        let divisions: Vec<&[u32]> =
-            annotations.batches.iter().map(|batches| &batches.codes[..]).chain(targets.as_deref()).collect();
-        let copies = match preparation.keep_copies || is_graph {
-            true => Copies::none(rows.rows()),
-            false => Copies::find(&rows, &divisions),
-        };
-        let kept = &copies.first_row;
-        if kept.len() == 1 {
-            observer.notice(&format!("all {} samples are equal, so the map is a single point", rows.rows()));
+        Ok((Self { shallow_depth, shares, smoothing, ..Self::new(values, input) }, rows))
+    }
+
+    /// The `rows` of [`Space::fit`] after any PCA.
+    pub(super) fn projected<'a>(&self, rows: Matrix<'a>, observer: &dyn Observer) -> Result<Matrix<'a>> {
+        match self.pipeline() {
+            Some(pipeline) => pipeline.project(rows, observer),
+            None => Ok(rows),
         }
-        let points = match (&input, rows) {
-            (_, rows) if kept.len() == rows.rows() => rows,
-            (Input::Distances(_), Matrix::Dense(distances)) => distances.gather_square(kept).into(),
-            (_, rows) => rows.gather(kept),
-        };
-        Ok((Self { shallow_depth, shares, smoothing, ..Self::new(values, input) }, points, copies))
     }
 
     /// The space of `points` that need no check and no preprocessing.
@@ -298,6 +284,11 @@ impl Space {
         ensure!(self.divergence.as_ref().is_none_or(is_usable), "its divergence is unusable")
     }
 
+    /// Fails unless a space with a PCA or sketches that was read from outside can be applied.
+    pub(super) fn check_alone(&self) -> Result<()> {
+        self.check(&Dense::zeros(0, self.point_columns(0)).into(), None, &Copies::none(0))
+    }
+
     /// Fails unless a space that was read from outside can be applied, and could have made `points` with these `counts`.
     pub(crate) fn check(&self, points: &Matrix, counts: Option<&Csr>, copies: &Copies) -> Result<()> {
         ensure!(self.shallow_depth >= 0.0, "it has a negative depth")?;
@@ -319,10 +310,4 @@ impl Space {
             && counts.map(Csr::rows) == divergence.compares_profiles.then_some(points.rows());
         ensure!(is_sound, "its sketches are unusable")
     }
-}
-
-fn check_shape(data: &Data) -> Result<()> {
-    let (rows, plural) = (data.rows(), if data.rows() == 1 { "" } else { "s" });
-    ensure!(rows >= 2, "a map needs at least 2 samples, and the input has {rows} sample{plural}")?;
-    ensure!(data.cols() > 0, "the input has {rows} samples and no features")
 }

@@ -14,9 +14,11 @@ pub(crate) mod outliers;
 pub(crate) mod pipeline;
 mod preparation;
 mod reading;
+mod reducing;
 pub(crate) mod shares;
 pub(crate) mod smoothing;
 mod standardize;
+pub(crate) mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -28,4 +30,5 @@ pub(crate) use self::fitted::Input;
 pub use self::fitted::Space;
 pub use self::metric::Metric;
 pub use self::preparation::{Preparation, Preprocess};
+pub(crate) use self::reducing::{Learning, Reduced, Size};
 pub use self::table::Table;

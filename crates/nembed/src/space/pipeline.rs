@@ -29,7 +29,7 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Learns the pipeline from `data`, and returns it with the rows that it makes of `data`.
+    /// Learns the pipeline from `data`, and returns it with the rows that it makes of `data` before any PCA.
     pub(super) fn fit<'a>(
         data: Data<'a>,
         preparation: &Preparation,
@@ -94,8 +94,7 @@ impl Pipeline {
         }
         // An outlier would take an axis for itself, and its size would drown the others in rounding.
         pipeline.pca = Some(Pca::fit_rows(&matrix, &outliers::inliers(&matrix), components, seed, observer)?);
-        let points = pipeline.project(matrix, observer)?;
-        Ok((pipeline, points))
+        Ok((pipeline, matrix))
     }
 
     /// The pipeline that leaves rows like those of `points` as they are.
@@ -147,7 +146,7 @@ impl Pipeline {
         self.metric != Metric::Precomputed && width > 0 && frame && pca && signs && storage && values
     }
 
-    fn project<'a>(&self, matrix: Matrix<'a>, observer: &dyn Observer) -> Result<Matrix<'a>> {
+    pub(super) fn project<'a>(&self, matrix: Matrix<'a>, observer: &dyn Observer) -> Result<Matrix<'a>> {
         match &self.pca {
             Some(pca) => Ok(pca.project(&matrix, observer)?.into()),
             None => Ok(matrix),

@@ -109,8 +109,10 @@ fn samples_times_neighbors_past_32_bits_does_not_wrap() {
     for (method, k) in
         methods().into_iter().flat_map(|method| [1 << 11, 1 << 12].map(|k| (method.clone(), k)))
     {
+        // Among so many points, p-SNE takes half of the neighbors.
+        let asked = if matches!(method, nembed::Method::Psne(_)) { 2 * k } else { k };
         // A machine with room for the job gets as far as the search.
-        match with_neighbors(method, k).fit(&data, &Interrupt::at(Stage::Neighbors)).unwrap_err() {
+        match with_neighbors(method, asked).fit(&data, &Interrupt::at(Stage::Neighbors)).unwrap_err() {
             Error::Memory { need, .. } => assert!(need >= (8 * k as u64) << 20),
             error => assert!(error == Error::Cancelled && nembed::memory::limit() >= (8 * k as u64) << 20),
         }

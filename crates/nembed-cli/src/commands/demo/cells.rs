@@ -40,7 +40,7 @@ fn maps(counts: &Data, seed: u64, report: &Report) -> Result<Vec<(&'static str, 
 pub fn run(demo: &Settings, figure_file: &str, report: &Report) -> Result<()> {
     let Tissue { counts, codes, types, depths } = Tissue::new(demo.seed);
     let mut cells = Dataset::new(counts.into());
-    let maps = maps(&cells.data, demo.seed, report)?;
+    let maps = maps(&cells.data.whole()?, demo.seed, report)?;
 
     let colors = [Column::classes("cell type", &types), Column::numbers("counts per cell", depths)];
     let (mut by_type, mut by_depth) = (Vec::new(), Vec::new());

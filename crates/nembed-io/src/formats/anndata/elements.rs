@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nembed::{Csr, Data, Matrix};
+use nembed::{Blocks, Csr, Data, Matrix};
 
 use crate::base::column::unused_name;
 use crate::base::{Categories, Column, Result, Values};
@@ -17,40 +17,72 @@ pub(super) fn encoding(kind: &str) -> [(&'static str, Attribute<'_>); 2] {
     [("encoding-type", Attribute::Text(kind)), ("encoding-version", Attribute::Text(version))]
 }
 
-pub(super) fn write_matrix(sink: &mut dyn Sink, path: &str, data: &Data) -> Result<()> {
-    let shape = [data.rows(), data.cols()];
-    match data {
-        Data::Double(dense) => sink.array(path, &shape, Elements::Double(dense.values()), &encoding("array")),
-        Data::Single(Matrix::Dense(dense)) => {
-            sink.array(path, &shape, Elements::Single(dense.values()), &encoding("array"))
-        }
-        Data::Single(Matrix::Sparse(sparse)) => write_sparse(sink, path, "csr_matrix", sparse),
+/// The matrix is sparse if any block is, and else in double precision if any block is.
+pub(super) fn write_matrix(sink: &mut dyn Sink, path: &str, data: &Blocks) -> Result<()> {
+    let (mut offsets, mut is_sparse, mut is_double) = (vec![0], false, false);
+    data.for_each(&mut |_, block| {
+        let (before, matrix) = (offsets[offsets.len() - 1], block.to_matrix());
+        is_sparse |= matches!(matrix, Matrix::Sparse(_));
+        is_double |= matches!(block, Data::Double(_));
+        let lengths = (0..block.rows()).map(|row| match &matrix {
+            Matrix::Sparse(sparse) => sparse.span(row).len(),
+            Matrix::Dense(dense) => dense.nonzeros(row).count(),
+        });
+        offsets.extend(
+            lengths.scan(before, |end, length| Some(*end + length as i64).inspect(|next| *end = *next)),
+        );
+        Ok(())
+    })?;
+    if is_sparse {
+        return write_sparse(sink, (path, "csr_matrix"), data, &offsets);
     }
+    let like = if is_double { Elements::Double(&[]) } else { Elements::Single(&[]) };
+    let mut fill = sink.begin(path, &[data.rows(), data.cols()], like, &encoding("array"))?;
+    for_each_slice(data, &mut |block| match block {
+        Data::Double(dense) => fill(Elements::Double(dense.values())),
+        Data::Single(matrix) if is_double => {
+            fill(Elements::Double(&Vec::from_iter(matrix.values().iter().copied().map(f64::from))))
+        }
+        Data::Single(matrix) => fill(Elements::Single(matrix.values())),
+    })
 }
 
 /// SciPy's compiled code needs the offsets and the indices to be of one type, and SciPy takes the narrowest that fits.
-fn write_sparse(sink: &mut dyn Sink, path: &str, kind: &str, sparse: &Csr) -> Result<()> {
-    let (offsets, indices, entries) = (sparse.offsets(), sparse.indices(), sparse.values().len());
+fn write_sparse(
+    sink: &mut dyn Sink,
+    (path, kind): (&str, &str),
+    data: &Blocks,
+    offsets: &[i64],
+) -> Result<()> {
+    let entries = offsets[data.rows()] as usize;
     sink.group(path, &encoding(kind))?;
-    sink.group(path, &[("shape", Attribute::Integers(&[sparse.rows() as i64, sparse.cols() as i64]))])?;
-    let mut write =
-        |part, rows, elements: Elements| write_vector(sink, &format!("{path}/{part}"), rows, elements);
-    write("data", entries, Elements::Single(sparse.values()))?;
-    if i32::try_from(entries.max(sparse.rows()).max(sparse.cols())).is_ok() {
-        write(
-            "indptr",
-            offsets.len(),
-            Elements::Indices(&Vec::from_iter(offsets.iter().map(|&at| at as u32))),
-        )?;
-        write("indices", entries, Elements::Indices(indices))
-    } else {
-        write(
-            "indptr",
-            offsets.len(),
-            Elements::Integers(&Vec::from_iter(offsets.iter().map(|&at| at as i64))),
-        )?;
-        write("indices", entries, Elements::Integers(&Vec::from_iter(indices.iter().copied().map(i64::from))))
-    }
+    sink.group(path, &[("shape", Attribute::Integers(&[data.rows() as i64, data.cols() as i64]))])?;
+    let is_narrow = i32::try_from(entries.max(data.rows()).max(data.cols())).is_ok();
+    let index = if is_narrow { Elements::Indices(&[]) } else { Elements::Integers(&[]) };
+    let mut begin = |part, len, like| sink.begin(&format!("{path}/{part}"), &[len], like, &encoding("array"));
+    let mut starts = begin("indptr", offsets.len(), index)?;
+    match is_narrow {
+        true => starts(Elements::Indices(&Vec::from_iter(offsets.iter().map(|&at| at as u32)))),
+        false => starts(Elements::Integers(offsets)),
+    }?;
+    let (mut columns, mut values) =
+        (begin("indices", entries, index)?, begin("data", entries, Elements::Single(&[]))?);
+    for_each_slice(data, &mut |block| {
+        let matrix = block.to_matrix();
+        let sparse = matrix.to_sparse();
+        values(Elements::Single(sparse.values()))?;
+        match is_narrow {
+            true => columns(Elements::Indices(sparse.indices())),
+            false => {
+                columns(Elements::Integers(&Vec::from_iter(sparse.indices().iter().copied().map(i64::from))))
+            }
+        }
+    })
+}
+
+/// Calls `write` with a few rows of `data` at a time.
+fn for_each_slice(data: &Blocks, write: &mut dyn FnMut(&Data) -> Result<()>) -> Result<()> {
+    Ok(data.for_each(&mut |_, block| block.slices().try_for_each(|(_, rows)| Ok(write(&rows)?)))?)
 }
 
 /// Writes the square matrix that `store` has at `from` to the path `to`, with its stored zeros.
@@ -72,7 +104,9 @@ pub(super) fn copy_graph(sink: &mut dyn Sink, store: &dyn Store, from: &str, to:
         indices.indices(0..indices.rows())?,
         values.singles(0..values.rows())?,
     )?;
-    write_sparse(sink, to, &store.string(from, "encoding-type").unwrap_or("csr_matrix".into()), &graph)
+    let kind = store.string(from, "encoding-type").unwrap_or("csr_matrix".into());
+    let offsets = Vec::from_iter(graph.offsets().iter().map(|&at| at as i64));
+    write_sparse(sink, (to, &kind), &Data::from(graph).into(), &offsets)
 }
 
 /// Writes a new data frame, and returns the names that its `columns` got.

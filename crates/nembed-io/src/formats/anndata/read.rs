@@ -57,7 +57,7 @@ pub(crate) fn open(
         mudata::add_shared_labels(store, modality, &mut obs)?;
     }
     let (stored_rows, samples) = (matrix.rows, matrix.shape().0);
-    let mut stream = matrix.into_stream(format)?;
+    let mut stream = matrix.into_stream(format, options)?;
     let about = &mut stream.about;
     about.content = if choice.starts_with("obsm/") { Content::Embedding } else { Content::Expression };
     about.origin = Some(Arc::new(Input { file, data_set: cells.number as u64, matrix: choice, samples }));

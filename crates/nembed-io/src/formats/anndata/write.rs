@@ -172,8 +172,12 @@ fn store_map(
         match (change, original) {
             (Change::Remove(..), _) => {}
             (Change::Put(_, _, Entry::Plain(value)), _) => plain::write(sink, &path, &value)?,
-            (Change::Put(_, _, Entry::Dense(dense)), _) => write_matrix(sink, &path, &Data::from(dense))?,
-            (Change::Put(_, _, Entry::Sparse(graph)), _) => write_matrix(sink, &path, &Data::from(graph))?,
+            (Change::Put(_, _, Entry::Dense(dense)), _) => {
+                write_matrix(sink, &path, &Data::from(dense).into())?
+            }
+            (Change::Put(_, _, Entry::Sparse(graph)), _) => {
+                write_matrix(sink, &path, &Data::from(graph).into())?
+            }
             (Change::Move(Slot::Obsp, _, to), Some(cells)) => {
                 copy_graph(sink, cells.store, &path, &format!("{group}/{to}"))?;
             }

@@ -9,7 +9,7 @@ use super::keywords::Keywords;
 use super::segments::{Segments, read_bytes};
 use crate::base::Result;
 use crate::base::error::{TRUNCATED, bail};
-use crate::base::stack::spans;
+use crate::base::layout::spans;
 
 /// Far more than any instrument has.
 pub(super) const MAX_CHANNELS: usize = 2000;

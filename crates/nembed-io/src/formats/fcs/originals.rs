@@ -10,8 +10,8 @@ use super::record::{History, Record};
 use crate::base::Result;
 use crate::base::channels::names;
 use crate::base::error::listed;
+use crate::base::layout::spans;
 use crate::base::origin::Origin;
-use crate::base::stack::spans;
 use crate::base::stream::BLOCK_VALUES;
 
 pub(super) struct Originals<'a> {

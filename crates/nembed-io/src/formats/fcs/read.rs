@@ -11,10 +11,10 @@ use super::segments::Segments;
 use crate::base::channels::names;
 use crate::base::column::unused_name;
 use crate::base::error::{bail, listed};
+use crate::base::layout::{compact, spans};
 use crate::base::options::Purpose;
 use crate::base::origin::Input;
 use crate::base::source::Seekable;
-use crate::base::stack::{compact, spans};
 use crate::base::stream::{BLOCK_VALUES, Block, Stream};
 use crate::base::{Column, Format, ReadOptions, Result, Values};
 
@@ -64,7 +64,8 @@ pub(crate) fn open(source: Seekable, options: &ReadOptions, purpose: Purpose) ->
     let added = if purpose == Purpose::Map { added_labels(&events) } else { Vec::new() };
     about.aliases = events.channels.iter().map(|channel| channel.name.clone()).collect();
     about.origin = Some(Arc::new(Input { file: source, data_set, matrix: String::new(), samples: count }));
-    (about.col_names, about.notes, about.need) = (Some(names), notes, 4.0 * count as f64 * width as f64);
+    (about.col_names, about.notes) = (Some(names), notes);
+    about.size = Some((count, 4.0 * count as f64 * width as f64));
 
     let blocks = spans(count, BLOCK_VALUES.div_ceil(width)).map(move |(span, done)| {
         let mut values = events.read(&file, span.clone())?;

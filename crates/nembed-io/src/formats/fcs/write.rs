@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::Write;
 
-use nembed::{Data, Dense};
+use nembed::{Blocks, Data, Dense};
 
 use super::channel::{LABEL, MAP, added_keyword, class_keyword};
 use super::events::MAX_CHANNELS;
@@ -33,7 +33,8 @@ pub(crate) fn write(
 ) -> Result<Vec<String>> {
     let originals = Originals::open(&map.origin, map.rows, markers.map(|markers| markers.0))?;
     let mut layout = originals.as_ref().map(Layout::of).unwrap_or_default();
-    let features = dataset.filter(|_| originals.is_none()).and_then(|dataset| layout.add_features(dataset));
+    let features =
+        dataset.filter(|_| originals.is_none()).map_or(Ok(None), |dataset| layout.add_features(dataset))?;
     let record = match &originals {
         Some(originals) => originals.record(),
         None => Record { markers: (0..layout.width).collect(), history: None },
@@ -54,10 +55,12 @@ pub(crate) fn write(
             row += 1;
             visit(&event)
         };
-        match &originals {
-            Some(originals) => originals.for_each_event(complete),
-            None => (0..map.rows)
-                .try_for_each(|row| complete(&features.map_or(Vec::new(), |data| dense_row(data, row)))),
+        match (&originals, features) {
+            (Some(originals), _) => originals.for_each_event(complete),
+            (None, Some(data)) => Ok(data.for_each(&mut |_, block| {
+                (0..block.rows()).try_for_each(|row| Ok(complete(&dense_row(block, row))?))
+            })?),
+            (None, None) => (0..map.rows).try_for_each(|_| complete(&[])),
         }
     };
 
@@ -141,16 +144,19 @@ impl Layout {
         name
     }
 
-    fn add_features<'a>(&mut self, dataset: &'a Dataset) -> Option<&'a Data<'static>> {
+    fn add_features<'a>(&mut self, dataset: &'a Dataset) -> Result<Option<&'a Blocks<'static>>> {
         let data = &dataset.data;
         if data.cols() > MAX_CHANNELS / 2 {
             self.notes.push(format!("the {} features are too many for FCS, and are left out", data.cols()));
-            return None;
+            return Ok(None);
         }
         let names = dataset.feature_names.clone().unwrap_or_else(|| numbered(1..data.cols() + 1));
         (0..data.cols()).for_each(|col| drop(self.add(names.get(col).map_or("", String::as_str))));
-        self.is_double |= matches!(data, Data::Double(_));
-        Some(data)
+        data.for_each(&mut |_, block| {
+            self.is_double |= matches!(block, Data::Double(_));
+            Ok(())
+        })?;
+        Ok(Some(data))
     }
 
     /// Adds the axes and the columns, and returns their values.

@@ -1,11 +1,14 @@
 //! Dense and compressed matrices, read in blocks.
 
-use nembed::{Csr, Data, Dense};
+use std::ops::Range;
+use std::sync::Arc;
+
+use nembed::{Blocks, Csr, Data, Source};
 
 use super::store::{Array, Store};
-use crate::base::error::{bail, listed};
+use crate::base::error::{bail, listed, without_panics};
+use crate::base::layout::compact;
 use crate::base::limits::{check_dense, check_sides};
-use crate::base::stack::{compact, spans};
 use crate::base::stream::{BLOCK_VALUES, Block, Stream};
 use crate::base::{Format, ReadOptions, Result};
 
@@ -80,62 +83,84 @@ impl Stored {
 
     /// The first block of stored rows.
     pub fn first_rows(self) -> Result<Data<'static>> {
-        let first = self.into_stream(Format::H5ad)?.blocks.next().transpose()?;
-        Ok(first.map_or(Dense::zeros(0, 0).into(), |block| block.data))
+        self.check()?;
+        self.rows_from(0..self.rows, BLOCK_VALUES)
     }
 
-    pub fn into_stream(self, format: Format) -> Result<Stream> {
-        /// The most values that are read at once to avoid unpacking a chunk twice.
-        const LARGEST_BLOCK: usize = 32 * BLOCK_VALUES;
-        let Self { rows, cols, turned, layout } = self;
-        check_sides(0, cols)?;
-        if rows == 0 || cols == 0 {
+    /// A large matrix that is stored by sample is one block, which stays in the file.
+    pub fn into_stream(self, format: Format, options: &ReadOptions) -> Result<Stream> {
+        self.check()?;
+        let (rows, cols, turned) = (self.rows, self.cols, self.turned);
+        let need = match &self.layout {
+            Layout::Compressed(arrays) => 8.0 * arrays.values.rows() as f64,
+            _ => 4.0 * rows as f64 * cols as f64,
+        };
+        if !turned && options.is_too_large(rows, need) {
+            return Ok(Stream::whole(format, Block::of(Blocks::of(Arc::new(self))?, 1.0)));
+        }
+        // Dense rows that are mostly zeros take less.
+        let (size, mut next) = (matches!(self.layout, Layout::Compressed(_)).then_some((rows, need)), 0);
+        let blocks = std::iter::from_fn(move || {
+            let block = (next < rows).then(|| self.rows_from(next..rows, BLOCK_VALUES))?;
+            next += block.as_ref().map_or(rows, Data::rows);
+            Some(block.map(|block| Block::new(block, next as f64 / rows as f64)))
+        });
+        let mut stream = Stream::new(format, cols, blocks);
+        (stream.about.transposed, stream.about.size) = (turned, size);
+        Ok(stream)
+    }
+
+    fn check(&self) -> Result<()> {
+        check_sides(0, self.cols)?;
+        if self.rows == 0 || self.cols == 0 {
             bail!("the matrix is empty");
         }
-        let mut stream = match layout {
-            Layout::Loaded(values) => Stream::whole(format, Block::new(compact(rows, cols, values)?, 1.0)),
+        Ok(())
+    }
+
+    /// The first of `rows`, with about so many `values`.
+    fn rows_from(&self, rows: Range<usize>, values: usize) -> Result<Data<'static>> {
+        /// The most values that are read at once to avoid unpacking a chunk twice.
+        const LARGEST_BLOCK: usize = 32 * BLOCK_VALUES;
+        let cols = self.cols;
+        match &self.layout {
+            Layout::Loaded(all) => {
+                compact(rows.len(), cols, all[rows.start * cols..rows.end * cols].to_vec())
+            }
             Layout::Dense(array) => {
-                let step = BLOCK_VALUES
-                    .div_ceil(cols)
-                    .next_multiple_of(array.chunk_rows())
-                    .min(LARGEST_BLOCK / cols);
-                let blocks = spans(rows, step).map(move |(span, done)| {
-                    Ok(Block::new(compact(span.len(), cols, array.numbers(span)?)?, done))
-                });
-                Stream::new(format, cols, blocks)
+                let end = (rows.start + values.div_ceil(cols)).next_multiple_of(array.chunk_rows());
+                let span = rows.start..rows.end.min(end).min(rows.start + (LARGEST_BLOCK / cols).max(1));
+                compact(span.len(), cols, array.numbers(span)?)
             }
-            Layout::Compressed(arrays) => {
-                let (need, mut next) = (8.0 * arrays.values.rows() as f64, 0);
-                let blocks = std::iter::from_fn(move || (next < rows).then(|| arrays.block(&mut next, cols)));
-                let mut stream = Stream::new(format, cols, blocks);
-                stream.about.need = need;
-                stream
-            }
-        };
-        stream.about.transposed = turned;
-        Ok(stream)
+            Layout::Compressed(arrays) => arrays.block(rows, cols, values),
+        }
+    }
+}
+
+impl Source for Stored {
+    fn shape(&self) -> (usize, usize) {
+        (self.rows, self.cols)
+    }
+
+    fn block(&self, rows: Range<usize>) -> nembed::Result<Data<'static>> {
+        Ok(without_panics(|| self.rows_from(rows, nembed::BLOCK_VALUES))?)
     }
 }
 
 impl Compressed {
-    /// The rows from `next` on that make a block.
-    fn block(&self, next: &mut usize, cols: usize) -> Result<Block> {
-        const MOST_ROWS: usize = 1 << 14;
-        let mut offsets = self.offsets.numbers(*next..self.offsets.rows().min(*next + MOST_ROWS))?;
+    /// The first of `rows`, with up to so many `values`.
+    fn block(&self, rows: Range<usize>, cols: usize, values: usize) -> Result<Data<'static>> {
+        const MOST_ROWS: usize = 1 << 15;
+        let mut offsets = self.offsets.numbers(rows.start..rows.end.min(rows.start + MOST_ROWS) + 1)?;
         let start = offsets[0];
-        offsets.truncate(offsets.partition_point(|&end| end - start <= BLOCK_VALUES as f64).max(2));
-        *next += offsets.len() - 1;
+        offsets.truncate(offsets.partition_point(|&end| end - start <= values as f64).max(2));
         let entries = start as usize..offsets[offsets.len() - 1] as usize;
         if !offsets.is_sorted() || start < 0.0 {
             bail!("the sparse matrix is malformed: {} does not rise", self.offsets.path());
         }
-        let done = entries.end as f64 / self.values.rows() as f64;
         let offsets: Vec<_> = offsets.iter().map(|end| (end - start) as u64).collect();
         let (indices, values) = (self.indices.indices(entries.clone())?, self.values.singles(entries)?);
-        Ok(Block::new(
-            Csr::keeping_zeros(cols, offsets, indices, values)?.into(),
-            done.clamp(f64::MIN_POSITIVE, 1.0),
-        ))
+        Ok(Csr::keeping_zeros(cols, offsets, indices, values)?.into())
     }
 }
 

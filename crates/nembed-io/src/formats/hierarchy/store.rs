@@ -42,7 +42,7 @@ pub(crate) enum Element {
     Other,
 }
 
-pub(crate) trait Array: Send {
+pub(crate) trait Array: Send + Sync {
     fn path(&self) -> String;
 
     fn shape(&self) -> &[usize];
@@ -158,6 +158,15 @@ pub(crate) trait Sink {
         attributes: &Attributes,
     ) -> Result<()>;
 
+    /// Begins an array of numbers that are too many to hold. They are of the type of `like`.
+    fn begin(
+        &mut self,
+        path: &str,
+        shape: &[usize],
+        like: Elements,
+        attributes: &Attributes,
+    ) -> Result<Filling>;
+
     /// Takes out the array or the group at `path`, with all that is below it. The path is then free again.
     fn remove(&mut self, path: &str) -> Result<()>;
 
@@ -168,6 +177,9 @@ pub(crate) trait Sink {
 
     fn close(self: Box<Self>) -> Result<()>;
 }
+
+/// Takes the next rows of an array.
+pub(crate) type Filling = Box<dyn FnMut(Elements) -> Result<()>>;
 
 pub(crate) type Attributes<'a> = [(&'a str, Attribute<'a>)];
 
@@ -190,6 +202,21 @@ pub(crate) enum Elements<'a> {
     Unsigned(&'a [u64]),
     Truths(&'a [bool]),
     Text(&'a [String]),
+}
+
+impl Elements<'_> {
+    pub fn len(self) -> usize {
+        match self {
+            Self::Single(values) => values.len(),
+            Self::Double(values) => values.len(),
+            Self::Indices(values) => values.len(),
+            Self::Codes(values) => values.len(),
+            Self::Integers(values) => values.len(),
+            Self::Unsigned(values) => values.len(),
+            Self::Truths(values) => values.len(),
+            Self::Text(values) => values.len(),
+        }
+    }
 }
 
 /// Whether `path` is `node` or lies below it.

@@ -24,7 +24,7 @@ pub(crate) fn open(file: &dyn Store, options: &ReadOptions) -> Result<Stream> {
         None => default_layer(&choices, options, &mut notes, &open)?,
     })?;
     matrix.turned = true;
-    let (rows, mut stream) = (matrix.rows, matrix.into_stream(Format::Loom)?);
+    let (rows, mut stream) = (matrix.rows, matrix.into_stream(Format::Loom, options)?);
     let about = &mut stream.about;
     (about.content, about.orientation, about.notes) = (Content::Expression, Orientation::Columns, notes);
     let cells = Frame::attributes(file, "col_attrs", &["CellID", "obs_names", "cell_id", "Cell"]);

@@ -3,12 +3,12 @@
 use nembed::Dense;
 
 use crate::base::error::{bail, shortened};
+use crate::base::layout::compact;
 use crate::base::limits::{check_sides, require_memory};
-use crate::base::stack::compact;
 use crate::base::stream::{Block, Stream};
 use crate::base::text::{Lines, Text};
 use crate::base::triplets::{Entry, Triplets};
-use crate::base::{Error, Format, Orientation, Result};
+use crate::base::{Error, Format, Orientation, ReadOptions, Result};
 
 pub(crate) struct Header {
     pub rows: usize,
@@ -78,14 +78,14 @@ impl Header {
     }
 
     /// Reads the entries that follow the header.
-    pub fn open(&self, text: Text, samples: Option<Orientation>) -> Result<Stream> {
+    pub fn open(&self, text: Text, samples: Option<Orientation>, options: &ReadOptions) -> Result<Stream> {
         if self.layout == Layout::Array {
             return Ok(self.array(text)?.oriented(samples));
         }
         let turn = samples == Some(Orientation::Columns);
         let (rows, cols) = if turn { (self.cols, self.rows) } else { (self.rows, self.cols) };
         let expected = self.entries.saturating_mul(if self.mirror.is_some() { 2 } else { 1 });
-        let (mut triplets, mut found) = (Triplets::new(rows, cols, expected)?, 0);
+        let (mut triplets, mut found) = (Triplets::new(rows, cols, expected, options)?, 0);
         for entries in text.parse(None, |lines| self.entries(&lines)) {
             let entries = entries?;
             found += entries.len();
@@ -97,9 +97,11 @@ impl Header {
                     triplets.push(Entry { row: col, col: row, value: sign as f32 * value });
                 }
             }
+            triplets.make_room()?;
+            options.progress.tell(found as f64 / self.entries as f64);
         }
         check_count(found, self.entries, true)?;
-        let mut stream = Stream::whole(Format::MatrixMarket, Block::new(triplets.finish()?.into(), 1.0));
+        let mut stream = Stream::whole(Format::MatrixMarket, Block::of(triplets.finish()?, 1.0));
         stream.about.orientation = samples.unwrap_or(Orientation::Rows);
         Ok(stream)
     }

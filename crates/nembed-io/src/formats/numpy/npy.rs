@@ -1,16 +1,22 @@
 //! NumPy's npy format, versions 1 to 3.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use nembed::{Blocks, Data};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use crate::base::decode::padded_cells;
 use crate::base::error::{bail, shortened};
+use crate::base::layout::{compact, spans};
 use crate::base::limits::{check_dense, require_memory};
 use crate::base::scalar::{Kind, Scalar};
-use crate::base::stack::{compact, spans};
+use crate::base::source::Source;
 use crate::base::stream::{BLOCK_VALUES, Block, Stream};
-use crate::base::{Error, Format, Result, Values};
+use crate::base::{Error, Format, Orientation, ReadOptions, Result, Values};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 const NAMED_FIELDS: &str = "the array has named fields; save a plain array of numbers";
@@ -134,13 +140,61 @@ impl<R: Read> Array<R> {
     }
 }
 
-pub(crate) fn open(reader: impl Read + Send + 'static) -> Result<Stream> {
-    let array = Array::open(reader)?;
+/// A large file that is stored by sample is one block, which stays in the file.
+pub(crate) fn open(source: Source, options: &ReadOptions) -> Result<Stream> {
+    let path = source.file().map(Path::to_path_buf);
+    let array = Array::open(source)?;
     let need = 4.0 * array.count() as f64;
+    if let (Some(path), &[rows, _]) = (path, &array.shape[..])
+        && !array.fortran_order
+        && options.samples != Some(Orientation::Columns)
+        && options.is_too_large(rows, need)
+    {
+        return Ok(Stream::whole(Format::Npy, Block::of(Blocks::of(Arc::new(InPlace::open(&path)?))?, 1.0)));
+    }
+    let count = array.count();
     let (cols, turned, blocks) = array.into_blocks()?;
     let mut stream = Stream::new(Format::Npy, cols, blocks);
-    (stream.about.transposed, stream.about.need) = (turned, need);
+    (stream.about.transposed, stream.about.size) = (turned, Some((count / cols, need)));
     Ok(stream)
+}
+
+/// A matrix in C order that is read where it lies.
+struct InPlace {
+    array: Mutex<Array<File>>,
+    shape: (usize, usize),
+    /// Where in the file the values begin.
+    start: u64,
+}
+
+impl InPlace {
+    fn open(path: &Path) -> Result<Self> {
+        let mut array = Array::open(File::open(path)?)?;
+        let &[rows, cols] = &array.shape[..] else { bail!("the array is no matrix") };
+        let start = array.reader.stream_position()?;
+        check_dense(rows, cols)?;
+        let in_place = Self { array: array.into(), shape: (rows, cols), start };
+        // A file that is cut short is refused at once.
+        in_place.read(rows - 1..rows).map(|_| in_place)
+    }
+
+    fn read(&self, rows: Range<usize>) -> Result<Data<'static>> {
+        let (array, cols) = (&mut *self.array.lock().unwrap_or_else(PoisonError::into_inner), self.shape.1);
+        let count = rows.len().min(nembed::BLOCK_VALUES.div_ceil(cols));
+        let size = if let Element::Number(scalar, _) = array.element { scalar.size() } else { 0 };
+        array.reader.seek(SeekFrom::Start(self.start + (rows.start * cols * size) as u64))?;
+        compact(count, cols, array.numbers(count * cols)?)
+    }
+}
+
+impl nembed::Source for InPlace {
+    fn shape(&self) -> (usize, usize) {
+        self.shape
+    }
+
+    fn block(&self, rows: Range<usize>) -> nembed::Result<Data<'static>> {
+        Ok(self.read(rows)?)
+    }
 }
 
 /// Hands npyz a header that it can parse in little time and memory.

@@ -9,10 +9,10 @@ use zip::read::ZipFile;
 use zip::result::ZipError;
 
 use super::npy::Array;
+use crate::base::collector::Collector;
 use crate::base::error::{bail, listed};
 use crate::base::limits::{check_sparse, require_memory};
 use crate::base::source::Seekable;
-use crate::base::stack::Stack;
 use crate::base::stream::{Block, Stream};
 use crate::base::triplets::{Entry, Triplets};
 use crate::base::{Column, Error, Format, Orientation, ReadOptions, Result};
@@ -101,11 +101,12 @@ impl Archive {
         if places.len() != 2 * values.len() || row_of.iter().any(|&row| row as usize >= rows) {
             bail!("the sparse matrix is malformed: its entries do not fit {rows} × {cols}");
         }
-        let mut triplets = Triplets::new(rows, cols, values.len())?;
+        let holding = ReadOptions { most_held: Some(usize::MAX), ..ReadOptions::default() };
+        let mut triplets = Triplets::new(rows, cols, values.len(), &holding)?;
         for ((&row, &col), &value) in row_of.iter().zip(col_of).zip(&values) {
             triplets.push(Entry { row, col, value });
         }
-        triplets.finish()
+        triplets.in_memory()
     }
 
     /// The one matrix, or the chosen one. Vectors with a value for each of its rows are labels.
@@ -125,13 +126,12 @@ impl Archive {
             _ => bail!("choose the matrix with --layer; the arrays are {}", listed(names)),
         };
         let array = self.array(name)?;
-        require_memory(4.0 * array.count() as f64)?;
         let by_columns = options.samples == Some(Orientation::Columns);
         let samples = array.shape.get(usize::from(by_columns)).copied();
         let (cols, turned, blocks) = array.into_blocks()?;
-        let mut stack = Stack::new(cols);
+        let mut collector = Collector::new(cols, options.most_held);
         for block in blocks {
-            stack.push(block?.data)?;
+            collector.push(block?.data)?;
         }
         let mut labels = Vec::new();
         for (vector, _) in
@@ -139,7 +139,7 @@ impl Archive {
         {
             labels.push(Column { name: vector.clone(), values: self.array(vector)?.into_values()? });
         }
-        let mut block = Block::new(stack.finish()?, 1.0);
+        let mut block = Block::of(collector.finish()?, 1.0);
         let col_labels =
             if turned == by_columns { std::mem::replace(&mut block.labels, labels) } else { labels };
         let mut stream = Stream::whole(Format::Npz, block);

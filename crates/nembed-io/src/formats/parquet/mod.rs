@@ -43,7 +43,7 @@ pub(crate) fn open(parts: Parts, options: &mut ReadOptions, purpose: Purpose) ->
     let headings = headings(&cursor.fields, first);
     let mut roles = Roles::assign_beside(&headings, true, &cursor.others, options, purpose)?;
     roles.notes.append(&mut cursor.notes);
-    let (width, need) = (roles.width, 4.0 * cursor.rows as f64 * roles.width as f64);
+    let (width, size) = (roles.width, (cursor.rows, 4.0 * cursor.rows as f64 * roles.width as f64));
     let mut stream = roles.stream(Format::Parquet, |roles| {
         let assembler = Assembler::new(headings, roles);
         let step = BLOCK_VALUES.div_ceil(width + assembler.wanted.len());
@@ -56,7 +56,7 @@ pub(crate) fn open(parts: Parts, options: &mut ReadOptions, purpose: Purpose) ->
             }))
         })
     });
-    stream.about.need = need;
+    stream.about.size = Some(size);
     Ok(stream)
 }
 

@@ -10,9 +10,9 @@ use lists::{Samples, Variants};
 use nembed::Dense;
 
 use crate::base::error::bail;
+use crate::base::layout::spans;
 use crate::base::limits::check_dense;
 use crate::base::source::Source;
-use crate::base::stack::spans;
 use crate::base::stream::{BLOCK_VALUES, Block, Stream};
 use crate::base::{Content, Error, Format, ReadOptions, Result};
 
@@ -91,7 +91,7 @@ pub(crate) fn open(mut source: Source, path: &Path, options: &mut ReadOptions) -
     let mut stream = Stream::new(Format::Plink, cols, blocks);
     let about = &mut stream.about;
     (about.transposed, about.col_names, about.col_labels) = (by_variant, Some(col_names), samples.labels);
-    (about.content, about.need) = (Content::Genotypes, 4.0 * rows as f64 * cols as f64);
+    (about.content, about.size) = (Content::Genotypes, Some((rows, 4.0 * rows as f64 * cols as f64)));
     about.names_heading = samples.heading;
     about.notes = [variants.notes.clone(), samples.notes].concat();
     if let Some(diploid) = variants.diploid().filter(|_| options.features.is_empty() && !options.as_stored) {

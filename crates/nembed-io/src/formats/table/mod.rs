@@ -15,10 +15,10 @@ use numbers::Style;
 pub(crate) use write::Delimited;
 
 use crate::base::error::{bail, shortened};
+use crate::base::layout::compact;
 use crate::base::options::Purpose;
 use crate::base::records::{Records, Row, cell_text, rows, unquoted};
 use crate::base::roles::{Heading, Kind, Roles};
-use crate::base::stack::compact;
 use crate::base::stream::{Block, Stream};
 use crate::base::text::{Lines, Text};
 use crate::base::values::is_missing;
@@ -129,7 +129,7 @@ impl Parser {
             .zip(labels)
             .map(|(&col, text)| Column::text(&self.headings[col].name, text));
         Ok(Block {
-            data: compact(rows, self.roles.width, values)?,
+            data: compact(rows, self.roles.width, values)?.into(),
             names: self.roles.row_names.first().map(|_| names),
             labels: labels.collect(),
             notes,

@@ -93,7 +93,8 @@ impl Companions {
 
     /// Reads the entries of the matrix at `path`, which follow its `header`.
     pub fn open(self, header: &Header, text: Text, path: &Path, options: &ReadOptions) -> Result<Stream> {
-        let mut block = Block::new(header.open(text, Some(self.samples))?.collect()?.data, 1.0);
+        let mut block =
+            Block::of(header.open(text, Some(self.samples), options)?.collect(options)?.data, 1.0);
         let (rows, cols) = (block.data.rows(), block.data.cols());
         block.notes.extend(self.cells.iter().chain(&self.features).flat_map(|list| list.notes.clone()));
         if let Some(cells) = self.cells {

@@ -36,7 +36,7 @@ pub(crate) fn open_h5(file: &dyn Store, path: &Path, options: &mut ReadOptions) 
     }
     let (barcodes, cols) = (text("barcodes")?, features.names.len());
     let rows = barcodes.len();
-    let mut stream = Stored::compressed(file, &group, rows, cols)?.into_stream(Format::TenX)?;
+    let mut stream = Stored::compressed(file, &group, rows, cols)?.into_stream(Format::TenX, options)?;
     let cells = called_cells(file, &group, rows)?;
     let notice = match &cells {
         None => droplets::notice(path, &barcodes, file.array(&format!("{group}/data"))?.rows()),
@@ -127,7 +127,7 @@ fn called_cells(file: &dyn Store, group: &str, barcodes: usize) -> Result<Option
 
 fn keep_cells(mut block: Block, cells: &mut impl Iterator<Item = bool>) -> Result<Block> {
     let kept: Vec<_> = (0..block.data.rows() as u32).filter(|_| cells.next() == Some(true)).collect();
-    block.data = block.data.select_rows(&kept)?;
+    block.data = block.data.subset(&kept)?;
     block.names = block.names.map(|names| kept.iter().map(|&row| names[row as usize].clone()).collect());
     Ok(block)
 }

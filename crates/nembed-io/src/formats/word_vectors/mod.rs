@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use crate::base::error::{bail, shortened};
-use crate::base::stack::compact;
+use crate::base::layout::compact;
 use crate::base::stream::{Block, Stream};
 use crate::base::text::{Lines, Text};
 use crate::base::values::is_missing;

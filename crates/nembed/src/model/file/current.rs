@@ -1,12 +1,11 @@
 //! Format 3: a header, then named arrays.
 
-use super::arrays::{Named, Reader, Writer};
 use super::schema::{self, Classes, Header};
-use super::space;
+use crate::arrays::{Named, Reader, Writer};
 use crate::model::fitted::{Model, Record};
 use crate::samples::{Annotations, Copies, Features, Labels, Target, Timeline};
 use crate::search::Isolation;
-use crate::space::Space;
+use crate::space::{Space, stored as space};
 use crate::{Csr, Dense, Matrix, Points, Result};
 
 pub(super) fn write(model: &Model, writer: &mut Writer) {

@@ -1,13 +1,11 @@
 //! The model file, whose layout `docs/reference/model-file.md` describes. Reading trusts nothing in it.
 
-mod arrays;
 mod current;
 mod migration;
 mod schema;
-mod space;
 
-use self::arrays::{Reader, Writer};
 use super::fitted::Model;
+use crate::arrays::{Reader, Writer};
 use crate::{Error, Result};
 
 const MAGIC: [u8; 8] = *b"\x89NEMBED\n";

@@ -87,7 +87,7 @@ impl Model {
     /// Gives the last points, which are `newcomers`, what the others have.
     fn arrange(&mut self, newcomers: &Points, observer: &dyn Observer) -> Result<()> {
         let (old, count) = (self.positions.rows(), self.points().count());
-        let k = self.method().affinity_neighbors().unwrap_or(count).min(count - 1);
+        let k = self.method().affinity_neighbors_among(count).unwrap_or(count).min(count - 1);
         let index = Index::new(self.points(), self.method().common().search, self.seed(), observer)?;
         let lists = others(&index.query(newcomers, k.max(self.isolation.neighbors) + 1, observer)?, old);
         drop(index);

@@ -2,7 +2,8 @@
 //!
 //! The points are divided into cells, and each row scans the cells around its own with a tiled kernel.
 //! The exact search skips only cells that cannot hold a neighbor. The approximate one also skips those
-//! whose border is far, and calibrates how far that must be.
+//! whose border is far, and calibrates how far that must be. In noise of many dimensions no border is far, so it also stops
+//! once the neighbors that it would still find are hardly nearer than those that it has.
 
 pub(super) mod kernel;
 pub(super) mod kmeans;
@@ -23,6 +24,10 @@ use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
 /// In so few dimensions, bounding balls alone skip nearly everything.
 const EXACT_DIMS: usize = 3;
+/// Neighbors will do that are on average so much farther than the true ones.
+const TOLERANCE: f64 = 0.005;
+/// No row is compared with more than so many times the usual number of points, which keeps the time linear.
+const MOST_EFFORT: usize = 5;
 
 /// Dense points arranged for searching.
 pub(super) struct DenseIndex<'a> {
@@ -53,6 +58,18 @@ impl<'a> DenseIndex<'a> {
         let size = (vectors.rows().isqrt() / 4).max(6 * WIDTH);
         let cells = Cells::new(&vectors, norm, kmeans::partition(&vectors, norm, size, seed, &progress)?);
         Ok(Self { vectors, metric, is_exact, seed, cells, strips: OnceLock::new(), reach: Calibrated::new() })
+    }
+
+    /// The points as queries.
+    pub fn vectors(&self) -> &Dense<'a> {
+        &self.vectors
+    }
+
+    /// The same cells, whose points have zero as their last feature when they are the queries, or in a table.
+    pub fn with_last_feature_cleared(mut self) -> Self {
+        let dims = self.vectors.cols();
+        self.vectors.values_mut().chunks_mut(dims).for_each(|vector| vector[dims - 1] = 0.0);
+        self
     }
 
     /// The `k` nearest points within `reach` of each of `vectors`, with their scores. With `own`, row i stands for
@@ -100,7 +117,7 @@ impl<'a> DenseIndex<'a> {
         observer: &dyn Observer,
     ) -> Result<Neighbors> {
         let reach = match self.is_exact || k >= self.vectors.rows() {
-            true => Reach::Ball,
+            true => Reach::BALL,
             false => self.reach.get(k, || self.calibrate(k, &Progress::polling(observer)))?,
         };
         let mut found = self.search(vectors, own, k, reach, observer)?;
@@ -109,23 +126,22 @@ impl<'a> DenseIndex<'a> {
         Ok(found)
     }
 
-    /// A neighbor is found if the border of its cell is within some multiple of the row's radius. This chooses it.
+    /// A neighbor is found if the border of its cell is within some multiple of the row's radius. This chooses it, and
+    /// how many points a row may be compared with.
     fn calibrate(&self, k: usize, progress: &Progress) -> Result<Reach> {
         let (cells, mut homes) = (&self.cells, vec![0; self.vectors.rows()]);
         for (home, members) in (0..).zip(&cells.members) {
             members.iter().for_each(|&member| homes[member as usize] = home);
         }
-        // The kernel takes no longer for four rows of one cell than for one.
-        let sample = Calibration::new(&cells.members.concat(), HEIGHT, k, self.seed, |sample, k| {
+        let search = |sample: &[u32], k, reach| {
             let homes = Vec::from_iter(sample.iter().map(|&point| homes[point as usize]));
-            let search = RowSearch { k, seed: self.seed, own: false, progress };
-            self.scan(
-                &search,
-                &self.vectors.gather(sample),
-                &by_home(cells.members.len(), 0.., &homes),
-                Reach::Ball,
-            )
-        })?;
+            let (search, rows) =
+                (RowSearch { k, seed: self.seed, own: false, progress }, self.vectors.gather(sample));
+            self.scan(&search, &rows, &by_home(cells.members.len(), 0.., &homes), reach)
+        };
+        // The kernel takes no longer for four rows of one cell than for one.
+        let exact = |sample: &[u32], k| search(sample, k, Reach::BALL);
+        let sample = Calibration::new(&cells.members.concat(), HEIGHT, k, self.seed, exact)?;
         let need = |(place, neighbor): (usize, u32)| {
             let point = sample.points[place] as usize;
             let border = cells.border(self.vectors.row(point), homes[point], homes[neighbor as usize]);
@@ -137,8 +153,17 @@ impl<'a> DenseIndex<'a> {
             std::iter::successors(Some(0.05f32), |multiple| Some(multiple * 1.01).filter(|&next| next < 2.0));
         // A row's radius is larger during its scan than at the end, which wins back a third or more of the misses.
         let recall = |multiple| Some(1.0 - (1.0 - share_within(&needs, multiple)?) * 2.0 / 3.0);
-        let multiple = least_effort(multiples, f32::INFINITY, recall);
-        Ok(multiple.map_or(Reach::Ball, Reach::Border))
+        let mut reach =
+            Reach { border: least_effort(multiples, f32::INFINITY, recall), points: Reach::usual_points(k) };
+        let most = self.vectors.rows().min(MOST_EFFORT * reach.points);
+        while reach.points < most {
+            let found = search(&sample.points, k + 1, reach)?;
+            if sample.excess(&found, |score| cells.norm.distance(score)) <= TOLERANCE {
+                break;
+            }
+            reach.points += reach.points / 2;
+        }
+        Ok(reach)
     }
 }
 

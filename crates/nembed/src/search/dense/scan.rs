@@ -14,15 +14,25 @@ use crate::{Dense, Progress, Result};
 /// Rounding must not make the triangle inequality skip a true neighbor.
 const SLACK: f32 = 1.0 + 1e-4;
 
-/// Which cells a row visits, given the distance r of its kth neighbor so far.
+/// Which cells a row visits, of those whose bounding ball is within the distance r of its kth neighbor so far.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(in crate::search) enum Reach {
-    /// Those whose bounding ball is within r: the search is exact.
-    Ball,
-    /// Of these, the ones whose border with the home cell is within this multiple of r.
-    Border(f32),
-    /// Of the first kind, the ones nearest to the home cell that hold this many points, which must be more than k.
-    Points(usize),
+pub(in crate::search) struct Reach {
+    /// Only those whose border with the home cell is within this multiple of r.
+    pub border: Option<f32>,
+    /// Only the ones nearest to the home cell that hold this many points, which must be more than k.
+    pub points: usize,
+}
+
+impl Reach {
+    /// The exact search.
+    pub const BALL: Self = Self { border: None, points: usize::MAX };
+
+    /// The [`Reach::points`] that usually suffice for `k` neighbors, and keep the time linear.
+    pub fn usual_points(k: usize) -> usize {
+        const FEWEST: usize = 8192;
+        const PER_NEIGHBOR: usize = 16;
+        FEWEST.max(PER_NEIGHBOR * k)
+    }
 }
 
 /// The points, in cells.
@@ -137,9 +147,8 @@ impl<'a> Group<'a> {
         let (panels, mut scores) = (Panels::new(cells.centers.cols(), rows.iter().copied()), Vec::new());
         let width = panels.scores(cells.norm, &[cells.centers.row(home)], &mut scores);
         let to_home = scores[..width].iter().map(|&score| cells.norm.distance(score)).collect();
-        let budget = if let Reach::Points(count) = reach { count } else { usize::MAX };
         let (radii, visitors) = (vec![f32::INFINITY; width], Vec::new());
-        Self { cells, reach, budget, rows, lists, panels, to_home, radii, scores, visitors }
+        Self { cells, reach, budget: reach.points, rows, lists, panels, to_home, radii, scores, visitors }
     }
 
     /// By the triangle inequality, how far from the home center a cell of a given radius can be if any row reaches it.
@@ -152,8 +161,7 @@ impl<'a> Group<'a> {
                 .fold(0.0, f32::max)
         };
         let ball = farthest(1.0);
-        let border =
-            if let Reach::Border(factor) = self.reach { 2.0 * farthest(factor) } else { f32::INFINITY };
+        let border = self.reach.border.map_or(f32::INFINITY, |factor| 2.0 * farthest(factor));
         move |radius| SLACK * SLACK * border.min(ball + radius)
     }
 
@@ -186,7 +194,7 @@ impl<'a> Group<'a> {
         let (radii, to_home) = (load(simd, &self.radii[first..]), load(simd, &self.to_home[first..]));
         let ball = (radii + target.radius) * SLACK;
         let mut square = ball * ball;
-        if let Reach::Border(factor) = self.reach {
+        if let Some(factor) = self.reach.border {
             let across = (2.0 * factor * target.between).max(f32::MIN_POSITIVE);
             square = square.min(radii.mul_add(across, to_home * to_home));
         }

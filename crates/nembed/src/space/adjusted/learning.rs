@@ -53,9 +53,9 @@ impl Divergence {
 
     /// Also returns the weight of a feature that no sample has.
     fn fit_columns(counts: &Csr, seed: u64, progress: &Progress) -> Result<(Self, f64)> {
-        // About eight million values fix the axes as well as all of them would.
+        // About eight million values fix the axes of common types. A larger input has rarer ones, and time for more.
         let row_len = counts.values().len().div_ceil(counts.rows()).max(1);
-        let size = (8_000_000 / row_len).clamp(10_000, 100_000);
+        let size = (8_000_000 / row_len).clamp(10_000, 100_000).max(counts.rows() / 4);
         let sample = match size < counts.rows() {
             true => {
                 counts.gather(&Rng::new(seed, u64::from_le_bytes(*b"profiles")).sample(counts.rows(), size))

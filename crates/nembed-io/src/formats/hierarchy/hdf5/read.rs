@@ -1,8 +1,8 @@
 //! Reading HDF5's groups, arrays and attributes, whatever their stored types.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rust_hdf5::format::FormatError;
@@ -46,7 +46,7 @@ impl File {
     pub(super) fn dataset(&self, path: &str) -> Result<Dataset> {
         let dataset = self.0.dataset(path)?;
         let shape = dataset.shape()?.into_iter().map(|side| side as usize).collect();
-        Ok(Dataset { shape, stored: dataset.datatype()?, dataset, fixed_text: OnceCell::new() })
+        Ok(Dataset { shape, stored: dataset.datatype()?, dataset, fixed_text: OnceLock::new() })
     }
 
     fn attribute(&self, path: &str, name: &str) -> Option<H5Attribute> {
@@ -99,7 +99,7 @@ pub(super) struct Dataset {
     stored: Type,
     dataset: H5Dataset,
     /// The bytes of strings of a fixed width, which the library reads only whole.
-    fixed_text: OnceCell<Vec<u8>>,
+    fixed_text: OnceLock<Vec<u8>>,
 }
 
 /// One of the library's ways to read the elements at these starts and counts.

@@ -8,7 +8,9 @@ use super::read::{File, group};
 use crate::base::Result;
 use crate::base::atomic::without_interruption;
 use crate::base::error::bail;
-use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Sink, Store, is_within, split};
+use crate::formats::hierarchy::store::{
+    Attribute, Attributes, Elements, Filling, Sink, Store, is_within, split,
+};
 
 pub(crate) struct Writer<'a> {
     file: H5File,
@@ -87,6 +89,40 @@ impl Sink for Writer<'_> {
             }
         };
         describe(&array?, attributes)
+    }
+
+    fn begin(
+        &mut self,
+        path: &str,
+        shape: &[usize],
+        like: Elements,
+        attributes: &Attributes,
+    ) -> Result<Filling> {
+        let (parent, name) = split(path);
+        let place = (&group(&self.file, parent)?, name, shape);
+        let array = match like {
+            Elements::Single(_) => create::<f32>(place, Type::f32_type()),
+            Elements::Double(_) => create::<f64>(place, Type::f64_type()),
+            Elements::Indices(_) => create::<u32>(place, Type::i32_type()),
+            _ => create::<i64>(place, Type::i64_type()),
+        }?;
+        describe(&array, attributes)?;
+        let (mut starts, mut counts) =
+            (vec![0; shape.len()], Vec::from_iter(shape.iter().map(|&side| side as u64)));
+        let row: u64 = counts[1..].iter().product();
+        Ok(Box::new(move |elements| {
+            counts[0] = elements.len() as u64 / row.max(1);
+            match elements {
+                _ if counts[0] == 0 => Ok(()),
+                Elements::Single(values) => array.write_slice(&starts, &counts, values),
+                Elements::Double(values) => array.write_slice(&starts, &counts, values),
+                Elements::Indices(values) => array.write_slice(&starts, &counts, values),
+                Elements::Integers(values) => array.write_slice(&starts, &counts, values),
+                _ => bail!("only a matrix's numbers are written in parts"),
+            }?;
+            starts[0] += counts[0];
+            Ok(())
+        }))
     }
 
     fn remove(&mut self, path: &str) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::base::atomic::without_interruption;
 use crate::base::error::bail;
 use crate::base::stream::BLOCK_VALUES;
 use crate::base::{Error, Result};
-use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Sink, Store, is_within};
+use crate::formats::hierarchy::store::{Attribute, Attributes, Elements, Filling, Sink, Store, is_within};
 
 pub(crate) struct Writer<'a> {
     folder: Folder,
@@ -81,26 +81,15 @@ impl<'a> Writer<'a> {
         change(&mut new);
         if old.as_ref() == Some(&new) { Ok(()) } else { self.put(path, file, new) }
     }
-}
 
-impl Sink for Writer<'_> {
-    fn group(&mut self, path: &str, attributes: &Attributes) -> Result<()> {
-        let set = |old: &mut Value| *old = with(old.take(), attributes);
-        if self.is_version_3 {
-            let empty = json!({"zarr_format": 3, "node_type": "group"});
-            return self.update(path, NODE, empty, |node| set(&mut node["attributes"]));
-        }
-        self.update(path, GROUP, json!({"zarr_format": 2}), |_| {})?;
-        self.update(path, ATTRIBUTES, json!({}), set)
-    }
-
-    fn array(
+    /// An array for elements like these, and how many of them each chunk holds.
+    fn create(
         &mut self,
         path: &str,
         shape: &[usize],
         elements: Elements,
         attributes: &Attributes,
-    ) -> Result<()> {
+    ) -> Result<(Array<FilesystemStore>, usize)> {
         let (dtype, data_type, fill) = match elements {
             Elements::Single(_) => ("<f4", "float32", json!(0.0)),
             Elements::Double(_) => ("<f8", "float64", json!(0.0)),
@@ -135,18 +124,58 @@ impl Sink for Writer<'_> {
             self.put(path, ARRAY, node)?;
             self.put(path, ATTRIBUTES, with(Value::Null, attributes))?;
         }
-        let array = self.folder.open_array(path)?;
-        let size = chunk.iter().product();
-        match elements {
-            Elements::Single(values) => store(&array, size, values, |&value| value),
-            Elements::Double(values) => store(&array, size, values, |&value| value),
-            Elements::Indices(values) => store(&array, size, values, |&value| value as i32),
-            Elements::Codes(values) => store(&array, size, values, |&value| value),
-            Elements::Integers(values) => store(&array, size, values, |&value| value),
-            Elements::Unsigned(values) => store(&array, size, values, |&value| value),
-            Elements::Truths(values) => store(&array, size, values, |&value| value),
-            Elements::Text(values) => store(&array, size, values, String::as_str),
+        Ok((self.folder.open_array(path)?, chunk.iter().product()))
+    }
+}
+
+impl Sink for Writer<'_> {
+    fn group(&mut self, path: &str, attributes: &Attributes) -> Result<()> {
+        let set = |old: &mut Value| *old = with(old.take(), attributes);
+        if self.is_version_3 {
+            let empty = json!({"zarr_format": 3, "node_type": "group"});
+            return self.update(path, NODE, empty, |node| set(&mut node["attributes"]));
         }
+        self.update(path, GROUP, json!({"zarr_format": 2}), |_| {})?;
+        self.update(path, ATTRIBUTES, json!({}), set)
+    }
+
+    fn array(
+        &mut self,
+        path: &str,
+        shape: &[usize],
+        elements: Elements,
+        attributes: &Attributes,
+    ) -> Result<()> {
+        let (array, size) = self.create(path, shape, elements, attributes)?;
+        match elements {
+            Elements::Single(values) => store(&array, (0, size), values, |&value| value),
+            Elements::Double(values) => store(&array, (0, size), values, |&value| value),
+            Elements::Indices(values) => store(&array, (0, size), values, |&value| value as i32),
+            Elements::Codes(values) => store(&array, (0, size), values, |&value| value),
+            Elements::Integers(values) => store(&array, (0, size), values, |&value| value),
+            Elements::Unsigned(values) => store(&array, (0, size), values, |&value| value),
+            Elements::Truths(values) => store(&array, (0, size), values, |&value| value),
+            Elements::Text(values) => store(&array, (0, size), values, String::as_str),
+        }
+    }
+
+    fn begin(
+        &mut self,
+        path: &str,
+        shape: &[usize],
+        like: Elements,
+        attributes: &Attributes,
+    ) -> Result<Filling> {
+        let (array, size) = self.create(path, shape, like, attributes)?;
+        let mut chunks = Chunks { array, size, stored: 0, left: shape.iter().product() };
+        let mut waiting = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        Ok(Box::new(move |elements| match elements {
+            Elements::Single(values) => chunks.add(&mut waiting.0, values.iter().copied()),
+            Elements::Double(values) => chunks.add(&mut waiting.1, values.iter().copied()),
+            Elements::Indices(values) => chunks.add(&mut waiting.2, values.iter().map(|&value| value as i32)),
+            Elements::Integers(values) => chunks.add(&mut waiting.3, values.iter().copied()),
+            _ => bail!("only a matrix's numbers are written in parts"),
+        }))
     }
 
     fn remove(&mut self, path: &str) -> Result<()> {
@@ -193,14 +222,41 @@ impl Sink for Writer<'_> {
     }
 }
 
-/// Writes `values` in chunks of `size`, which are whole rows. The last one is filled up.
+/// An array that is written in parts.
+struct Chunks {
+    array: Array<FilesystemStore>,
+    size: usize,
+    /// How many chunks are stored, and how many elements are not.
+    stored: u64,
+    left: usize,
+}
+
+impl Chunks {
+    /// Adds `more` elements to the `waiting` ones, and stores the chunks that are complete.
+    fn add<E: Element + Default + Copy>(
+        &mut self,
+        waiting: &mut Vec<E>,
+        more: impl Iterator<Item = E>,
+    ) -> Result<()> {
+        waiting.extend(more);
+        let ready =
+            if waiting.len() >= self.left { self.left } else { waiting.len() / self.size * self.size };
+        store(&self.array, (self.stored, self.size), &waiting[..ready], |&value| value)?;
+        waiting.drain(..ready);
+        (self.stored, self.left) = (self.stored + (ready / self.size) as u64, self.left - ready);
+        Ok(())
+    }
+}
+
+/// Writes `values` from the chunk `first` on, in chunks of `size`, which are whole rows. The last one is filled up.
 fn store<'a, T, E: Element + Default>(
     array: &Array<FilesystemStore>,
-    size: usize,
+    (first, size): (u64, usize),
     values: &'a [T],
     convert: fn(&'a T) -> E,
 ) -> Result<()> {
     let mut place = vec![0; array.dimensionality()];
+    place.iter_mut().take(1).for_each(|chunk| *chunk = first);
     for values in values.chunks(size) {
         let mut chunk: Vec<_> = values.iter().map(convert).collect();
         chunk.resize_with(size, E::default);

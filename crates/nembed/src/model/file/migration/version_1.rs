@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::arrays::Reader;
 use crate::linalg::Pca;
-use crate::model::file::arrays::Reader;
 use crate::model::file::schema::Classes;
 use crate::model::fitted::{Model, Record};
 use crate::samples::{Annotations, Copies, Labels, ValueKind};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::file::arrays::{Named, Reader};
+use crate::arrays::{Named, Reader};
 use crate::model::file::current::{Values, assemble, read_matrix};
 use crate::model::file::schema::Header;
 use crate::model::fitted::Model;

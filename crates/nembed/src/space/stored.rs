@@ -1,27 +1,86 @@
-//! A model's space, as a part of the header and named arrays.
+//! A space as it is stored in a model, or sent to a worker: a description and named arrays. Their names are part of the
+//! model file's format.
 
-use super::arrays::{Named, Writer};
-use super::schema;
+use serde::{Deserialize, Serialize};
+
+use super::adjusted::{Divergence, Scale};
+use super::batches::{Correction, Stored};
+use super::distances::Distances;
+use super::far_groups::FarGroups;
+use super::fitted::{Input, Space};
+use super::frame::Frame;
+use super::metric::Metric;
+use super::pipeline::Pipeline;
+use super::shares::Shares;
+use super::smoothing::Smoothing;
+use super::table::Table;
+use super::transform::{Function, Transform};
+use crate::arrays::{Named, Reader, Writer};
 use crate::data::Occupied;
 use crate::linalg::Pca;
-use crate::space::adjusted::{Divergence, Scale};
-use crate::space::batches::{Correction, Stored};
-use crate::space::distances::Distances;
-use crate::space::far_groups::FarGroups;
-use crate::space::frame::Frame;
-use crate::space::pipeline::Pipeline;
-use crate::space::shares::Shares;
-use crate::space::smoothing::Smoothing;
-use crate::space::transform::{Function, Transform};
-use crate::space::{Input, Space};
-use crate::{Dense, Metric, Result};
+use crate::samples::ValueKind;
+use crate::{Dense, Result};
 
-pub(super) fn describe(space: &Space, are_points_sparse: bool) -> schema::Space {
+/// Everything about a space but its arrays.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Description {
+    pub values: ValueKind,
+    pub shallow_depth: f64,
+    pub features: usize,
+    pub function: Function,
+    pub scale: f64,
+    pub sparse: bool,
+    pub metric: String,
+    pub metric_parameter: Option<f64>,
+    pub divergence: Option<Numbers>,
+    pub table: Option<Table>,
+}
+
+/// The numbers of the adjusted divergence that are not arrays.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Numbers {
+    pub count_unit: f64,
+    pub common_depth: f64,
+    pub depth_weight: f64,
+    pub deep: f64,
+    pub anchor: f64,
+    pub profile_weight: f64,
+    pub compares_profiles: bool,
+}
+
+impl Space {
+    /// The space before any correction for batches, for [`Space::from_bytes`] in the same version of nembed.
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut writer = Writer::new(&mut bytes);
+        writer.array(&serde_json::to_vec(&describe(self, false)).expect("a description has text keys"));
+        write(self, &mut writer);
+        writer.finish().expect("a vector takes any bytes");
+        bytes
+    }
+
+    /// The space that [`crate::Source::reduced`] was given.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let is_whole = |(body, sum): &(&[u8], &[u8; 4])| crc32fast::hash(body) == u32::from_le_bytes(**sum);
+        let Some((body, _)) = bytes.split_last_chunk().filter(is_whole) else {
+            bail!("the space is damaged")
+        };
+        let mut reader = Reader(body);
+        let (description, mut arrays) = (reader.json()?, reader.into_named()?);
+        let space = read(description, 0, &mut arrays)?;
+        arrays.require_all_taken()?;
+        space.check_alone().map(|()| space)
+    }
+}
+
+pub(crate) fn describe(space: &Space, are_points_sparse: bool) -> Description {
     let (function, scale, sparse) = match &space.input {
         Input::Features(pipeline) => (pipeline.transform.function, pipeline.frame.scale, pipeline.sparse),
         Input::Distances(distances) => (Function::None, distances.scale, are_points_sparse),
     };
-    schema::Space {
+    Description {
         values: space.values,
         shallow_depth: space.shallow_depth,
         features: space.features(),
@@ -31,7 +90,7 @@ pub(super) fn describe(space: &Space, are_points_sparse: bool) -> schema::Space 
         metric: space.metric().name().into(),
         metric_parameter: space.metric().parameter(),
         table: space.table.clone(),
-        divergence: space.divergence.as_ref().map(|divergence| schema::Divergence {
+        divergence: space.divergence.as_ref().map(|divergence| Numbers {
             count_unit: divergence.scale.unit,
             common_depth: divergence.scale.depth,
             depth_weight: divergence.depth_weight,
@@ -43,7 +102,7 @@ pub(super) fn describe(space: &Space, are_points_sparse: bool) -> schema::Space 
     }
 }
 
-pub(super) fn write(space: &Space, writer: &mut Writer) {
+pub(crate) fn write(space: &Space, writer: &mut Writer) {
     if let Some(Pipeline { transform, frame, pca, .. }) = space.pipeline() {
         writer.named("cofactors", &transform.cofactors);
         writer.named("selected", transform.selected().unwrap_or_default());
@@ -85,8 +144,8 @@ pub(super) fn write(space: &Space, writer: &mut Writer) {
 }
 
 /// The space of a model with so many `batches`.
-pub(super) fn read(space: schema::Space, batches: usize, arrays: &mut Named) -> Result<Space> {
-    let schema::Space { features, scale, sparse, shallow_depth, table, .. } = space;
+pub(crate) fn read(space: Description, batches: usize, arrays: &mut Named) -> Result<Space> {
+    let Description { features, scale, sparse, shallow_depth, table, .. } = space;
     let input = match Metric::from_parts(&space.metric, space.metric_parameter)? {
         Metric::Precomputed => {
             let ceiling = arrays.take::<f64>("ceiling");
@@ -150,7 +209,7 @@ fn read_far_groups(width: usize, arrays: &mut Named) -> Result<Option<FarGroups>
     }
 }
 
-fn read_divergence(numbers: schema::Divergence, features: usize, arrays: &mut Named) -> Result<Divergence> {
+fn read_divergence(numbers: Numbers, features: usize, arrays: &mut Named) -> Result<Divergence> {
     let (unit, depth) = (numbers.count_unit, numbers.common_depth);
     let (center, center_along_axes) =
         (arrays.take("divergence.center"), arrays.take("divergence.center_along_axes"));

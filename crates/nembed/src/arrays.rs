@@ -10,7 +10,7 @@ use crate::{Error, Result};
 const PART: usize = 1 << 16;
 
 /// A number that an array can hold.
-pub(super) trait Element: Copy + Default {
+pub(crate) trait Element: Copy + Default {
     /// Its name in the file.
     const TYPE: &'static str;
 
@@ -45,7 +45,7 @@ macro_rules! elements {
 elements!(u8, u32, u64, f32, f64);
 
 /// Passes the file on in small parts. After a failure it writes nothing more.
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     out: &'a mut dyn Write,
     outcome: io::Result<()>,
     checksum: crc32fast::Hasher,
@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub(super) struct Reader<'a>(pub &'a [u8]);
+pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn array<T: Element>(&mut self) -> Result<Vec<T>> {
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The arrays that have not been taken yet.
-pub(super) struct Named<'a>(BTreeMap<String, &'a [u8]>);
+pub(crate) struct Named<'a>(BTreeMap<String, &'a [u8]>);
 
 impl Named<'_> {
     /// The array of this name, which is empty if the file has none.
