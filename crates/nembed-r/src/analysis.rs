@@ -11,8 +11,9 @@ use nembed_plot::View;
 
 use crate::answer::{Answer, list};
 use crate::given::Given;
+use crate::held::held;
 use crate::input::{Source, column};
-use crate::model::{classes, held};
+use crate::model::classes;
 use crate::{clusters, matrix, settings};
 
 fn scored(columns: &[Column]) -> Vec<Scored<'_>> {

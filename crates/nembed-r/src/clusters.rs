@@ -8,8 +8,8 @@ use nembed_io::Column;
 
 use crate::answer::Answer;
 use crate::given::Given;
+use crate::held::{Held, held};
 use crate::input::Source;
-use crate::model::{Held, held};
 
 fn found(given: &Given, observer: &dyn Observer) -> Result<Hierarchy> {
     let reference = &held(given).reference;

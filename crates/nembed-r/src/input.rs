@@ -9,7 +9,8 @@ use nembed_io::{Categories, Column, Content, Values};
 
 use crate::answer::{Answer, NA, list};
 use crate::given::Given;
-use crate::{matrix, model, settings};
+use crate::held::held;
+use crate::{matrix, settings};
 
 /// Columns by their names.
 pub fn columns(given: &Given) -> Result<Vec<Column>> {
@@ -126,7 +127,7 @@ fn framed(given: &Given, metric: Metric, model: Option<&Model>) -> Result<Framed
 pub fn measured(given: &Given, observer: &dyn Observer) -> Result<Answer> {
     let names = given["names"].texts();
     let kept = match given["settings"].some() {
-        None => controls::measured_for(names, model::held(given).reference.model()),
+        None => controls::measured_for(names, held(given).reference.model()),
         Some(_) => {
             controls::measured(names, settings::request(given)?.method.metric()).map(|(kept, notice)| {
                 observer.notice(&notice);

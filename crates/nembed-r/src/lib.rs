@@ -6,6 +6,7 @@ mod analysis;
 mod answer;
 mod clusters;
 mod given;
+mod held;
 mod input;
 mod matrix;
 mod model;

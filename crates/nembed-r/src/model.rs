@@ -1,60 +1,20 @@
 //! Fitting, and the jobs of a fitted model.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
-use nembed::layout::Cost;
 use nembed::samples::Labels;
-use nembed::{Error, Fit, Hierarchy, Model, Neighbors, Observer, Result, Silent};
+use nembed::{Error, Fit, Model, Neighbors, Observer, Result, Silent};
 use nembed_front::anndata::connectivities;
 use nembed_front::batches::{self, export};
-use nembed_front::{Extras, Reference, Request, Wishes, counts, labels, options, words};
+use nembed_front::{Extras, Wishes, labels};
 use nembed_io::Column;
 use rayon::prelude::*;
 
 use crate::answer::{Answer, list};
 use crate::given::Given;
+use crate::held::{Held, held};
 use crate::input::Source;
 use crate::settings;
-
-/// What a model's handle holds. R keeps the model's bytes too, from which it is made again after `readRDS`.
-pub struct Held {
-    pub reference: Reference,
-    pub clusters: OnceLock<Hierarchy>,
-    pub history: Vec<Cost>,
-}
-
-pub fn held<'a>(given: &'a Given) -> &'a Held {
-    given["model"].held()
-}
-
-impl Held {
-    fn new(reference: Reference, history: Vec<Cost>) -> Self {
-        Self { reference, clusters: OnceLock::new(), history }
-    }
-
-    /// The handle, the bytes, and what R shows of the model.
-    pub fn into_answer(self) -> Answer {
-        let model = self.reference.model();
-        let about = list! {
-            method: words::short_name(model.method().name()),
-            title: model.method().name(),
-            embedding: model.map(),
-            labels: Answer::named(model.labels().iter().map(|own| (&own.name, own.clone()))),
-            options: Answer::named(options::values(&Request::of_model(model))),
-            start: words::start_name(model.start()),
-            iterations: model.iterations(),
-            loss: model.loss(),
-            mixing: model.space().mixing().map(|mixing| vec![f64::from(mixing.before), f64::from(mixing.after)]),
-            n_features: model.features(),
-            feature_names: model.feature_names().map(<[_]>::to_vec),
-            batch_columns: batches::columns_of(model),
-            takes_counts: counts::are_wanted_by(model),
-            bytes: model.to_bytes(),
-        };
-        list! { about: about, handle: Answer::holding(self) }
-    }
-}
 
 pub fn open(given: &Given) -> Result<Answer> {
     let held = Held::new(Model::from_bytes(given["bytes"].bytes())?.into(), Vec::new());

@@ -8,8 +8,8 @@ use nembed_plot::{Format, View};
 
 use crate::answer::{Answer, list};
 use crate::given::Given;
+use crate::held::held;
 use crate::input::{Source, column, columns};
-use crate::model::held;
 use crate::{clusters, matrix, settings};
 
 /// The bytes of a file with the given `extension`, or without one the pixels for a device.

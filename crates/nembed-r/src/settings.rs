@@ -7,12 +7,13 @@ use nembed_front::preparation::Transform;
 
 use crate::answer::{Answer, list};
 use crate::given::Given;
+use crate::held::held;
 use crate::matrix;
 
 /// The request of `given["settings"]`, or else the one that gives the map of `given["model"]`.
 pub fn request(given: &Given) -> Result<Request> {
     let Some(settings) = given["settings"].some() else {
-        return Ok(Request::of_model(crate::model::held(given).reference.model()));
+        return Ok(Request::of_model(held(given).reference.model()));
     };
     let option = |(name, given): &(String, Given)| {
         let unfit = || Error::Input(format!("{name} must be a number, a word, TRUE or FALSE, and not NA"));

@@ -17,8 +17,8 @@ fn a_header_that_claims_a_trillion_entries_is_refused_as_truncated_or_as_past_a_
         fcs("$DATATYPE/F/$BYTEORD/1,2,3,4/$PAR/1/$P1B/32/$TOT/1000000000000/", &[0; 4]),
     ];
     // What is read in blocks need not fit in memory, and is refused where it ends.
-    for file in &files {
-        let error = read_from(&file[..], &Default::default()).unwrap_err().to_string();
+    for file in files {
+        let error = try_with(file, &Default::default()).unwrap_err().to_string();
         assert!(error.contains("truncated") || error.contains("limit"), "{error}");
     }
     assert_refused(
