@@ -38,18 +38,25 @@ def report(name: str, contender: str, seconds: float, layout: np.ndarray) -> Non
     )
 
 
+def in_r(X: np.ndarray, call: str) -> tuple[float, np.ndarray]:
+    with tempfile.TemporaryDirectory() as folder:
+        X.tofile(Path(folder, "X"))
+        script = Path(__file__).with_suffix(".R")
+        subprocess.run(["Rscript", script, folder, str(X.shape[1]), call], check=True)
+        found = np.fromfile(Path(folder, "map"))
+    return found[0], found[1:].reshape(len(X), -1)
+
+
 def compare(name: str, method: type, calls: list[str]) -> None:
     inputs.prepare(name)
-    X, model = np.array(inputs.load(name), np.float64), method()
-    report(name, "Python", float(np.median(timeit.repeat(lambda: model.fit(X), number=1))), model.embedding_)
-    for call in calls:
-        with tempfile.TemporaryDirectory() as folder:
-            X.tofile(Path(folder, "X"))
-            subprocess.run(
-                ["Rscript", Path(__file__).with_suffix(".R"), folder, str(X.shape[1]), call], check=True
-            )
-            found = np.fromfile(Path(folder, "map"))
-        report(name, call, found[0], found[1:].reshape(len(X), -1))
+    X, model, (ours, peer) = np.array(inputs.load(name), np.float64), method(), calls
+    # The two front ends take turns, since the machine's speed drifts by more than they differ.
+    turns = [
+        (np.median(timeit.repeat(lambda: model.fit(X), number=1, repeat=3)), *in_r(X, ours)) for _ in range(7)
+    ]
+    report(name, "Python", float(np.median([turn[0] for turn in turns])), model.embedding_)
+    report(name, ours, float(np.median([turn[1] for turn in turns])), turns[0][2])
+    report(name, peer, *in_r(X, peer))
 
 
 if __name__ == "__main__":
