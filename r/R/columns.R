@@ -73,7 +73,7 @@ time_column <- function(time, samples) {
 }
 
 as_table <- function(columns, sample_names = NULL) {
-  table <- list2DF(columns)
+  table <- list2DF(lapply(columns, \(values) replace(values, is.na(values), NA)))
   if (length(columns) > 0 && !anyDuplicated(sample_names) && !anyNA(sample_names)) rownames(table) <- sample_names
   table
 }

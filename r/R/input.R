@@ -43,8 +43,8 @@ some_features <- function(samples, features) {
   new_samples(values, samples$turned, samples$about, samples$content, samples$variable[places])
 }
 
-# The input of a job with `settings`, or new samples for `model`. Each of `columns` is what `as_columns()` takes.
-as_input <- function(samples, columns = list(), features = NULL, settings = NULL, model = NULL) {
+# The input of a job with `settings` or on `model`. Each of `columns` is what `as_columns()` takes.
+as_input <- function(samples, columns = list(), features = NULL, settings = NULL, model = NULL, is_new = FALSE) {
   is_frame <- is.data.frame(samples$values)
   by_name <- if (is_frame) Filter(\(given) are_column_names(given, samples), columns)
   # A table's own labels are read with it.
@@ -53,8 +53,9 @@ as_input <- function(samples, columns = list(), features = NULL, settings = NULL
   input <- Map(\(given, name) encoded(resolve(given, name)), columns, names(columns))
   if (is_frame) {
     if (!is.null(features) && !is.character(features)) features <- names(samples$values[features])
+    # A factor is a label without a warning. Of new samples, the model says what it is.
     factors <- setdiff(names(Filter(is.factor, samples$values)), features)
-    others <- c(unlist(by_name, use.names = FALSE), if (is.null(model)) factors)
+    others <- c(unlist(by_name, use.names = FALSE), if (!is_new) factors)
     roles <- list(features = features, labels = by_name$labels, others = others)
     return(c(input, frame_values(samples$values), list(sample_names = samples$names, roles = roles)))
   }

@@ -71,5 +71,6 @@ place <- function(model, samples, columns, ...) {
   } else if (is.atomic(batch) && length(batch) == 1 && !are_column_names(batch, samples)) {
     columns$batch <- rep(batch, samples$count)
   }
-  engine("place", model = handle(model), input = as_input(samples, columns, model = handle(model)), ...)
+  input <- as_input(samples, columns, model = handle(model), is_new = TRUE)
+  engine("place", model = handle(model), input = input, ...)
 }

@@ -42,6 +42,7 @@ test_that("clusters, their table and markers find the kinds", {
   expect_same_classes(model$clusters$cluster, cells$kind)
   table <- cluster_table(model, cells$counts)
   expect_equal(table$size[table$level == "default"], rep(80, 3))
+  expect_silent(cluster_table(find_clusters(tsne(iris)), iris))
   expect_named(find_clusters(model, resolution = 1)$clusters, "cluster")
   markers <- find_markers(cells$counts, cells$kind, top = 10)
   expect_setequal(markers$feature[markers$group == "NK"], paste0("g", 11:20))
