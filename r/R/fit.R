@@ -23,7 +23,8 @@
 #'   column.
 #' @section Conditions: Errors have the class `nembed_error`. Whatever nembed assumes is a warning of the class
 #'   `nembed_warning`.
-#' @section Options: \Sexpr[stage=render,results=rd]{nembed:::options_rd("psne")}
+#' @section Options: Each has the name that it has in Python.
+#' `r options_list("psne")`
 #' @return A model of the class `nembed`, which survives [saveRDS()]. The map is its `$embedding`. It also has the
 #'   `$options` that were used, `$labels`, `$history` and, with `output_dens`, `$radii`.
 #' @seealso [predict.nembed()], [plot.nembed()], [summary.nembed()], [RunPSNE()], [runPSNE()]
@@ -44,7 +45,7 @@ psne <- function(X, ..., labels = NULL, batch = NULL, preserve = NULL, time = NU
 #' @inheritParams psne
 #' @inheritSection psne Columns
 #' @section Options: A matrix or a data frame is taken as it is unless `preprocess` is given.
-#'   \Sexpr[stage=render,results=rd]{nembed:::options_rd("tsne")}
+#' `r options_list("tsne")`
 #' @inherit psne return
 #' @seealso [Rtsne()], which takes the arguments of that package.
 #' @examples

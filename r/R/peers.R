@@ -11,7 +11,7 @@
 #' @param model A model.
 #' @inheritSection psne Columns
 #' @section Options: A matrix or a data frame is taken as it is unless `preprocess` is given.
-#'   \Sexpr[stage=render,results=rd]{nembed:::options_rd("umap")}
+#' `r options_list("umap")`
 #' @return A model, as from [psne()]. As in uwot it is also the matrix of the map, unless `ret_model`, `ret_nn` or
 #'   `ret_extra` asks for a list. `umap_transform()` gives the matrix of the new samples' positions.
 #' @examples

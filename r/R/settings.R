@@ -19,12 +19,10 @@ method_options <- function(method = c("psne", "tsne", "umap")) {
 }
 
 # The list in a method's help page.
-options_rd <- function(method) {
+options_list <- function(method) {
   table <- method_options(method)
   table <- table[table$name != "random_state", ]
-  escaped <- function(text) gsub("([%{}\\\\])", "\\\\\\1", text)
-  items <- sprintf("\\item{\\code{%s}}{%s Default: %s.}", table$name, escaped(table$help), escaped(table$default))
-  paste0("\\describe{", paste(items, collapse = "\n"), "}")
+  paste0("\n* `", table$name, "`: ", table$help, " Default: ", table$default, ".", collapse = "")
 }
 
 # `is_raw` leaves the values as they are unless `preprocess` is given, as Rtsne and uwot do.

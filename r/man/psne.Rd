@@ -66,7 +66,45 @@ column.
 }
 
 \section{Options}{
- \Sexpr[stage=render,results=rd]{nembed:::options_rd("psne")}
+ Each has the name that it has in Python.
+\itemize{
+\item \code{preprocess}: How the values are transformed before samples are compared. lognorm scales each sample to the median total count and takes log(1 + x), log takes log2(x) of intensities, arcsinh takes asinh(x / cofactor), and standardize scales each feature to the same variance. auto inspects the values and chooses both the transform and the PCA. New samples get the same transform. Default: auto.
+\item \code{cofactor}: The cofactor of preprocess = "arcsinh". A feature can be given its own cofactor by name. Default: the instrument's usual one, or else 5.
+\item \code{pca}: How many principal components to keep after the transform. 0 turns PCA off. Sparse input is not made dense. Default: no PCA, unless preprocess = "auto" chooses it.
+\item \code{smoothing}: With time, the standard deviation of the Gaussian kernel that smooths the counts within each track, in the unit of the times. 0 turns smoothing off. Default: the width that best predicts left-out samples, which may be 0.
+\item \code{n_components}: How many dimensions the map has. Default: 2.
+\item \code{init}: The initialization, which is the layout that the optimization starts from. auto is PCA, except that UMAP uses spectral if the samples lie along curves. Default: pca.
+\item \code{global_strength}: How strongly the map keeps the distances between whole neighborhoods, from 0 to 1. A value near 0.15 orders the map at little cost to local structure, and 0 leaves the term out. Default: 0.15.
+\item \code{divergence}: How counts are compared. adjusted corrects for each sample's total count and gives rare features more weight. kl is the Poisson KL divergence of the p-SNE paper. Default: adjusted, or kl with epsilon, s_mode = "weight_exp" or counts that are smoothed in time.
+\item \code{epsilon}: The constant that the Poisson KL divergence adds to each count, to avoid log(0). Default: 0.01.
+\item \code{s_mode}: How divergences become affinities. perplexity chooses a bandwidth for each sample, as t-SNE does. The other mode uses one bandwidth for all pairs, so its time and memory grow with the square of the number of samples. Default: perplexity.
+\item \code{perplexity}: The effective number of neighbors. If several are given, their affinities are averaged. Default: 30.
+\item \code{weight_exp}: The w in the affinity exp(-w D) of s_mode = "weight_exp", where D is the divergence. Default: 1.
+\item \code{search}: How neighbors are found. auto uses the exact search unless the approximate one is clearly faster. Default: auto.
+\item \code{max_iter}: The maximum number of iterations, including those of early exaggeration. Default: auto.
+\item \code{dof}: The degrees of freedom of the map's kernel, (1 + d^2 / dof)^-dof. A higher value keeps a continuum in one piece, and a lower one splits clusters further. Default: 3.
+\item \code{exaggeration}: The factor that multiplies the attraction after early exaggeration. Above 1, clusters are tighter and farther apart. Default: 1.
+\item \code{cohesion}: How strongly a neighbor that lies far away in the map keeps pulling. It keeps clusters from swelling until they touch. Default: 0.25 if dof is above 1, else 0; it grows beyond 500,000 samples.
+\item \code{gamma}: The weight of a group lasso penalty, which shrinks the axes that the map does not need to zero. A good first value is 0.5 divided by the number of samples. Default: 0.
+\item \code{eta}: The learning rate. auto grows with the number of samples. Default: auto.
+\item \code{tol}: Stop when the cost changes by less than this. It applies once the warm-up has ended. Default: 1e-08.
+\item \code{momentum_alpha}: The initial momentum. Default: 0.8.
+\item \code{momentum_alpha_final}: The final momentum. Default: auto.
+\item \code{momentum_switch_iter}: The iteration at which the final momentum takes over. Default: auto.
+\item \code{use_momentum}: Whether the optimizer uses momentum. Default: TRUE.
+\item \code{exaggeration_factor}: The factor that multiplies the attraction during early exaggeration. Default: 12.
+\item \code{exaggeration_iters}: How many iterations early exaggeration lasts. Default: auto.
+\item \code{use_early_exaggeration}: Whether early exaggeration is used. Default: TRUE.
+\item \code{method}: How the repulsion is computed. auto picks the fastest way at each iteration. Default: auto.
+\item \code{target_weight}: How much the labels count in a supervised map, from 0 (least) to 1 (most). auto is 0.5. Default: auto.
+\item \code{target_metric}: How the labels of a supervised map are compared. auto is categorical for text and whole numbers, where -1 means no label, and euclidean for other numbers. Default: auto.
+\item \code{target_n_neighbors}: How many neighbors each sample has in the graph of numeric labels. Default: as many as in the data's graph.
+\item \code{densmap}: Preserve density, as densMAP does, so that a dense region of the data is dense in the map. Default: FALSE.
+\item \code{dens_lambda}: With densmap, the weight of the density term in the cost. Default: 2.
+\item \code{dens_frac}: With densmap, the final fraction of the iterations that uses the density term. Default: 0.3.
+\item \code{dens_var_shift}: With densmap, a constant that is added to the variance of the map's log radii. A higher value makes the radii differ more. Default: 0.1.
+\item \code{output_dens}: Also output the logarithm of each sample's local radius in the data and in the map, as rad_orig and rad_emb. Default: FALSE.
+}
 }
 
 \examples{

@@ -56,7 +56,38 @@ Map data by t-SNE
 }
 \section{Options}{
  A matrix or a data frame is taken as it is unless \code{preprocess} is given.
-\Sexpr[stage=render,results=rd]{nembed:::options_rd("tsne")}
+\itemize{
+\item \code{preprocess}: How the values are transformed before samples are compared. lognorm scales each sample to the median total count and takes log(1 + x), log takes log2(x) of intensities, arcsinh takes asinh(x / cofactor), and standardize scales each feature to the same variance. auto inspects the values and chooses both the transform and the PCA. New samples get the same transform. Default: auto.
+\item \code{cofactor}: The cofactor of preprocess = "arcsinh". A feature can be given its own cofactor by name. Default: the instrument's usual one, or else 5.
+\item \code{pca}: How many principal components to keep after the transform. 0 turns PCA off. Sparse input is not made dense. Default: no PCA, unless preprocess = "auto" chooses it.
+\item \code{smoothing}: With time, the standard deviation of the Gaussian kernel that smooths the counts within each track, in the unit of the times. 0 turns smoothing off. Default: the width that best predicts left-out samples, which may be 0.
+\item \code{n_components}: How many dimensions the map has. Default: 2.
+\item \code{init}: The initialization, which is the layout that the optimization starts from. auto is PCA, except that UMAP uses spectral if the samples lie along curves. Default: pca.
+\item \code{global_strength}: How strongly the map keeps the distances between whole neighborhoods, from 0 to 1. A value near 0.15 orders the map at little cost to local structure, and 0 leaves the term out. Default: 0.
+\item \code{metric}: How samples are compared. With precomputed, the input is a square matrix of distances or a sparse neighbor graph. Default: euclidean.
+\item \code{epsilon}: The constant that the Poisson KL divergence adds to each count, to avoid log(0). Default: 0.01.
+\item \code{p}: The exponent of metric = "minkowski". Default: 2.
+\item \code{perplexity}: The effective number of neighbors. If several are given, their affinities are averaged. Default: 30.
+\item \code{search}: How neighbors are found. auto uses the exact search unless the approximate one is clearly faster. Default: auto.
+\item \code{max_iter}: The maximum number of iterations, including those of early exaggeration. Default: auto.
+\item \code{dof}: The degrees of freedom of the map's kernel, (1 + d^2 / dof)^-dof. A higher value keeps a continuum in one piece, and a lower one splits clusters further. Default: 1.
+\item \code{exaggeration}: The factor that multiplies the attraction after early exaggeration. Above 1, clusters are tighter and farther apart. Default: 1.
+\item \code{early_exaggeration}: The factor that multiplies the attraction during early exaggeration. Default: 12.
+\item \code{early_exaggeration_iter}: How many iterations early exaggeration lasts. Default: auto.
+\item \code{learning_rate}: The learning rate, as scikit-learn defines it. Divide a rate from openTSNE by 4. auto grows with the number of samples. Default: auto.
+\item \code{n_iter_without_progress}: Stop when the cost has not improved for this many iterations. Default: off.
+\item \code{min_grad_norm}: Stop when the gradient's norm falls below this. Default: 0.
+\item \code{method}: How the repulsion is computed. auto picks the fastest way at each iteration. exact also computes the affinities of all pairs. barnes_hut works in up to three dimensions, and fft in up to two. Default: auto.
+\item \code{angle}: The Barnes-Hut angle. Lower is more exact. Default: 0.5.
+\item \code{target_weight}: How much the labels count in a supervised map, from 0 (least) to 1 (most). auto is 0.5. Default: auto.
+\item \code{target_metric}: How the labels of a supervised map are compared. auto is categorical for text and whole numbers, where -1 means no label, and euclidean for other numbers. Default: auto.
+\item \code{target_n_neighbors}: How many neighbors each sample has in the graph of numeric labels. Default: as many as in the data's graph.
+\item \code{densmap}: Preserve density, as densMAP does, so that a dense region of the data is dense in the map. Default: FALSE.
+\item \code{dens_lambda}: With densmap, the weight of the density term in the cost. Default: 2.
+\item \code{dens_frac}: With densmap, the final fraction of the iterations that uses the density term. Default: 0.3.
+\item \code{dens_var_shift}: With densmap, a constant that is added to the variance of the map's log radii. A higher value makes the radii differ more. Default: 0.1.
+\item \code{output_dens}: Also output the logarithm of each sample's local radius in the data and in the map, as rad_orig and rad_emb. Default: FALSE.
+}
 }
 
 \section{Columns}{

@@ -67,7 +67,38 @@ A call of uwot's \code{umap()} or \code{umap_transform()} works too, with nembed
 }
 \section{Options}{
  A matrix or a data frame is taken as it is unless \code{preprocess} is given.
-\Sexpr[stage=render,results=rd]{nembed:::options_rd("umap")}
+\itemize{
+\item \code{preprocess}: How the values are transformed before samples are compared. lognorm scales each sample to the median total count and takes log(1 + x), log takes log2(x) of intensities, arcsinh takes asinh(x / cofactor), and standardize scales each feature to the same variance. auto inspects the values and chooses both the transform and the PCA. New samples get the same transform. Default: auto.
+\item \code{cofactor}: The cofactor of preprocess = "arcsinh". A feature can be given its own cofactor by name. Default: the instrument's usual one, or else 5.
+\item \code{pca}: How many principal components to keep after the transform. 0 turns PCA off. Sparse input is not made dense. Default: no PCA, unless preprocess = "auto" chooses it.
+\item \code{smoothing}: With time, the standard deviation of the Gaussian kernel that smooths the counts within each track, in the unit of the times. 0 turns smoothing off. Default: the width that best predicts left-out samples, which may be 0.
+\item \code{n_components}: How many dimensions the map has. Default: 2.
+\item \code{init}: The initialization, which is the layout that the optimization starts from. auto is PCA, except that UMAP uses spectral if the samples lie along curves. Default: auto.
+\item \code{global_strength}: How strongly the map keeps the distances between whole neighborhoods, from 0 to 1. A value near 0.15 orders the map at little cost to local structure, and 0 leaves the term out. Default: 0.
+\item \code{metric}: How samples are compared. With precomputed, the input is a square matrix of distances or a sparse neighbor graph. Default: euclidean.
+\item \code{epsilon}: The constant that the Poisson KL divergence adds to each count, to avoid log(0). Default: 0.01.
+\item \code{p}: The exponent of metric = "minkowski". Default: 2.
+\item \code{n_neighbors}: How many neighbors each sample has in the graph, counting the sample itself. Default: 15.
+\item \code{set_op_mix_ratio}: How the two directions of an edge are combined, from the fuzzy intersection (0) to the fuzzy union (1). Default: 1.
+\item \code{local_connectivity}: How many of a sample's nearest neighbors get the full edge weight of 1. Default: 1.
+\item \code{search}: How neighbors are found. auto uses the exact search unless the approximate one is clearly faster. Default: auto.
+\item \code{min_dist}: The effective minimum distance between points in the map. A lower value packs clusters more tightly. Default: 0.1.
+\item \code{spread}: The scale of the map's kernel. Default: 1.
+\item \code{a}: The a of the map's kernel, 1 / (1 + a d^(2b)). Default: fitted to min_dist and spread.
+\item \code{b}: The b of the map's kernel. Default: fitted to min_dist and spread.
+\item \code{n_epochs}: The number of epochs. Default: chosen by the number of samples.
+\item \code{learning_rate}: The factor that multiplies the optimizer's step size. Default: 1.
+\item \code{negative_sample_rate}: How many random samples repel a sample for each edge that attracts it. Default: 5.
+\item \code{repulsion_strength}: The factor that multiplies the repulsion. Default: 1.
+\item \code{target_weight}: How much the labels count in a supervised map, from 0 (least) to 1 (most). auto is 0.5. Default: 0.5.
+\item \code{target_metric}: How the labels of a supervised map are compared. auto is categorical for text and whole numbers, where -1 means no label, and euclidean for other numbers. Default: auto.
+\item \code{target_n_neighbors}: How many neighbors each sample has in the graph of numeric labels. Default: as many as in the data's graph.
+\item \code{densmap}: Preserve density, as densMAP does, so that a dense region of the data is dense in the map. Default: FALSE.
+\item \code{dens_lambda}: With densmap, the weight of the density term in the cost. Default: 2.
+\item \code{dens_frac}: With densmap, the final fraction of the iterations that uses the density term. Default: 0.3.
+\item \code{dens_var_shift}: With densmap, a constant that is added to the variance of the map's log radii. A higher value makes the radii differ more. Default: 0.1.
+\item \code{output_dens}: Also output the logarithm of each sample's local radius in the data and in the map, as rad_orig and rad_emb. Default: FALSE.
+}
 }
 
 \section{Columns}{

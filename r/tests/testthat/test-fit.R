@@ -103,6 +103,14 @@ test_that("bad input is an error that names the cause", {
   expect_error(tsne(counts[, 0]), class = "nembed_input_error")
 })
 
+test_that("each method's help page lists its options", {
+  pages <- tools::Rd_db("nembed")
+  for (method in c("psne", "tsne", "umap")) {
+    page <- paste(pages[[paste0(method, ".Rd")]], collapse = "")
+    expect_identical(Filter(\(name) !grepl(name, page, fixed = TRUE), method_options(method)$name), character())
+  }
+})
+
 test_that("a panic is an error", {
   expect_error(engine("absent"), "nembed has a bug: there is no job", class = "nembed_internal_error")
 })
