@@ -25,19 +25,20 @@
 #' cells <- SingleCellExperiment::SingleCellExperiment(list(counts = counts))
 #' cells <- runPSNE(cells, cluster = TRUE)
 #' table(cells$label, kind)
+#' @rdname experiments
 #' @export
 runPSNE <- function(x, ..., assay = NULL, dimred = NULL, dims = NULL, name = "PSNE", subsample = NULL, by = NULL) {
   run_experiment("psne", environment(), list(...))
 }
 
-#' @rdname runPSNE
+#' @rdname experiments
 #' @export
 runNembedTSNE <- function(x, ..., assay = NULL, dimred = NULL, dims = NULL, name = "TSNE", subsample = NULL,
                           by = NULL) {
   run_experiment("tsne", environment(), list(...))
 }
 
-#' @rdname runPSNE
+#' @rdname experiments
 #' @export
 runNembedUMAP <- function(x, ..., assay = NULL, dimred = NULL, dims = NULL, name = "UMAP", subsample = NULL,
                           by = NULL) {
