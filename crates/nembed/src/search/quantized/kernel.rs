@@ -11,8 +11,12 @@ use super::x86;
 pub(super) fn products(rows: Rows, cols: &[Line], out: &mut Tile<i32>) {
     #[cfg(target_arch = "x86_64")]
     {
+        /// The benchmarks set this variable, to give the figures of the processors that most users have.
+        static ALLOWS_AVX512: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            std::env::var_os("NEMBED_NO_AVX512").is_none_or(|value| value.is_empty())
+        });
         let level = fearless_simd::Level::new();
-        if let Some(token) = level.as_avx512() {
+        if let Some(token) = level.as_avx512().filter(|_| *ALLOWS_AVX512) {
             return x86::with_vnni(token, rows, cols, out);
         }
         if let Some(token) = level.as_avx2() {

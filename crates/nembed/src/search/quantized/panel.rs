@@ -27,5 +27,9 @@ pub(super) type Tile<T> = [[T; PANEL]; PANEL];
 pub(super) struct Rows<'a> {
     pub lines: &'a [Line],
     /// For each run, the sum of each point's codes in each half.
+    #[cfg_attr(
+        not(target_arch = "x86_64"),
+        allow(dead_code, reason = "only x86 has unsigned bytes to correct for")
+    )]
     pub sums: &'a [[[i16; 2]; PANEL]],
 }
