@@ -47,7 +47,7 @@ def test_files_by_sample_and_by_feature_give_the_same_map_and_markers(cells, mod
     assert nembed.quality(model.latent_, model.embedding_, cells.obs["type"])["label_accuracy"] > 0.99
     # A model that is so small holds sketches alone, which are made block by block.
     model.save("model")
-    assert os.path.getsize("model") < 1e7
+    assert (tmp_path / "model").stat().st_size < 1e7
     cells.write_h5ad("rows.h5ad")
     anndata.AnnData(cells.X.tocsc(), cells.obs, cells.var).write_h5ad("columns.h5ad")
     markers = nembed.explain(cells, "type")
