@@ -84,6 +84,9 @@ check_unused <- function(...) {
   if (...length() > 0) refuse("unused argument ", toString(...names()), class = "option")
 }
 
+# An item without a name is unknown too.
+unknown_names <- function(given, known) setdiff(names(given) %||% character(length(given)), known)
+
 listed <- function(x) toString(c(utils::head(x, 6), if (length(x) > 6) "..."))
 
 `%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x

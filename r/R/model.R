@@ -16,10 +16,14 @@ named_map <- function(map, prefix, sample_names) {
   map
 }
 
+check_model <- function(model) {
+  if (!inherits(model, "nembed")) refuse("a model of nembed was expected, not ", class(model)[1])
+  model
+}
+
 # The compiled part's own copy of the model, which `saveRDS()` does not keep.
 handle <- function(model) {
-  if (!inherits(model, "nembed")) refuse("a model of nembed was expected, not ", class(model)[1])
-  cache <- model$cache
+  cache <- check_model(model)$cache
   if (identical(cache$handle, methods::new("externalptr"))) {
     cache$handle <- engine("open", bytes = model$bytes, only_handle = TRUE)
   }
@@ -39,8 +43,7 @@ handle <- function(model) {
 #' load_model(file)
 #' @export
 save_model <- function(model, file) {
-  handle(model)
-  write_file(model$bytes, file)
+  write_file(check_model(model)$bytes, file)
 }
 
 #' @rdname save_model

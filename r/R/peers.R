@@ -50,7 +50,7 @@ umap_transform <- function(X, model, ..., n_threads = NULL, verbose = FALSE) {
   given <- Filter(Negate(is.null), list(...))
   usual <- list(init = "weighted", init_weighted = TRUE)
   refuse_lacking(given, usual, "it places each sample by one rule; see predict()")
-  unknown <- setdiff(names(given) %||% character(length(given)), c(uwot_tuning, "batch", "seed", names(usual)))
+  unknown <- unknown_names(given, c(uwot_tuning, "batch", "seed", names(usual)))
   if (length(unknown) > 0) refuse("umap_transform() has no ", listed(unknown), "; see predict()", class = "option")
   samples <- samples_for(model, X)
   placed <- place(model, samples, list(), positions_only = TRUE, n_threads = at_least_one(n_threads), verbose = verbose)
@@ -197,7 +197,7 @@ check_rtsne_rest <- function(given) {
   refuse_lacking(given, momentum, "its momentum is fixed, so use eta or max_iter")
   refuse_lacking(given, list(pca_center = TRUE), "its PCA is always centered, so reduce X first")
   known <- c(names(momentum), "pca_center", "check_duplicates", "partial_pca", "normalize")
-  unknown <- setdiff(names(given) %||% character(length(given)), known)
+  unknown <- unknown_names(given, known)
   if (length(unknown) > 0) {
     refuse("Rtsne() has no argument ", listed(unknown), "; tsne() takes all of nembed's options", class = "option")
   }

@@ -90,7 +90,7 @@ picked <- function(given, samples, name) {
 }
 
 draw <- function(file, look, title, class_names, ...) {
-  unknown <- setdiff(names(look) %||% character(length(look)), look_options)
+  unknown <- unknown_names(look, look_options)
   if (length(unknown) > 0) refuse("a figure has no option ", listed(dQuote(unknown, FALSE)), class = "option")
   if (is.null(file)) look <- utils::modifyList(list(size = grDevices::dev.size(), dpi = 200), look)
   palette <- look$palette

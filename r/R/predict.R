@@ -60,7 +60,7 @@ update.nembed <- function(object, newdata, ..., labels = NULL, batch = NULL, any
 
 # An object gives the values from where the model's came.
 samples_for <- function(model, x) {
-  handle(model)
+  check_model(model)
   do.call(samples_of, c(list(quote(x), model$takes_counts), model$origin))
 }
 
