@@ -55,6 +55,7 @@ update.nembed <- function(object, newdata, ..., labels = NULL, batch = NULL, any
   names <- c(rownames(object$embedding), samples$names)
   model <- new_model(grown, if (length(names) == nrow(grown$about$embedding)) names)
   model$history <- object$history
+  model$origin <- object$origin
   model
 }
 

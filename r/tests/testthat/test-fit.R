@@ -38,6 +38,14 @@ test_that("a DelayedArray is read in blocks along either axis", {
   }
 })
 
+test_that("a sparse matrix stays sparse", {
+  # A dense copy would take 40 GB.
+  tall <- draw_cells(2500)
+  wide <- methods::as(unname(tall$counts), "CsparseMatrix")
+  wide <- cbind(wide, Matrix::sparseMatrix(integer(), integer(), x = double(), dims = c(2500, 2e6)))
+  expect_gt(agreement(psne(wide)$embedding, tall$kind), 0.98)
+})
+
 test_that("a dist is its square matrix", {
   distances <- dist(counts)
   square <- tsne(as.matrix(distances), metric = "precomputed", random_state = 1)

@@ -31,6 +31,8 @@ test_that("t-SNE and UMAP take a layer or a reduction, and the model places anot
   model <- Seurat::Misc(map[["umap"]], "model")
   expect_identical(model$n_features, 5L)
   expect_identical(predict(model, mapped[, 1:9])$embedding, model$embedding[1:9, ])
+  grown <- update(model, mapped[, 1:9])
+  expect_identical(dim(predict(grown, mapped[, 1:9])$embedding), c(9L, 2L))
   expect_error(RunPSNE(object, assay = "ADT"), "no assay ADT; it has RNA")
   expect_error(RunNembedUMAP(object, dims = 1:5), "no reduction pca")
   expect_error(RunPSNE(object, layer = "scale.data"), "no layer scale.data")
