@@ -9,11 +9,38 @@ from pathlib import Path
 from typing import Any
 
 import inputs
+import numba
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-BLOCK = 2000
+BLOCK = 20000
 RARE_SHARE = 1 / 2000
 DONORS = 4
+
+
+@numba.njit
+def draw(pools: Any, starts: Any, totals: Any, drawn: Any, genes: int, seed: int) -> Any:
+    """The row lengths, columns and counts of cells that take so many molecules from three spans of `pools` each."""
+    state, tally = np.uint64(2 * seed + 1), np.zeros(64 * (genes // 64 + 1), np.int32)
+    seen, lengths = np.zeros(genes // 64 + 1, np.uint64), np.zeros(len(drawn), np.int64)
+    columns, values, end = np.empty(drawn.sum(), np.int32), np.empty(drawn.sum(), np.int32), 0
+    for row in range(len(drawn)):
+        for part in range(3):
+            for _ in range(drawn[row, part]):
+                # Knuth's linear congruential generator, whose high half picks the molecule.
+                state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                gene = pools[starts[row, part] + (np.int64(state >> np.uint64(32)) * totals[row, part] >> 32)]
+                tally[gene] += 1
+                seen[gene >> 6] |= np.uint64(1) << np.uint64(gene & 63)
+        first = end
+        for word in range(len(seen)):
+            while seen[word]:
+                gene = 64 * word + np.int64(trailing_zeros(seen[word]))
+                columns[end], values[end], tally[gene] = gene, tally[gene], 0
+                end += gene < genes
+                seen[word] &= seen[word] - np.uint64(1)
+        lengths[row] = end - first
+    return lengths, columns[:end], values[:end]
 
 
 def blocks(count: int, depth: float, rare: int) -> Any:
@@ -26,7 +53,7 @@ def blocks(count: int, depth: float, rare: int) -> Any:
     # A Poisson draw from a cell is a Poisson number of its molecules.
     molecules = np.repeat(counts.indices, counts.data.astype(int)).astype(np.uint32)
     totals = np.asarray(counts.sum(axis=1), int).ravel()
-    starts, halved = (np.cumsum(totals) - totals).astype(np.uint32), rng.random((DONORS, genes)) < 0.05
+    starts, halved = np.cumsum(totals) - totals, rng.random((DONORS, genes)) < 0.05
     kept = np.stack([~(own[molecules] & (rng.random(len(molecules)) < 0.5)) for own in halved])
     pools = np.where(kept, molecules, genes).astype(np.uint16).ravel()
     for first in range(0, count, BLOCK):
@@ -37,21 +64,11 @@ def blocks(count: int, depth: float, rare: int) -> Any:
         )
         parents = by_class[places]
         drawn = rng.poisson(depth * rng.dirichlet(np.ones(3), rows) * totals[parents])
-        reach = np.repeat(totals[parents].astype(np.float32) - 0.01, drawn.ravel())
-        picks = (rng.random(len(reach), np.float32) * reach).astype(np.uint32)
-        picks += np.repeat(
-            (starts[parents] + donors[:, None] * len(molecules)).astype(np.uint32), drawn.ravel()
-        )
-        keys = np.repeat(np.arange(rows, dtype=np.uint32) << 16, drawn.sum(axis=1)) | pools[picks]
-        keys.sort()
-        ends = np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
-        keys, values = keys[ends], np.diff(ends, prepend=-1)
-        is_gene = (keys & 0xFFFF) < genes
-        keys, values = keys[is_gene], values[is_gene]
-        yield np.bincount(keys >> 16, minlength=rows), keys & 0xFFFF, values, classes, donors
+        spans = starts[parents] + donors[:, None] * len(molecules), totals[parents]
+        yield *draw(pools, *spans, drawn, genes, rng.integers(2**62)), classes, donors
 
 
-def write(path: Path, count: int, depth: float = 1.0, rare: int = 0) -> None:
+def write(path: Path, count: int, depth: float = 1.0, rare: int = 0, dtype: str = "float32") -> None:
     import anndata
     import h5py
     import pandas as pd
@@ -64,7 +81,7 @@ def write(path: Path, count: int, depth: float = 1.0, rare: int = 0) -> None:
         )
         arrays = [
             matrix.create_dataset(name, (0,), kind, maxshape=(None,), chunks=(1 << 18,))
-            for name, kind in (("indices", np.int32), ("data", np.float32))
+            for name, kind in (("indices", np.int32), ("data", dtype))
         ]
         for own, columns, values, own_classes, own_donors in blocks(count, depth, rare):
             for array, entries in zip(arrays, (columns, values), strict=True):
@@ -90,5 +107,6 @@ if __name__ == "__main__":
     parser.add_argument("cells", type=int)
     parser.add_argument("--depth", type=float, default=1.0, help="the share of the real cells' depth")
     parser.add_argument("--rare", type=int, default=0, help="the rare class: 0 for monocytes, 1 for B cells")
+    parser.add_argument("--dtype", default="float32", help="of the counts; uint16 saves a quarter of the file")
     options = parser.parse_args()
-    write(options.path, options.cells, options.depth, options.rare)
+    write(options.path, options.cells, options.depth, options.rare, options.dtype)

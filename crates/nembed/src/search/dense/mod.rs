@@ -16,7 +16,7 @@ use self::kernel::{HEIGHT, Panels, WIDTH};
 use self::kmeans::{by_home, rows_of};
 use self::scan::Cells;
 pub(super) use self::scan::Reach;
-use super::calibration::{Calibrated, Calibration, least_effort, share_within};
+use super::calibration::{Calibrated, Calibration, TARGET_RECALL, TOLERANCE, share_within};
 use super::neighbors::Neighbors;
 use super::searcher::{RowSearch, Search, Searcher, all};
 use crate::parallel::Parallel;
@@ -24,8 +24,6 @@ use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
 /// In so few dimensions, bounding balls alone skip nearly everything.
 const EXACT_DIMS: usize = 3;
-/// Neighbors will do that are on average so much farther than the true ones.
-const TOLERANCE: f64 = 0.005;
 /// No row is compared with more than so many times the usual number of points, which keeps the time linear.
 const MOST_EFFORT: usize = 5;
 
@@ -149,16 +147,19 @@ impl<'a> DenseIndex<'a> {
         };
         let needs = Vec::from_iter(sample.pairs().into_iter().map(need));
         // The multiple rises in steps of 1%. It starts above zero, since a row with too few neighbors must go on.
-        let multiples =
+        let mut multiples =
             std::iter::successors(Some(0.05f32), |multiple| Some(multiple * 1.01).filter(|&next| next < 2.0));
         // A row's radius is larger during its scan than at the end, which wins back a third or more of the misses.
-        let recall = |multiple| Some(1.0 - (1.0 - share_within(&needs, multiple)?) * 2.0 / 3.0);
-        let mut reach =
-            Reach { border: least_effort(multiples, f32::INFINITY, recall), points: Reach::usual_points(k) };
+        let suffices =
+            |multiple: &f32| (1.0 - share_within(&needs, multiple)) * 2.0 / 3.0 <= 1.0 - TARGET_RECALL;
+        let mut reach = Reach { border: multiples.find(suffices), points: Reach::usual_points(k) };
         let most = self.vectors.rows().min(MOST_EFFORT * reach.points);
         while reach.points < most {
             let found = search(&sample.points, k + 1, reach)?;
-            if sample.excess(&found, |score| cells.norm.distance(score)) <= TOLERANCE {
+            let distance = |score| cells.norm.distance(score);
+            let sum = |place| found.row(place).1.iter().map(|&score| f64::from(distance(score))).sum();
+            let excess: f64 = (0..found.rows()).map(|place| sample.excess(place, sum(place), distance)).sum();
+            if excess <= TOLERANCE * found.rows() as f64 {
                 break;
             }
             reach.points += reach.points / 2;

@@ -10,7 +10,7 @@ mod tree;
 
 use self::beam::{DEGREE, ProximityGraph};
 use self::rows::{Probe, Rows};
-use super::calibration::{Calibrated, Calibration, least_effort};
+use super::calibration::{Calibrated, Calibration, Outcome, least_effort};
 use super::neighbors::Neighbors;
 use super::searcher::{RowSearch, Search, Searcher, all};
 use crate::parallel::Parallel;
@@ -78,19 +78,19 @@ impl<'a> PairwiseIndex<'a> {
             let trials = sample.points.iter().enumerate().par_try_map_init(
                 || graph.beam(rows, width),
                 |beam, (place, &point)| {
+                    let found = Vec::from_iter(beam.search(None, point).take(k).map(|found| found.1));
                     // Ties are common, so any point within the true radius counts.
-                    let hits = beam
-                        .search(None, point)
-                        .take(k)
-                        .filter(|found| found.1 <= sample.radius(place))
-                        .count();
-                    progress.check().map(|()| [hits as f64 / k as f64, beam.measured as f64])
+                    let hits = found.iter().filter(|&&distance| distance <= sample.radius(place)).count();
+                    let excess =
+                        sample.excess(place, found.into_iter().map(f64::from).sum(), |distance| distance);
+                    progress.check().map(|()| [hits as f64 / k as f64, excess, beam.measured as f64])
                 },
             );
             let trials = trials.ok()?;
-            let [recall, cost] =
-                [0, 1].map(|part| trials.iter().map(|trial| trial[part]).sum::<f64>() / trials.len() as f64);
-            (self.effort == Search::Approximate || cost <= rows.scan_cost()).then_some(recall)
+            let [recall, excess, cost] = [0, 1, 2]
+                .map(|part| trials.iter().map(|trial| trial[part]).sum::<f64>() / trials.len() as f64);
+            (self.effort == Search::Approximate || cost <= rows.scan_cost())
+                .then_some(Outcome { recall, excess })
         });
         progress.check().map(|()| width)
     }

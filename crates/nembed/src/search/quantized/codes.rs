@@ -1,14 +1,16 @@
 //! Vectors rounded to bytes, and the lower bounds on their distances that those give.
 //!
 //! If rounding moves x by e(x), then |x − y| ≥ |x̂ − ŷ| − e(x) − e(y). Vectors are rounded relative to a point amid
-//! them, with one step size each, so the bound is about 3% short however tight their group is.
+//! them, with one step size each, so the bound is about 3% short however tight their group is. The errors of many
+//! features mostly cancel, so |x̂ − ŷ| itself is much nearer to the distance: within about 0.1%.
 
 use super::kernel::products;
 use super::panel::{LARGEST_CODE, LONGEST_HALF, Line, PANEL, QUAD, RUN, Rows, Tile};
 use super::vectors::Vectors;
 use crate::search::dense::kmeans::Scaled;
 use crate::simd::{
-    LANES, Simd, SimdBase, SimdFloat, SimdInt, f32x8, i32x8, largest_magnitude, load, splat, vectorized,
+    LANES, Select, Simd, SimdBase, SimdFloat, SimdInt, f32x8, i32x8, largest_magnitude, load, splat,
+    vectorized,
 };
 
 /// Floats near 1.5 · 2²³ are whole numbers. Adding it rounds a small float, which the lowest byte then holds.
@@ -28,17 +30,16 @@ pub(super) struct Codes<'a> {
 struct Measures {
     /// What 1 in its codes stands for.
     steps: [f32; PANEL],
-    /// |x̂|², a little low, to allow for the rounding of floats.
+    /// |x̂|², a little low, to allow for the rounding of floats; ∞ in unused places, which puts them out of reach.
     squares: [f32; PANEL],
-    /// e(x), a little high; −∞ in unused places, which puts them out of reach.
+    /// e(x), a little high.
     errors: [f32; PANEL],
 }
 
 impl<'a> Codes<'a> {
     pub fn new(vectors: &Vectors, ids: &'a [u32], origin: &[f32]) -> Self {
         let (panels, depth) = (ids.len().div_ceil(PANEL), vectors.dims().div_ceil(QUAD));
-        let unused =
-            Measures { steps: [0.0; PANEL], squares: [0.0; PANEL], errors: [f32::NEG_INFINITY; PANEL] };
+        let unused = Measures { steps: [0.0; PANEL], squares: [f32::INFINITY; PANEL], errors: [0.0; PANEL] };
         let (mut lines, mut panels) = (vec![Line([0; PANEL * QUAD]); panels * depth], vec![unused; panels]);
         let runs = depth.div_ceil(RUN);
         let mut sums = vec![[[0; 2]; PANEL]; panels.len() * runs];
@@ -86,9 +87,16 @@ impl<'a> Codes<'a> {
         &self.lines[panel * depth..][..depth]
     }
 
-    /// Writes lower bounds on the distances from one panel to the panels of `other` from `first` on.
+    /// e(x) of the vector at `place`.
+    #[inline(always)]
+    pub fn error(&self, place: usize) -> f32 {
+        self.panels[place / PANEL].errors[place % PANEL]
+    }
+
+    /// Writes lower bounds on the distances from one panel to the panels of `other` from `first` on. Where |x̂ − ŷ| is
+    /// over `trusted` times e(x) + e(y), it stands for the distance, and is written instead.
     #[inline(never)]
-    pub fn bounds(&self, panel: usize, other: &Codes, first: usize, tiles: &mut [Tile<f32>]) {
+    pub fn bounds(&self, panel: usize, other: &Codes, first: usize, trusted: f32, tiles: &mut [Tile<f32>]) {
         let (own, runs, mut sums) =
             (&self.panels[panel], self.sums.len() / self.panels(), [[0; PANEL]; PANEL]);
         let rows = Rows { lines: self.lines(panel), sums: &self.sums[panel * runs..][..runs] };
@@ -101,7 +109,9 @@ impl<'a> Codes<'a> {
                     let product = i32x8::from_slice(simd, &sums[row][half..][..LANES]);
                     let product = product.to_float::<f32x8<_>>() * own.steps[row];
                     let square = product.mul_add(steps, squares + own.squares[row]).max(splat(simd, 0.0));
-                    (square.sqrt() - (errors + own.errors[row])).store_slice(&mut tile[row][half..][..LANES]);
+                    let (estimate, error) = (square.sqrt(), errors + own.errors[row]);
+                    let bound = estimate.simd_gt(error * trusted).select(estimate, estimate - error);
+                    bound.store_slice(&mut tile[row][half..][..LANES]);
                 }
             }
         });

@@ -91,8 +91,8 @@ impl<'a> Comparer<'a> {
         let strip = room(&mut scratch.strip, members.panels());
         for (panel, ids) in queries.ids.chunks(PANEL).enumerate() {
             self.lists.prefetch(ids);
-            queries.bounds(panel, members, 0, strip);
-            self.lists.improve(ids, members.ids, strip, &mut scratch.lists);
+            queries.bounds(panel, members, 0, self.lists.trusted, strip);
+            self.lists.improve(queries, panel, members, strip, &mut scratch.lists);
         }
     }
 
@@ -104,8 +104,8 @@ impl<'a> Comparer<'a> {
             let strip = &mut rest[..width];
             self.lists.prefetch(ids);
             mirror(above, width, panel, strip);
-            codes.bounds(panel, codes, panel, strip);
-            self.lists.improve(ids, codes.ids, strip, &mut scratch.lists);
+            codes.bounds(panel, codes, panel, self.lists.trusted, strip);
+            self.lists.improve(codes, panel, codes, strip, &mut scratch.lists);
         }
     }
 
@@ -114,14 +114,14 @@ impl<'a> Comparer<'a> {
         let table = room(&mut scratch.table, rows.panels() * width);
         for (panel, (ids, strip)) in rows.ids.chunks(PANEL).zip(table.chunks_mut(width)).enumerate() {
             self.lists.prefetch(ids);
-            rows.bounds(panel, cols, 0, strip);
-            self.lists.improve(ids, cols.ids, strip, &mut scratch.lists);
+            rows.bounds(panel, cols, 0, self.lists.trusted, strip);
+            self.lists.improve(rows, panel, cols, strip, &mut scratch.lists);
         }
         let strip = room(&mut scratch.strip, rows.panels());
         for (panel, ids) in cols.ids.chunks(PANEL).enumerate() {
             self.lists.prefetch(ids);
             mirror(table, width, panel, strip);
-            self.lists.improve(ids, rows.ids, strip, &mut scratch.lists);
+            self.lists.improve(cols, panel, rows, strip, &mut scratch.lists);
         }
     }
 }

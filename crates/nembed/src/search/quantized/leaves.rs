@@ -8,18 +8,17 @@ use super::lists::Lists;
 use super::vectors::{Vector, Vectors, score};
 use crate::parallel::Parallel;
 use crate::random::{Rng, hash};
-use crate::search::calibration::{Calibration, least_effort, share_within};
+use crate::search::calibration::{Calibration, least_effort};
 use crate::search::dense::kernel::Norm;
 use crate::search::dense::kmeans::{Members, Scaled, by_home, lloyd, means, partition};
 use crate::search::neighbors::Neighbors;
 use crate::search::searcher::{all, not_finite};
-use crate::search::select::NONE;
 use crate::simd::vectorized;
 use crate::{Dense, Progress, Result};
 
-/// Points per center, at least. With the usual number of leaves a point, a leaf then fills one block of the comparison.
-const CELL_SIZE: usize = 64;
-const USUAL_LEAVES: usize = 8;
+/// Points per center, at least. With half as many, finding a point's centers takes longer than comparing its leaves.
+const CELL_SIZE: usize = 128;
+const USUAL_LEAVES: usize = 6;
 /// The work grows with the square of the leaves that a point joins. Beyond this many, larger cells are cheaper.
 const MOST_LEAVES: usize = 24;
 /// With fewer centers, a point could be in half of all leaves, and comparing all pairs is as quick.
@@ -27,15 +26,24 @@ const FEWEST_CENTERS: usize = 2 * MOST_LEAVES;
 /// The steps of k-means, and the points per center in each. A second step gains as much recall as one more leaf, for less.
 const TRAINING_STEPS: usize = 2;
 const TRAINING_POINTS: usize = 16;
+/// In an approximate search, a distance between rounded vectors stands if it is so many times what rounding moved them by.
+const TRUSTED: f32 = 8.0;
 
 /// Which points are compared with which.
 pub(super) struct Leaves {
     members: Members,
     /// `None` if there is one leaf of all the points, which makes the search exact.
     router: Option<Box<Router>>,
-    /// Whether the one leaf is searched by rounded vectors alone.
-    is_rough: bool,
     seed: u64,
+}
+
+/// What of a search's result is as if nothing were rounded.
+#[derive(Clone, Copy, PartialEq)]
+enum Precision {
+    Nothing,
+    Scores,
+    /// The choice among the leaves' members too.
+    Choice,
 }
 
 /// Finds the leaves of a vector.
@@ -48,7 +56,7 @@ struct Router {
 
 impl Leaves {
     pub fn single(points: &Vectors, seed: u64) -> Self {
-        Self { members: vec![all(points.len())], router: None, is_rough: false, seed }
+        Self { members: vec![all(points.len())], router: None, seed }
     }
 
     /// Leaves in which a point meets nearly all of its `k` nearest.
@@ -57,15 +65,15 @@ impl Leaves {
         if points.len() / cell_size < FEWEST_CENTERS {
             return Ok(single);
         }
-        let exact = |sample: &[u32], k| single.search(points, Some(&points.gather(sample)), k, progress);
+        let exact = |sample: &[u32], k| single.nearest(points, Some(&points.gather(sample)), k, progress);
         let sample = Calibration::new(&single.members[0], 1, k, seed, exact)?;
         while points.len() / cell_size >= FEWEST_CENTERS {
             let mut router = Router::trained(points, cell_size, hash(seed, cell_size as u64), progress)?;
             let needs = router.needs(points, &sample, progress)?;
             // A second leaf joins up the cells, even where the sample misses no neighbor without it.
-            if let Some(count) =
-                least_effort(2..=MOST_LEAVES, USUAL_LEAVES, |count| share_within(&needs, count))
-            {
+            if let Some(count) = least_effort(2..=MOST_LEAVES, USUAL_LEAVES, |count| {
+                Some(sample.outcome(&needs, count, f32::sqrt))
+            }) {
                 router.count = count;
                 let members = router.route(points, progress)?;
                 let pairs: f64 = members.iter().map(|leaf| (leaf.len() as f64).powi(2)).sum();
@@ -88,11 +96,23 @@ impl Leaves {
     }
 
     /// The `k` nearest of the `points` that these leaves are of, with their scores: for each query, or each point.
-    pub fn search(
+    pub fn nearest(
         &self,
         points: &Vectors,
         queries: Option<&Vectors>,
         k: usize,
+        progress: &Progress,
+    ) -> Result<Neighbors> {
+        let precision = if self.router.is_some() { Precision::Scores } else { Precision::Choice };
+        self.search(points, queries, k, precision, progress)
+    }
+
+    fn search(
+        &self,
+        points: &Vectors,
+        queries: Option<&Vectors>,
+        k: usize,
+        precision: Precision,
         progress: &Progress,
     ) -> Result<Neighbors> {
         let polling = &progress.uncounted();
@@ -102,8 +122,8 @@ impl Leaves {
             (None, _) => Vec::new(),
         };
         let mut found = Neighbors::empty(queries.unwrap_or(points).len(), k);
-        let mut lists = Lists::new(points, queries, &mut found, self.seed);
-        lists.is_rough = self.is_rough;
+        let trusted = if precision == Precision::Choice { f32::INFINITY } else { TRUSTED };
+        let lists = Lists::new(points, queries, &mut found, trusted, self.seed);
         let comparer = Comparer::new(&lists, polling);
         self.members.iter().enumerate().par_try_for_each(|(leaf, members)| {
             if lists.own { comparer.among(members) } else { comparer.between(&visitors[leaf], members) }?;
@@ -113,18 +133,23 @@ impl Leaves {
         let unfinished = lists.unfinished();
         if !unfinished.is_empty() {
             comparer.between(&unfinished, &all(points.len()))?;
+            if !lists.unfinished().is_empty() {
+                return Err(not_finite());
+            }
         }
-        if found.indices.contains(&NONE) { Err(not_finite()) } else { Ok(found) }
+        if precision == Precision::Scores {
+            let mut is_new = vec![true; lists.queries.len()];
+            let order = if lists.own { &self.members } else { &visitors }.iter().flatten().copied();
+            lists.rescore(&Vec::from_iter(order.filter(|&id| std::mem::take(&mut is_new[id as usize]))));
+        }
+        Ok(found)
     }
 }
 
 impl Router {
     fn new(centers: Dense<'static>, count: usize, seed: u64, progress: &Progress) -> Result<Self> {
         let centers = Vectors::plain(centers);
-        let mut among_centers = Leaves::new(&centers, count, seed, progress)?;
-        // Nearly the nearest centers serve as well, since near points still agree on them.
-        among_centers.is_rough = among_centers.router.is_none();
-        Ok(Self { among_centers, centers, count })
+        Ok(Self { among_centers: Leaves::new(&centers, count, seed, progress)?, centers, count })
     }
 
     /// k-means from random points. With the centers of a tree instead, word vectors need a quarter more pairs.
@@ -148,7 +173,8 @@ impl Router {
     }
 
     fn nearest(&self, vectors: &Vectors, count: usize, progress: &Progress) -> Result<Neighbors> {
-        self.among_centers.search(&self.centers, Some(vectors), count, progress)
+        // Nearly the nearest centers serve as well, since near points still agree on them.
+        self.among_centers.search(&self.centers, Some(vectors), count, Precision::Nothing, progress)
     }
 
     /// For each leaf, those of `vectors` that join it.

@@ -1,15 +1,19 @@
 //! Lists of neighbors that any thread can improve.
 //!
-//! A list ends as the best of the points that it was shown, by their exact scores, in whatever order they came.
+//! A list ends as the best of the points that it was shown, each by the lowest score that it came with, in whatever order they
+//! came.
 
 use std::sync::{Mutex, MutexGuard};
 
 use fearless_simd::u32x8;
 
+use super::codes::Codes;
 use super::panel::{PANEL, Tile};
 use super::vectors::{Vectors, score};
+use crate::parallel::Parallel;
 use crate::search::dense::kmeans::Scaled;
 use crate::search::neighbors::Neighbors;
+use crate::search::searcher::TASK_ROWS;
 use crate::search::select::{List, NONE, Nearest};
 use crate::simd::{LANES, Simd, SimdBase, SimdMask, f32x8, load, prefetch, set_bits, splat, vectorized};
 
@@ -22,8 +26,8 @@ pub(super) struct Lists<'a> {
     pub queries: &'a Vectors<'a>,
     /// Whether the queries are the points, and none is its own neighbor.
     pub own: bool,
-    /// Whether a bound stands for the distance, so that nothing is scored in full.
-    pub is_rough: bool,
+    /// As in [`Codes::bounds`].
+    pub trusted: f32,
     seed: u64,
     lists: Vec<Mutex<List<'a>>>,
     /// The lists' length, and the addresses of their ids and their scores, for prefetching without a lock.
@@ -37,11 +41,12 @@ impl<'a> Lists<'a> {
         points: &'a Vectors,
         queries: Option<&'a Vectors>,
         found: &'a mut Neighbors,
+        trusted: f32,
         seed: u64,
     ) -> Self {
         let (k, addresses) = (found.k, [found.indices.as_ptr().addr(), found.distances.as_ptr().addr()]);
         let (own, lists) = (queries.is_none(), found.lists_mut().map(Mutex::new).collect());
-        Self { points, queries: queries.unwrap_or(points), own, is_rough: false, seed, lists, k, addresses }
+        Self { points, queries: queries.unwrap_or(points), own, trusted, seed, lists, k, addresses }
     }
 
     /// Starts to fetch the lists of `queries`, which lie all over memory.
@@ -67,12 +72,19 @@ impl<'a> Lists<'a> {
         (0..self.lists.len() as u32).filter(|&query| self.lock(query).0.last() == Some(&NONE)).collect()
     }
 
-    /// Shows the points `ids` to a panel of `queries`, given lower bounds on their distances. Those that the bounds
-    /// do not rule out are scored in full.
+    /// Shows `points` to a `panel` of `queries`, given their [`Codes::bounds`]. Those that a mere bound does not rule out
+    /// are scored in full.
     #[inline(never)]
-    pub fn improve(&self, queries: &[u32], ids: &[u32], bounds: &[Tile<f32>], scratch: &mut Scratch) {
-        vectorized!(simd => for (row, &query) in queries.iter().enumerate() {
-            let (list, vector) = (&mut *self.lock(query), self.queries.get(query));
+    pub fn improve(
+        &self,
+        queries: &Codes,
+        panel: usize,
+        points: &Codes,
+        bounds: &[Tile<f32>],
+        scratch: &mut Scratch,
+    ) {
+        vectorized!(simd => for (row, &query) in queries.ids[panel * PANEL..].iter().take(PANEL).enumerate() {
+            let (list, error) = (&mut *self.lock(query), queries.error(panel * PANEL + row));
             let own = if self.own { query } else { NONE };
             let mut range = (f32::NEG_INFINITY, reach(list));
             let is_full = range.1 < f32::INFINITY;
@@ -85,26 +97,20 @@ impl<'a> Lists<'a> {
                 scratch.collect(simd, bounds, row, range);
             }
             loop {
-                scratch.keep_new(simd, ids, own, list.0);
                 let Scratch { places, nearest, .. } = scratch;
-                let mut later = places.iter().skip(1);
                 // Each merge lowers the reach, and takes time in proportion to k.
-                for batch in places.chunks(self.k.div_ceil(2)) {
+                for batch in places.chunks(self.k) {
                     let reach = reach(list);
                     nearest.reset(self.seed, own).limit(list.1[self.k - 1].min(f32::MAX));
                     for &place in batch {
-                        if let Some(&next) = later.next().filter(|_| !self.is_rough) {
-                            self.points.prefetch(ids[next]);
-                        }
                         let bound = bounds[place / PANEL][row][place % PANEL];
-                        if bound <= reach {
-                            let score = match self.is_rough {
-                                true => bound.max(0.0).powi(2),
-                                false => score(simd, vector, self.points.get(ids[place])),
-                            };
-                            if score <= nearest.bound() {
-                                nearest.offer(score, ids[place]);
-                            }
+                        let Some(&id) = points.ids.get(place).filter(|&&id| id != own && bound <= reach) else { continue };
+                        let score = match bound > (error + points.error(place)) * self.trusted {
+                            true => bound * bound,
+                            false => score(simd, self.queries.get(query), self.points.get(id)),
+                        };
+                        if score <= nearest.bound() && makes_way(simd, list, id, score) {
+                            nearest.offer(score, id);
                         }
                     }
                     nearest.merge_into((list.0, list.1));
@@ -117,6 +123,23 @@ impl<'a> Lists<'a> {
             }
         });
     }
+
+    /// Scores each list's points in full, and sorts them again. Near queries should follow each other in `order`.
+    pub fn rescore(&self, order: &[u32]) {
+        let nearest = || Nearest::new(self.k);
+        order.chunks(TASK_ROWS).par_for_each_init(nearest, |nearest, queries| {
+            vectorized!(simd => for (place, &query) in queries.iter().enumerate() {
+                self.prefetch(&queries[place..queries.len().min(place + 2)]);
+                let (ids, scores) = &mut *self.lock(query);
+                nearest.reset(self.seed, if self.own { query } else { NONE });
+                for (rank, &id) in ids.iter().enumerate() {
+                    ids.get(rank + 1).inspect(|&&next| self.points.prefetch(next));
+                    nearest.offer(score(simd, self.queries.get(query), self.points.get(id)), id);
+                }
+                nearest.sorted().enumerate().for_each(|(rank, found)| (ids[rank], scores[rank]) = found);
+            });
+        });
+    }
 }
 
 /// No point farther than this can enter `list`.
@@ -125,14 +148,30 @@ fn reach((_, scores): &List) -> f32 {
     scores[scores.len() - 1].sqrt() * SLACK
 }
 
+/// Whether `list` lacks `id`, once any entry of it with a higher `score` is taken out. Points that share several leaves
+/// meet in each.
 #[inline(always)]
-fn contains<S: Simd>(simd: S, ids: &[u32], id: u32) -> bool {
-    let Some(&last) = ids.last_chunk() else { return ids.contains(&id) };
-    let mut found = u32x8::load_array(simd, last).simd_eq(id);
-    for &block in ids.as_chunks().0 {
-        found |= u32x8::load_array(simd, block).simd_eq(id);
+fn makes_way<S: Simd>(simd: S, (ids, scores): &mut List, id: u32, score: f32) -> bool {
+    let Some(place) = position(simd, ids, id) else { return true };
+    if scores[place] <= score {
+        return false;
     }
-    found.any_true()
+    ids.copy_within(place + 1.., place);
+    scores.copy_within(place + 1.., place);
+    (ids[ids.len() - 1], scores[ids.len() - 1]) = (NONE, f32::INFINITY);
+    true
+}
+
+#[inline(always)]
+fn position<S: Simd>(simd: S, ids: &[u32], id: u32) -> Option<usize> {
+    let Some(last) = ids.len().checked_sub(LANES) else { return ids.iter().position(|&own| own == id) };
+    let mut count = 0;
+    // An id is there once at most, but the last block overlaps the one before it.
+    for first in (0..ids.len()).step_by(LANES).map(|first| first.min(last)) {
+        let found = u32x8::from_slice(simd, &ids[first..][..LANES]).simd_eq(id).to_bitmask();
+        count = count.max(if found == 0 { 0 } else { first + 1 + found.trailing_zeros() as usize });
+    }
+    count.checked_sub(1)
 }
 
 pub(super) struct Scratch {
@@ -161,19 +200,6 @@ impl Scratch {
             }
             self.places.extend(set_bits(inside).map(|bit| number * 64 + bit));
         }
-    }
-
-    /// Keeps the places whose point is neither `own` nor `known`. Points that share several leaves meet in each, so many
-    /// are known, and there is no branch on that.
-    #[inline(always)]
-    fn keep_new<S: Simd>(&mut self, simd: S, ids: &[u32], own: u32, known: &[u32]) {
-        let mut kept = 0;
-        for at in 0..self.places.len() {
-            let Some(&id) = ids.get(self.places[at]) else { break };
-            self.places[kept] = self.places[at];
-            kept += usize::from((id != own) & !contains(simd, known, id));
-        }
-        self.places.truncate(kept);
     }
 
     /// A value with a little over `k` of one row of `bounds` at or below it: the kth least of the minima of 2k groups.

@@ -1,8 +1,8 @@
 //! Search on dense rows of a hundred dimensions and more.
 //!
 //! There no cell can be ruled out, and scanning enough of them takes quadratic time. Each point instead joins a few
-//! small leaves, and meets the other members. Products of bytes bound each distance from below, and only the pairs
-//! that the bound leaves open are scored in full. Rounding therefore loses no neighbor, and changes no distance.
+//! small leaves, and meets the other members. Products of bytes estimate each distance, and the nearest by those are scored
+//! in full. The exact search has one leaf, and scores every pair that the bytes' bound leaves open.
 
 mod codes;
 mod compare;
@@ -70,7 +70,7 @@ impl<'a> QuantizedIndex<'a> {
         let leaves = self.leaves(k, observer)?;
         let progress = Progress::new(observer, Stage::Neighbors, leaves.count());
         let (mut found, rows) =
-            (leaves.search(&self.points, queries, k, &progress)?, queries.unwrap_or(&self.points));
+            (leaves.nearest(&self.points, queries, k, &progress)?, queries.unwrap_or(&self.points));
         let lists = found.distances.chunks_mut(k).enumerate();
         lists.par_for_each(|(row, scores)| rows.finish(self.metric, row as u32, scores));
         Ok(found)
