@@ -3,7 +3,7 @@
 use rayon::slice::ParallelSliceMut;
 
 use crate::parallel::Parallel;
-use crate::{Map, Matrix, Result};
+use crate::{Map, Matrix, Metric, Result};
 
 /// Which input rows are copies of each other.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,14 +21,19 @@ impl Copies {
     /// The copies among the rows of `matrix`, with points numbered in order of first appearance.
     /// Rows that one of `divisions` gives different codes are not copies.
     pub(crate) fn find(matrix: &Matrix, divisions: &[&[u32]]) -> Self {
+        Self::under(Metric::Euclidean, matrix, divisions)
+    }
+
+    /// As [`Copies::find`], but under a `metric` of sets it matters only which values are zero.
+    pub(crate) fn under(metric: Metric, matrix: &Matrix, divisions: &[&[u32]]) -> Self {
+        let table = RowTable::new(matrix, metric, divisions);
         let same = |a: u32, b: u32| {
             divisions.iter().all(|codes| codes[a as usize] == codes[b as usize])
-                && equal(matrix, a as usize, matrix, b as usize)
+                && table.equal(matrix, a as usize, matrix, b as usize)
         };
         let mut point_of_row: Vec<u32> = (0..matrix.rows() as u32).collect();
         let mut originals = Vec::new();
-        for run in RowTable::new(matrix, divisions).0.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1)
-        {
+        for run in table.keys.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
             originals.clear();
             for &(_, row) in run {
                 match originals.iter().find(|&&first| same(first, row)) {
@@ -87,32 +92,55 @@ impl Copies {
 }
 
 /// The rows of a matrix, sorted by hash.
-pub(crate) struct RowTable(Vec<(u64, u32)>);
+pub(crate) struct RowTable {
+    keys: Vec<(u64, u32)>,
+    are_sets: bool,
+}
 
 impl RowTable {
     /// Rows that one of `divisions` gives different codes get different hashes.
-    pub fn new(matrix: &Matrix, divisions: &[&[u32]]) -> Self {
+    pub fn new(matrix: &Matrix, metric: Metric, divisions: &[&[u32]]) -> Self {
+        let are_sets = metric.compares_sets();
         let key = |row: usize| {
-            divisions.iter().fold(hash(matrix, row), |key, codes| crate::random::hash(key, codes[row].into()))
+            let own = hash(matrix, row, are_sets);
+            divisions.iter().fold(own, |key, codes| crate::random::hash(key, codes[row].into()))
         };
         let mut keys: Vec<_> = (0..matrix.rows()).par_map(|row| (key(row), row as u32));
         keys.par_sort_unstable();
-        Self(keys)
+        Self { keys, are_sets }
     }
 
     /// The rows of `matrix`, for which the table was made, that equal `row` of `other`.
     pub fn equal_to(&self, matrix: &Matrix, other: &Matrix, row: usize) -> impl Iterator<Item = u32> {
-        let key = hash(other, row);
-        let run = self.0[self.0.partition_point(|entry| entry.0 < key)..].iter();
+        let key = hash(other, row, self.are_sets);
+        let run = self.keys[self.keys.partition_point(|entry| entry.0 < key)..].iter();
         run.take_while(move |entry| entry.0 == key)
             .map(|entry| entry.1)
-            .filter(move |&candidate| equal(matrix, candidate as usize, other, row))
+            .filter(move |&candidate| self.equal(matrix, candidate as usize, other, row))
+    }
+
+    fn equal(&self, a: &Matrix, row_a: usize, b: &Matrix, row_b: usize) -> bool {
+        let same = |a: &[f32], b: &[f32]| {
+            a.iter().zip(b).all(|(&a, &b)| bits(a, self.are_sets) == bits(b, self.are_sets))
+        };
+        match (a, b) {
+            (Matrix::Dense(a), Matrix::Dense(b)) => same(a.row(row_a), b.row(row_b)),
+            (Matrix::Sparse(a), Matrix::Sparse(b)) => {
+                a.row(row_a).0 == b.row(row_b).0 && same(a.row(row_a).1, b.row(row_b).1)
+            }
+            _ => false,
+        }
     }
 }
 
-fn hash(matrix: &Matrix, row: usize) -> u64 {
-    // Adding zero gives −0 the bits of +0.
-    let bits = |value: f32| u64::from((value + 0.0).to_bits());
+/// What is compared of a value. Adding zero gives −0 the bits of +0.
+#[inline(always)]
+fn bits(value: f32, is_of_set: bool) -> u64 {
+    if is_of_set { (value != 0.0).into() } else { (value + 0.0).to_bits().into() }
+}
+
+fn hash(matrix: &Matrix, row: usize, is_set: bool) -> u64 {
+    let bits = |value| bits(value, is_set);
     let mix = |state: u64, word: u64| {
         let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
@@ -127,13 +155,5 @@ fn hash(matrix: &Matrix, row: usize) -> u64 {
         Matrix::Sparse(sparse) => {
             sparse.entries(row).map(|(col, value)| (col as u64) << 32 | bits(value)).fold(START, mix)
         }
-    }
-}
-
-fn equal(a: &Matrix, row_a: usize, b: &Matrix, row_b: usize) -> bool {
-    match (a, b) {
-        (Matrix::Dense(a), Matrix::Dense(b)) => a.row(row_a) == b.row(row_b),
-        (Matrix::Sparse(a), Matrix::Sparse(b)) => a.row(row_a) == b.row(row_b),
-        _ => false,
     }
 }

@@ -59,8 +59,21 @@ impl Calibration {
         self.truth.row(place).1[self.k]
     }
 
+    /// The outcome of a search that `found` these scores for the sample, each after that of the point itself.
+    pub fn outcome_of(&self, found: &Neighbors, distance: impl Fn(f32) -> f32) -> Outcome {
+        let (mut hits, mut excess) = (0, 0.0);
+        for place in 0..found.rows() {
+            let scores = &found.row(place).1[1..];
+            // Ties are common, so any point within the true radius counts.
+            hits += scores.iter().filter(|&&score| score <= self.radius(place)).count();
+            excess +=
+                self.excess(place, scores.iter().map(|&score| f64::from(distance(score))).sum(), &distance);
+        }
+        Outcome { recall: hits as f64 / (found.rows() * self.k) as f64, excess: excess / found.rows() as f64 }
+    }
+
     /// By what share the `k` distances that add up to `found` are longer than the true ones of the point at `place`.
-    pub fn excess(&self, place: usize, found: f64, distance: impl Fn(f32) -> f32) -> f64 {
+    fn excess(&self, place: usize, found: f64, distance: impl Fn(f32) -> f32) -> f64 {
         let least = self.least(place, distance);
         if found > least { (found / least - 1.0).min(1.0) } else { 0.0 }
     }

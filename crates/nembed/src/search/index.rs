@@ -47,14 +47,14 @@ impl<'a> Index<'a> {
                 }
             },
             Geometry::Distances(_) | Geometry::Graph => Box::new(Given { distances: matrix, seed }),
-            Geometry::Features(_) if metric.is_pairwise() => {
-                Box::new(PairwiseIndex::new(matrix, space.metric(), effort, seed, observer)?)
-            }
             Geometry::Features(Matrix::Dense(dense)) if QuantizedIndex::suits(dense, metric) => {
                 Box::new(QuantizedIndex::new(dense.view(), metric, effort, seed))
             }
-            Geometry::Features(Matrix::Dense(dense)) if !metric.is_divergence() => {
+            Geometry::Features(Matrix::Dense(dense)) if DenseIndex::suits(dense, metric) => {
                 Box::new(DenseIndex::new(dense.view(), metric, effort, seed, observer)?)
+            }
+            Geometry::Features(_) if PairwiseIndex::suits(matrix, metric) => {
+                Box::new(PairwiseIndex::new(matrix, metric, effort, seed))
             }
             Geometry::Features(_) => {
                 Box::new(SparseIndex::new(matrix.to_sparse(), metric, effort, seed, observer)?)

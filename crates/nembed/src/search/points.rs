@@ -184,7 +184,11 @@ impl<'a> Points<'a> {
     /// Which of these points are copies of each other.
     pub(crate) fn find_copies(&self) -> Copies {
         let of_counts = self.counts.as_ref().map(|counts| Copies::find(&counts.view().into(), &[]));
-        Copies::find(&self.matrix, &Vec::from_iter(of_counts.iter().map(Copies::point_of_row)))
+        Copies::under(
+            self.space.metric(),
+            &self.matrix,
+            &Vec::from_iter(of_counts.iter().map(Copies::point_of_row)),
+        )
     }
 
     /// Fails unless points that were read from outside can be searched.

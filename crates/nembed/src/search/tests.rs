@@ -4,8 +4,14 @@ use super::*;
 use crate::random::Rng;
 use crate::{Csr, Dense, Matrix, Metric, Silent};
 
-const METRICS: [Metric; 5] =
-    [Metric::Euclidean, Metric::Cosine, Metric::Correlation, Metric::Manhattan, Metric::Hellinger];
+const METRICS: [Metric; 6] = [
+    Metric::Euclidean,
+    Metric::Chebyshev,
+    Metric::Cosine,
+    Metric::Correlation,
+    Metric::Manhattan,
+    Metric::Hellinger,
+];
 
 fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
     let cols = x.len() as f64;
@@ -20,6 +26,9 @@ fn plain(metric: Metric, x: &[f32], y: &[f32]) -> f64 {
     match metric {
         Metric::Euclidean => sum(&|x, y| (x - y).powi(2)).sqrt(),
         Metric::Manhattan => sum(&|x, y| (x - y).abs()),
+        Metric::Chebyshev => {
+            x.iter().zip(y).map(|(&x, &y)| (f64::from(x) - f64::from(y)).abs()).fold(0.0, f64::max)
+        }
         Metric::Cosine => cosine(0.0, 0.0),
         Metric::Correlation => cosine(total_x / cols, total_y / cols),
         Metric::Hellinger if total_x * total_y == 0.0 => 1.0,
@@ -94,6 +103,9 @@ fn approximate_search_finds_95_percent_on_clusters_and_on_noise() {
     for (points, metric) in [
         (clusters(6000, 10, 1), Metric::Euclidean),
         (clusters(6000, 30, 2), Metric::Manhattan),
+        (clusters(6000, 100, 2), Metric::Manhattan),
+        (clusters(6000, 10, 3), Metric::Chebyshev),
+        (clusters(6000, 10, 3), Metric::Canberra),
         (noise, Metric::Cosine),
     ] {
         let points = Matrix::from(points);

@@ -115,7 +115,7 @@ impl Learning<'_> {
         let divisions = Vec::from_iter(batches.iter().map(|own| &own.codes[..]).chain(targets.as_deref()));
         let copies = match self.preparation.keep_copies || is_graph {
             true => Copies::none(rows.rows()),
-            false => Copies::find(&rows, &divisions),
+            false => Copies::under(self.metric, &rows, &divisions),
         };
         let (kept, count) = (&copies.first_row, rows.rows());
         if kept.len() == 1 {

@@ -21,11 +21,12 @@ pub(super) type Tile<S> = [[f32x8<S>; 2]; HEIGHT];
 #[repr(align(64))]
 pub(super) struct Line([f32; WIDTH]);
 
-/// What is summed over the features. The sum is a *score*: it ranks as the distance does.
+/// What is gathered over the features. The result is a *score*: it ranks as the distance does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::search) enum Norm {
     Squares,
     Magnitudes,
+    Largest,
 }
 
 impl Norm {
@@ -33,7 +34,7 @@ impl Norm {
     pub fn distance(self, score: f32) -> f32 {
         match self {
             Self::Squares => score.sqrt(),
-            Self::Magnitudes => score,
+            Self::Magnitudes | Self::Largest => score,
         }
     }
 
@@ -42,6 +43,7 @@ impl Norm {
         match self {
             Self::Squares => differences.map(|difference| difference * difference).sum(),
             Self::Magnitudes => differences.map(f32::abs).sum(),
+            Self::Largest => differences.map(f32::abs).fold(0.0, f32::max),
         }
     }
 }
@@ -154,8 +156,10 @@ pub(super) fn tile<S: Simd>(
             &rows[3][done..][..len],
         ];
         match norm {
-            Norm::Squares => accumulate::<S, true>(simd, values, lines, &mut sums),
-            Norm::Magnitudes => accumulate::<S, false>(simd, values, lines, &mut sums),
+            // A constant in each arm takes the choice out of the loop.
+            Norm::Squares => accumulate(simd, Norm::Squares, values, lines, &mut sums),
+            Norm::Magnitudes => accumulate(simd, Norm::Magnitudes, values, lines, &mut sums),
+            Norm::Largest => accumulate(simd, Norm::Largest, values, lines, &mut sums),
         }
         done += len;
         if let Some(bounds) = bounds {
@@ -172,19 +176,19 @@ pub(super) fn tile<S: Simd>(
 }
 
 #[inline(always)]
-fn accumulate<S: Simd, const SQUARES: bool>(
-    simd: S,
-    rows: [&[f32]; HEIGHT],
-    lines: &[Line],
-    sums: &mut Tile<S>,
-) {
+fn accumulate<S: Simd>(simd: S, norm: Norm, rows: [&[f32]; HEIGHT], lines: &[Line], sums: &mut Tile<S>) {
     for (feature, line) in lines.iter().enumerate() {
         let points = [load(simd, &line.0), load(simd, &line.0[LANES..])];
         for (row, sums) in rows.iter().zip(sums.iter_mut()) {
             let value = splat(simd, row[feature]);
             for (sum, points) in sums.iter_mut().zip(points) {
                 let difference = points - value;
-                *sum = if SQUARES { difference.mul_add(difference, *sum) } else { *sum + difference.abs() };
+                *sum = match norm {
+                    Norm::Squares => difference.mul_add(difference, *sum),
+                    Norm::Magnitudes => *sum + difference.abs(),
+                    // The product keeps the NaN of an unused place, which a maximum may drop.
+                    Norm::Largest => difference.mul_add(0.0, sum.max(difference.abs())),
+                };
             }
         }
     }

@@ -24,6 +24,8 @@ use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
 /// In so few dimensions, bounding balls alone skip nearly everything.
 const EXACT_DIMS: usize = 3;
+/// From so many dimensions on, too few cells can be ruled out.
+pub(super) const MANY_DIMS: usize = 96;
 /// No row is compared with more than so many times the usual number of points, which keeps the time linear.
 const MOST_EFFORT: usize = 5;
 
@@ -40,6 +42,14 @@ pub(super) struct DenseIndex<'a> {
 }
 
 impl<'a> DenseIndex<'a> {
+    /// Whether this is the search for `points`, unless they are worth rounding.
+    pub fn suits(points: &Dense, metric: Metric) -> bool {
+        match metric {
+            Metric::Manhattan | Metric::Chebyshev => points.cols() < MANY_DIMS,
+            _ => !metric.is_pairwise() && !metric.is_divergence(),
+        }
+    }
+
     pub fn new(
         points: Dense<'a>,
         metric: Metric,
@@ -156,10 +166,7 @@ impl<'a> DenseIndex<'a> {
         let most = self.vectors.rows().min(MOST_EFFORT * reach.points);
         while reach.points < most {
             let found = search(&sample.points, k + 1, reach)?;
-            let distance = |score| cells.norm.distance(score);
-            let sum = |place| found.row(place).1.iter().map(|&score| f64::from(distance(score))).sum();
-            let excess: f64 = (0..found.rows()).map(|place| sample.excess(place, sum(place), distance)).sum();
-            if excess <= TOLERANCE * found.rows() as f64 {
+            if sample.outcome_of(&found, |score| cells.norm.distance(score)).excess <= TOLERANCE {
                 break;
             }
             reach.points += reach.points / 2;

@@ -8,7 +8,11 @@ use crate::{Dense, Metric};
 
 /// The norm that `metric` becomes.
 pub(super) fn norm(metric: Metric) -> Norm {
-    if metric == Metric::Manhattan { Norm::Magnitudes } else { Norm::Squares }
+    match metric {
+        Metric::Manhattan => Norm::Magnitudes,
+        Metric::Chebyshev => Norm::Largest,
+        _ => Norm::Squares,
+    }
 }
 
 /// The vectors to search. Under an angular metric a row with no direction gets an axis of its own, the
@@ -38,7 +42,7 @@ pub(in crate::search) fn vectors(points: Dense, metric: Metric) -> Dense {
 pub(in crate::search) fn finish(metric: Metric, vector: &[f32], scores: &mut [f32]) {
     vectorized!(_ => match metric {
         Metric::Euclidean => scores.iter_mut().for_each(|score| *score = score.sqrt()),
-        Metric::Manhattan => {}
+        Metric::Manhattan | Metric::Chebyshev => {}
         _ if vector.last() == Some(&1.0) => scores.fill(1.0),
         Metric::Hellinger => scores.iter_mut().for_each(|score| *score = (0.5 * *score).sqrt()),
         _ => scores.iter_mut().for_each(|score| *score *= 0.5),

@@ -8,7 +8,7 @@ use super::tree::Tree;
 use crate::parallel::Parallel;
 use crate::random::hash;
 use crate::search::neighbors::Neighbors;
-use crate::search::searcher::RowSearch;
+use crate::search::searcher::{RowSearch, all};
 use crate::search::select::{NONE, Nearest};
 use crate::{Matrix, Observer, Progress, Result, Stage};
 
@@ -17,40 +17,41 @@ const TREES: usize = 6;
 /// A point links to this many of its nearest, and to at most as many of those that link to it.
 pub(super) const DEGREE: usize = 20;
 
-pub(super) struct ProximityGraph {
+/// It numbers the points so that near ones have near numbers, which keeps a search in the cache.
+pub(super) struct ProximityGraph<'a> {
+    rows: Rows<'a>,
+    /// The caller's number for each point, and its inverse.
+    order: Vec<u32>,
+    ranks: Vec<u32>,
     trees: Vec<Tree>,
-    links: Vec<Vec<u32>>,
+    /// Places that a point does not need hold that point. It is empty at first.
+    links: Vec<[u32; 2 * DEGREE]>,
     seed: u64,
 }
 
-impl ProximityGraph {
-    pub fn new(rows: &Rows, seed: u64, observer: &dyn Observer) -> Result<Self> {
-        let polling = Progress::polling(observer);
-        let trees = (0..TREES).par_try_map(|tree| Tree::new(rows, hash(seed, tree as u64), &polling))?;
-        let mut graph = Self { trees, links: vec![Vec::new(); rows.len()], seed };
-        let k = DEGREE.min(rows.len() - 1);
+impl<'a> ProximityGraph<'a> {
+    /// `given` are the `points` in their own order.
+    pub fn new(points: &'a Matrix, given: &Rows, seed: u64, observer: &dyn Observer) -> Result<Self> {
+        let (polling, own) = (Progress::polling(observer), all(given.len()));
+        let order = Tree::new(given, seed, &polling)?.order;
+        let rows = Rows::new(points, &order, given.metric);
+        let trees = (0..TREES).par_try_map(|tree| Tree::new(&rows, hash(seed, tree as u64), &polling))?;
+        let mut graph = Self { rows, order: own.clone(), ranks: own, trees, links: Vec::new(), seed };
+        let k = DEGREE.min(given.len() - 1);
         for _ in 0..if k > 0 { 2 } else { 0 } {
-            let progress = &Progress::new(observer, Stage::Neighbors, rows.len());
-            graph.links =
-                both_ways(&graph.search(&RowSearch { k, seed, own: true, progress }, rows, None, k)?);
+            let progress = &Progress::new(observer, Stage::Neighbors, given.len());
+            graph.links = both_ways(&graph.search(&RowSearch { k, seed, own: true, progress }, None, k)?);
         }
-        Ok(graph)
+        (0..).zip(&order).for_each(|(rank, &point)| graph.ranks[point as usize] = rank);
+        Ok(Self { order, ..graph })
     }
 
     /// The neighbors of `queries`, or without them of the points, by a beam of this `width`.
-    pub fn search(
-        &self,
-        search: &RowSearch,
-        rows: &Rows,
-        queries: Option<&Matrix>,
-        width: usize,
-    ) -> Result<Neighbors> {
-        // Points of one leaf meet the same others, which are then in the cache.
-        let order = queries
-            .map_or_else(|| self.trees[0].order.clone(), |queries| (0..queries.rows() as u32).collect());
+    pub fn search(&self, search: &RowSearch, queries: Option<&Matrix>, width: usize) -> Result<Neighbors> {
+        let order = queries.map_or_else(|| self.order.clone(), |queries| all(queries.rows()));
         search.run(
             &[order],
-            || self.beam(rows, width),
+            || self.beam(width),
             |beam, _, rows, lists| {
                 for (&row, list) in rows.iter().zip(lists) {
                     beam.search(queries, row)
@@ -63,13 +64,13 @@ impl ProximityGraph {
         )
     }
 
-    pub fn beam<'a>(&'a self, rows: &'a Rows, width: usize) -> Beam<'a> {
+    pub fn beam(&self, width: usize) -> Beam<'_> {
         Beam {
             graph: self,
-            probe: rows.probe(),
+            probe: self.rows.probe(),
             best: Neighbors::empty(1, width),
             found: Nearest::new(width),
-            marks: vec![0; rows.len()],
+            marks: vec![0; self.rows.len()],
             seen: 0,
             unseen: Vec::new(),
             measured: 0,
@@ -78,13 +79,18 @@ impl ProximityGraph {
 }
 
 /// Each point's neighbors, and then the points that have it as theirs, by its rank among those.
-fn both_ways(lists: &Neighbors) -> Vec<Vec<u32>> {
-    let mut links: Vec<Vec<u32>> = (0..lists.rows()).map(|point| lists.row(point).0.to_vec()).collect();
+fn both_ways(lists: &Neighbors) -> Vec<[u32; 2 * DEGREE]> {
+    let mut links = (0..lists.rows()).par_map(|point| {
+        std::array::from_fn(|place| lists.row(point).0.get(place).copied().unwrap_or(point as u32))
+    });
+    let mut lengths = vec![lists.k as u8; lists.rows()];
     for rank in 0..lists.k {
         for point in 0..lists.rows() as u32 {
-            let theirs = &mut links[lists.row(point as usize).0[rank] as usize];
-            if theirs.len() < 2 * lists.k && !theirs[..lists.k].contains(&point) {
-                theirs.push(point);
+            let other = lists.row(point as usize).0[rank] as usize;
+            let (theirs, length): (&mut [u32; 2 * DEGREE], _) = (&mut links[other], &mut lengths[other]);
+            if usize::from(*length) < theirs.len() && !theirs[..DEGREE].contains(&point) {
+                theirs[usize::from(*length)] = point;
+                *length += 1;
             }
         }
     }
@@ -93,7 +99,7 @@ fn both_ways(lists: &Neighbors) -> Vec<Vec<u32>> {
 
 /// One thread's search.
 pub(super) struct Beam<'a> {
-    graph: &'a ProximityGraph,
+    graph: &'a ProximityGraph<'a>,
     probe: Probe<'a>,
     /// The nearest points so far, and the candidates that are yet to be merged into those.
     best: Neighbors,
@@ -110,19 +116,20 @@ pub(super) struct Beam<'a> {
 impl Beam<'_> {
     /// The nearest points that are found for a `row` of `queries`, or without them for that point, nearest first.
     pub fn search(&mut self, queries: Option<&Matrix>, row: u32) -> impl Iterator<Item = (u32, f32)> {
-        let (ProximityGraph { trees, links, seed }, own) = (self.graph, queries.is_none().then_some(row));
+        let ProximityGraph { order, ranks, trees, links, seed, .. } = self.graph;
+        let own = queries.is_none().then(|| ranks[row as usize]);
         (self.seen, self.measured) = (self.seen + 2, 0);
         self.best.indices.fill(NONE);
         self.best.distances.fill(f32::INFINITY);
         self.found.reset(*seed, own.unwrap_or(NONE));
         match queries {
             Some(queries) => self.probe.move_to(queries, row as usize),
-            None => {
-                self.probe.move_to_point(row);
-                self.measure(&links[row as usize]);
-            }
+            None => self.probe.move_to_point(ranks[row as usize]),
         }
-        for (number, tree) in trees.iter().enumerate() {
+        // A point's links are the best of its leaves, or better.
+        let own_links = own.and_then(|point| links.get(point as usize));
+        self.measure(own_links.map_or(&[], |links| links));
+        for (number, tree) in trees.iter().enumerate().take(if own_links.is_some() { 1 } else { TREES }) {
             // The first leaf alone fills the beam, however few points the links lead to.
             let leaf = tree.leaf(own, &mut self.probe, if number == 0 { self.best.k + 1 } else { 0 });
             self.measure(leaf);
@@ -136,10 +143,11 @@ impl Beam<'_> {
             next += offset;
             let point = self.best.indices[next] as usize;
             self.marks[point] += 1;
-            self.measure(&links[point]);
+            self.measure(links.get(point).map_or(&[], |links| links));
         }
         let best = self.best.indices.iter().copied().zip(self.best.distances.iter().copied());
         best.take_while(|&(point, _)| point != NONE)
+            .map(|(point, distance)| (order[point as usize], distance))
     }
 
     fn measure(&mut self, points: &[u32]) {

@@ -36,6 +36,7 @@ pub(super) fn distance<S: Simd>(simd: S, metric: Metric, features: usize, a: &[f
         Metric::Hamming => {
             fold!(|sum, x, y| sum + x.simd_eq(y).select(zero, one)).reduce_sum() / features as f32
         }
+        Metric::Manhattan => fold!(|sum, x, y| sum + (x - y).abs()).reduce_sum(),
         Metric::BrayCurtis => ratio(
             fold!(|sum, x, y| sum + (x - y).abs()).reduce_sum(),
             fold!(|sum, x, y| sum + (x + y).abs()).reduce_sum(),

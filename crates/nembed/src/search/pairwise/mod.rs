@@ -1,6 +1,7 @@
 //! Search under the metrics that are neither a plain norm nor a product, and so are worked out pair by pair.
 //!
-//! The exact search measures every pair. The approximate one is a beam search on a graph, of a calibrated width.
+//! The exact search measures every pair. The approximate one measures a row's Euclidean neighbors, where rounded rows
+//! find those quickly and they hold its own. Else it is a beam search on a graph.
 
 mod beam;
 mod formulas;
@@ -8,42 +9,65 @@ mod rows;
 mod sliced;
 mod tree;
 
-use self::beam::{DEGREE, ProximityGraph};
+use std::sync::OnceLock;
+
+use self::beam::{Beam, DEGREE, ProximityGraph};
 use self::rows::{Probe, Rows};
-use super::calibration::{Calibrated, Calibration, Outcome, least_effort};
+use super::calibration::{Calibrated, Calibration, least_effort};
 use super::neighbors::Neighbors;
+use super::quantized::QuantizedIndex;
 use super::searcher::{RowSearch, Search, Searcher, all};
-use crate::parallel::Parallel;
+use super::select::List;
+use crate::parallel::{Parallel, once};
 use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
-/// Making the graph and searching it take at least about this many distances a point.
-const LEAST_GRAPH_COST: f64 = 2048.0;
-/// A beam this wide costs several times as much as the graph did, so from here on a lower recall will do.
-const USUAL_WIDTH: usize = 16 * DEGREE;
+/// An approximate search takes at least as long as about this many distances a point.
+const LEAST_APPROXIMATE_COST: f64 = 2048.0;
 
 pub(super) struct PairwiseIndex<'a> {
+    points: &'a Matrix<'a>,
     rows: Rows<'a>,
     effort: Search,
-    /// `None` for the exact search.
-    graph: Option<ProximityGraph>,
-    /// The width of the beam; `None` where the exact search is quicker after all.
-    width: Calibrated<Option<usize>>,
+    euclidean: Option<QuantizedIndex<'a>>,
+    graph: OnceLock<ProximityGraph<'a>>,
+    plan: Calibrated<Plan>,
     seed: u64,
 }
 
+/// Which points a row is measured against.
+#[derive(Clone, Copy)]
+enum Plan {
+    All,
+    /// So many of its Euclidean neighbors.
+    Shortlist(usize),
+    /// Those that a beam of this width meets.
+    Beam(usize),
+}
+
+/// The efforts to try, from the `least` to five times that. The limit keeps the time linear. The third is the usual one.
+fn efforts(least: usize) -> [usize; 5] {
+    [16, 24, 36, 54, 81].map(|sixteenths| least * sixteenths / 16)
+}
+
 impl<'a> PairwiseIndex<'a> {
-    pub fn new(
-        points: &'a Matrix,
-        metric: Metric,
-        effort: Search,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let rows = Rows::new(points, metric);
-        let is_exact =
-            effort == Search::Exact || (effort == Search::Auto && rows.scan_cost() <= LEAST_GRAPH_COST);
-        let graph = if is_exact { None } else { Some(ProximityGraph::new(&rows, seed, observer)?) };
-        Ok(Self { rows, effort, graph, width: Calibrated::new(), seed })
+    /// Whether this search can take `points`.
+    pub fn suits(points: &Matrix, metric: Metric) -> bool {
+        metric.is_pairwise() || (metric == Metric::Manhattan && matches!(points, Matrix::Dense(_)))
+    }
+
+    pub fn new(points: &'a Matrix, metric: Metric, effort: Search, seed: u64) -> Self {
+        let euclidean = match points {
+            Matrix::Dense(dense) if QuantizedIndex::suits(dense, Metric::Euclidean) => {
+                Some(QuantizedIndex::new(dense.view(), Metric::Euclidean, effort, seed))
+            }
+            _ => None,
+        };
+        let rows = Rows::new(points, &all(points.rows()), metric);
+        Self { points, rows, effort, euclidean, graph: OnceLock::new(), plan: Calibrated::new(), seed }
+    }
+
+    fn graph(&self, observer: &dyn Observer) -> Result<&ProximityGraph<'a>> {
+        once(&self.graph, || ProximityGraph::new(self.points, &self.rows, self.seed, observer))
     }
 
     /// The exact search.
@@ -67,50 +91,83 @@ impl<'a> PairwiseIndex<'a> {
         )
     }
 
-    fn calibrate(&self, graph: &ProximityGraph, k: usize, observer: &dyn Observer) -> Result<Option<usize>> {
-        let (rows, progress) = (&self.rows, &Progress::polling(observer));
-        let sample = Calibration::new(&all(rows.len()), 1, k, self.seed, |sample, k| {
-            self.scan(&RowSearch { k, seed: self.seed, own: false, progress }, &rows.matrix.gather(sample))
-        })?;
-        let wider = |&width: &usize| (width < rows.len()).then_some(width * 3 / 2);
-        let widths = std::iter::successors(Some(k.max(DEGREE)), wider);
-        let width = least_effort(widths, USUAL_WIDTH, |width| {
-            let trials = sample.points.iter().enumerate().par_try_map_init(
-                || graph.beam(rows, width),
-                |beam, (place, &point)| {
-                    let found = Vec::from_iter(beam.search(None, point).take(k).map(|found| found.1));
-                    // Ties are common, so any point within the true radius counts.
-                    let hits = found.iter().filter(|&&distance| distance <= sample.radius(place)).count();
-                    let excess =
-                        sample.excess(place, found.into_iter().map(f64::from).sum(), |distance| distance);
-                    progress.check().map(|()| [hits as f64 / k as f64, excess, beam.measured as f64])
-                },
-            );
-            let trials = trials.ok()?;
-            let [recall, excess, cost] = [0, 1, 2]
-                .map(|part| trials.iter().map(|trial| trial[part]).sum::<f64>() / trials.len() as f64);
-            (self.effort == Search::Approximate || cost <= rows.scan_cost())
-                .then_some(Outcome { recall, excess })
+    /// The nearest of each query's `shortlist`.
+    fn choose(&self, search: &RowSearch, queries: &Matrix, shortlists: &Neighbors) -> Result<Neighbors> {
+        search.run(
+            &[all(queries.rows())],
+            || self.rows.probe(),
+            |probe, _, rows, lists| {
+                for (&row, nearest) in rows.iter().zip(lists) {
+                    probe.move_to(queries, row as usize);
+                    let points = shortlists.row(row as usize).0;
+                    points
+                        .iter()
+                        .zip(probe.distances(points))
+                        .for_each(|(&point, &distance)| nearest.offer(distance, point));
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn calibrate(&self, k: usize, observer: &dyn Observer) -> Result<Plan> {
+        let (count, progress) = (self.rows.len(), &Progress::polling(observer));
+        let is_cheap = |cost: f64| self.effort == Search::Approximate || cost < self.rows.scan_cost();
+        if self.effort == Search::Exact || k >= count || !is_cheap(LEAST_APPROXIMATE_COST) {
+            return Ok(Plan::All);
+        }
+        let search = |k| RowSearch { k, seed: self.seed, own: false, progress };
+        let exact = |sample: &[u32], k| self.scan(&search(k), &self.points.gather(sample));
+        let sample = Calibration::new(&all(count), 1, k, self.seed, exact)?;
+
+        let lengths = efforts(2 * k);
+        if let Some(euclidean) = self.euclidean.as_ref().filter(|_| lengths[4] < count) {
+            let queries = self.points.gather(&sample.points);
+            let longest = euclidean.exact(&queries.to_dense(), lengths[4] + 1, progress)?;
+            let trial = |length: usize| {
+                let found = self.choose(&search(k + 1), &queries, &longest.truncated(length + 1)).ok()?;
+                Some(sample.outcome_of(&found, |distance| distance))
+            };
+            if let Some(length) = least_effort(lengths.into_iter(), lengths[2], trial) {
+                return Ok(Plan::Shortlist(length));
+            }
+        }
+
+        let (graph, widths, mut plan) = (self.graph(observer)?, efforts(k.max(DEGREE)), Plan::All);
+        least_effort(widths.into_iter(), widths[2], |width| {
+            let mut found = Neighbors::zeros(sample.points.len(), k + 1);
+            let search = |beam: &mut Beam, ((_, distances), &point): (List, &u32)| {
+                distances[1..]
+                    .iter_mut()
+                    .zip(beam.search(None, point))
+                    .for_each(|(out, found)| *out = found.1);
+                progress.check().map(|()| beam.measured)
+            };
+            let costs =
+                found.lists_mut().zip(&sample.points).par_try_map_init(|| graph.beam(width), search).ok()?;
+            let pays = is_cheap(costs.iter().sum::<usize>() as f64 / costs.len() as f64);
+            plan = if pays { Plan::Beam(width) } else { Plan::All };
+            pays.then(|| sample.outcome_of(&found, |distance| distance))
         });
-        progress.check().map(|()| width)
+        progress.check().map(|()| plan)
     }
 }
 
 impl Searcher for PairwiseIndex<'_> {
     fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let (count, own) = (queries.map_or(self.rows.len(), Matrix::rows), queries.is_none());
-        let width = match &self.graph {
-            Some(graph) if k < self.rows.len() => self.width.get(k, || self.calibrate(graph, k, observer))?,
-            _ => None,
-        };
-        let progress = &Progress::new(observer, Stage::Neighbors, count);
-        let search = RowSearch { k, seed: self.seed, own, progress };
-        match self.graph.as_ref().zip(width) {
-            // A query has no links of its own to start from, so it gets a wider beam.
-            Some((graph, width)) => {
-                graph.search(&search, &self.rows, queries, if own { width } else { 2 * width })
+        let (plan, own) = (self.plan.get(k, || self.calibrate(k, observer))?, queries.is_none());
+        let rows = queries.unwrap_or(self.points);
+        let progress = &Progress::new(observer, Stage::Neighbors, rows.rows());
+        let search = &RowSearch { k, seed: self.seed, own, progress };
+        match (plan, &self.euclidean) {
+            (Plan::Shortlist(length), Some(euclidean)) => {
+                self.choose(search, rows, &euclidean.nearest(queries, length, observer)?)
             }
-            None => self.scan(&search, queries.unwrap_or(self.rows.matrix)),
+            // A query has no links of its own to start from, so it gets a wider beam.
+            (Plan::Beam(width), _) => {
+                self.graph(observer)?.search(search, queries, if own { width } else { 2 * width })
+            }
+            _ => self.scan(search, rows),
         }
     }
 

@@ -5,15 +5,20 @@ use std::sync::OnceLock;
 use super::formulas;
 use super::sliced::Sliced;
 use crate::parallel::once;
-use crate::simd::{members, vectorized};
+use crate::search::searcher::all;
+use crate::simd::{members, prefetch, vectorized};
 use crate::{Dense, Matrix, Metric};
 
 /// The slot of a feature that is zero in the row at hand.
 const ABSENT: u32 = 0;
+/// Rows of up to so many values are copied into their order, in which they share cache lines and pages.
+const SHORT_ROW: usize = 64;
 
 pub(super) struct Rows<'a> {
-    pub matrix: &'a Matrix<'a>,
-    metric: Metric,
+    matrix: Matrix<'a>,
+    /// Each point's row of `matrix`.
+    places: Vec<u32>,
+    pub metric: Metric,
     packed: Option<Packed>,
     sliced: OnceLock<Sliced>,
 }
@@ -25,7 +30,8 @@ struct Packed {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(matrix: &'a Matrix, metric: Metric) -> Self {
+    /// The rows of `matrix` in this `order`.
+    pub fn new(matrix: &'a Matrix, order: &[u32], metric: Metric) -> Self {
         let are_sets = match metric {
             Metric::Hamming => matrix.values().iter().all(|&value| value == 0.0 || value == 1.0),
             _ => metric.compares_sets(),
@@ -34,11 +40,16 @@ impl<'a> Rows<'a> {
         let width = matrix.cols().div_ceil(64);
         let packed = (are_sets && matrix.rows() * width <= 4 * matrix.values().len()).then(|| {
             let words = Dense::from_rows(matrix.rows(), width, |row, words| {
-                matrix.for_each_nonzero(row, |col, _| words[col / 64] |= 1 << (col % 64));
+                matrix.for_each_nonzero(order[row] as usize, |col, _| words[col / 64] |= 1 << (col % 64));
             });
             Packed { sizes: words.values().chunks(width).map(size).collect(), words }
         });
-        Self { matrix, metric, packed, sliced: OnceLock::new() }
+        let is_short = packed.is_none() && matrix.values().len() <= SHORT_ROW * matrix.rows();
+        let (matrix, places) = match is_short && !order.is_sorted() {
+            true => (matrix.gather(order), all(order.len())),
+            false => (matrix.view(), order.to_vec()),
+        };
+        Self { matrix, places, metric, packed, sliced: OnceLock::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -106,13 +117,13 @@ impl Probe<'_> {
                 words.row(point as usize).clone_into(&mut self.bits);
                 refill(&mut self.foreign, words.cols());
             }
-            None => self.move_to(self.rows.matrix, point as usize),
+            None => self.move_to(&self.rows.matrix, self.rows.places[point as usize] as usize),
         }
     }
 
     /// Measures from a row of `matrix` from now on.
     pub fn move_to(&mut self, matrix: &Matrix, row: usize) {
-        match (&self.rows.packed, self.rows.matrix) {
+        match (&self.rows.packed, &self.rows.matrix) {
             (Some(Packed { words, .. }), _) => {
                 refill(&mut self.bits, words.cols());
                 refill(&mut self.foreign, words.cols());
@@ -150,7 +161,7 @@ impl Probe<'_> {
         let (metric, features) = (rows.metric, rows.matrix.cols());
         distances.resize(points.len(), 0.0);
         let pairs = points.iter().map(|&point| point as usize).zip(distances.iter_mut());
-        vectorized!(simd => match (&rows.packed, rows.matrix) {
+        vectorized!(simd => match (&rows.packed, &rows.matrix) {
             (Some(Packed { words, .. }), _) if metric == Metric::Hamming => {
                 for (point, distance) in pairs {
                     let mut differing = 0u64;
@@ -172,11 +183,17 @@ impl Probe<'_> {
                 }
             }
             (None, matrix) => {
-                for (point, distance) in pairs {
+                let row = |point: usize| rows.places[point] as usize;
+                for (place, (point, distance)) in pairs.enumerate() {
                     let other = match matrix {
-                        Matrix::Dense(dense) => dense.row(point),
+                        Matrix::Dense(dense) => {
+                            if features > SHORT_ROW && let Some(&later) = points.get(place + 2) {
+                                prefetch(dense.row(row(later as usize)).as_ptr(), features);
+                            }
+                            dense.row(row(point))
+                        }
                         Matrix::Sparse(sparse) => {
-                            align(sparse.row(point), slots, columns.len(), aligned);
+                            align(sparse.row(row(point)), slots, columns.len(), aligned);
                             values.resize(aligned.len(), 0.0);
                             &aligned[..]
                         }

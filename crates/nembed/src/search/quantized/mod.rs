@@ -21,16 +21,16 @@ use std::sync::Arc;
 use self::leaves::Leaves;
 use self::vectors::{Vectors, score};
 use super::calibration::Calibrated;
-use super::dense::by_dense_parts;
 use super::dense::kmeans::Scaled;
+use super::dense::{MANY_DIMS, by_dense_parts};
 use super::neighbors::Neighbors;
 use super::searcher::{Search, Searcher};
 use crate::parallel::Parallel;
 use crate::simd::vectorized;
 use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
-/// With fewer dimensions cells are quicker; with more, the integer sums could overflow.
-const DIMS: std::ops::Range<usize> = 96..100_000;
+/// With more dimensions, the integer sums could overflow.
+const DIMS: std::ops::Range<usize> = MANY_DIMS..100_000;
 /// Among fewer points, rounding a query costs more than it saves.
 const FEWEST_POINTS: usize = 1000;
 
@@ -54,6 +54,12 @@ impl<'a> QuantizedIndex<'a> {
     pub fn new(points: Dense<'a>, metric: Metric, effort: Search, seed: u64) -> Self {
         let is_exact = effort.is_exact_among(points.rows());
         Self { points: Vectors::new(points, metric), metric, is_exact, seed, leaves: Calibrated::new() }
+    }
+
+    /// The true `k` nearest of `queries`, whatever the effort, with their scores.
+    pub fn exact(&self, queries: &Dense, k: usize, progress: &Progress) -> Result<Neighbors> {
+        let queries = Vectors::new(queries.view(), self.metric);
+        Leaves::single(&self.points, self.seed).nearest(&self.points, Some(&queries), k, progress)
     }
 
     fn leaves(&self, k: usize, observer: &dyn Observer) -> Result<Arc<Leaves>> {

@@ -10,6 +10,7 @@ use super::products::Products;
 use crate::linalg::{Pca, View, quantile};
 use crate::parallel::Parallel;
 use crate::random::Rng;
+use crate::search::calibration::Calibration;
 use crate::search::dense::{kernel::Norm, kmeans::partition};
 use crate::search::select::least;
 use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
@@ -19,7 +20,7 @@ const RANK: usize = 26;
 /// How many cells a query's candidates fill. Smaller cells would fit its neighbors better, but it is transformed for each.
 const PROBES: usize = 12;
 /// Candidates for each neighbor that is asked for, at least, so that the last neighbor is still among the best few.
-const CANDIDATES_PER_NEIGHBOR: usize = 16;
+pub(super) const CANDIDATES_PER_NEIGHBOR: usize = 16;
 
 /// The fewest points that a query is compared with.
 pub(super) const FEWEST_CANDIDATES: usize = 4096;
@@ -40,8 +41,6 @@ pub(super) struct Cells {
     /// Each point's cell.
     homes: Vec<u32>,
     means: Block,
-    /// How many points a query is compared with.
-    candidates: usize,
 }
 
 impl Cells {
@@ -70,19 +69,38 @@ impl Cells {
         let (terms, values): (Vec<_>, Vec<_>) = means?.into_iter().unzip();
         let means =
             Block::new((0..members.len() as u32).collect(), &terms, Products::new(&values, form.features()));
-        Ok(Self { members, homes, means, candidates })
+        Ok(Self { members, homes, means })
     }
 
-    /// For each cell, the queries to search in it. With `own`, the queries are the points.
+    /// For each pair of true neighbors in `sample`, whose rows are the `queries`, how many candidates the neighbor's cell
+    /// comes after.
+    pub fn needs(
+        &self,
+        form: &Form,
+        queries: &Rows,
+        sample: &Calibration,
+        progress: &Progress,
+    ) -> Result<Vec<usize>> {
+        let mut scores = Vec::from_iter((0..sample.points.len() as u32).map(|row| (row, Vec::new())));
+        self.means
+            .scan(form, queries, &mut scores, progress, |found, scores| *scores = found.rough.to_vec())?;
+        let need = |(place, neighbor): (usize, u32)| {
+            let (scores, cell) = (&scores[place].1, self.homes[neighbor as usize] as usize);
+            let earlier = self.members.iter().zip(scores).filter(|(_, score)| **score < scores[cell]);
+            earlier.map(|(members, _)| members.len()).sum::<usize>() + 1
+        };
+        Ok(sample.pairs().into_iter().map(need).collect())
+    }
+
+    /// For each cell, the queries to search in it, so that each meets `wanted` points. With `own`, they are the points.
     pub fn route(
         &self,
         form: &Form,
         queries: &Rows,
         own: bool,
-        k: usize,
+        wanted: usize,
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<u32>>> {
-        let wanted = self.candidates.max(CANDIDATES_PER_NEIGHBOR * k);
         let mut routes: Vec<_> = (0..queries.terms.len() as u32).map(|row| (row, Vec::new())).collect();
         let progress = Progress::new(observer, Stage::Neighbors, routes.len());
         self.means.scan(form, queries, &mut routes, &progress, |scores, route| {

@@ -16,9 +16,11 @@ use std::sync::OnceLock;
 use self::block::Block;
 use self::cells::Cells;
 use self::form::{Form, Rows};
+use super::calibration::{Calibrated, Calibration, least_effort};
 use super::neighbors::Neighbors;
-use super::searcher::{Search, Searcher};
+use super::searcher::{Search, Searcher, all};
 use super::select::{List, NONE, Nearest};
+use crate::observer::Quiet;
 use crate::parallel::{Parallel, once};
 use crate::{Csr, Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
@@ -36,6 +38,8 @@ pub(super) struct SparseIndex<'a> {
     /// How many points a query is compared with; `None` for the exact search.
     candidates: Option<usize>,
     cells: OnceLock<Cells>,
+    /// How many of the candidates it needs.
+    wanted: Calibrated<usize>,
     /// Dense coordinates by which to divide the points into cells, if the caller has some.
     coordinates: Option<Dense<'a>>,
     seed: u64,
@@ -66,6 +70,7 @@ impl<'a> SparseIndex<'a> {
             first: OnceLock::new(),
             candidates,
             cells: OnceLock::new(),
+            wanted: Calibrated::new(),
             coordinates: None,
             seed,
         })
@@ -77,18 +82,35 @@ impl<'a> SparseIndex<'a> {
         Self { coordinates: sketches, ..self }
     }
 
-    /// With `own`, the queries are the points, and none is its own neighbor.
+    /// How many points a query must be compared with, from an eighth of the `most` up.
+    fn calibrate(&self, cells: &Cells, most: usize, k: usize, observer: &dyn Observer) -> Result<usize> {
+        let (count, least, quiet) =
+            (self.points.terms.len(), cells::CANDIDATES_PER_NEIGHBOR * k, &Quiet(observer));
+        if least >= most {
+            return Ok(least);
+        }
+        let rows = |sample: &[u32]| self.form.rows(self.points.matrix.gather(sample), quiet);
+        let exact = |sample: &[u32], k| self.search_blocks(&rows(sample)?, false, k, None, quiet);
+        let sample = Calibration::new(&all(count), 1, k, self.seed, exact)?;
+        let needs = cells.needs(&self.form, &rows(&sample.points)?, &sample, &Progress::polling(observer))?;
+        let efforts = (1..8).map(|eighths| least.max(most * eighths / 8));
+        let outcome = |effort| Some(sample.outcome(&needs, effort, |score| self.form.finish(score)));
+        Ok(least_effort(efforts, most / 4, outcome).unwrap_or(most))
+    }
+
+    /// With `own`, the queries are the points, and none is its own neighbor. Without `candidates` the search is exact.
     fn search_blocks(
         &self,
         queries: &Rows,
         own: bool,
         k: usize,
+        candidates: Option<usize>,
         observer: &dyn Observer,
     ) -> Result<Neighbors> {
         let count = queries.terms.len();
         let mut found = Neighbors::empty(count, k);
         let mut jobs = Vec::from_iter((0..).zip(found.lists_mut()));
-        if let Some(candidates) = self.candidates {
+        if let Some(candidates) = candidates {
             let cells = once(&self.cells, || {
                 Cells::new(
                     &self.form,
@@ -99,7 +121,8 @@ impl<'a> SparseIndex<'a> {
                     observer,
                 )
             })?;
-            let visitors = cells.route(&self.form, queries, own, k, observer)?;
+            let wanted = self.wanted.get(k, || self.calibrate(cells, candidates, k, observer))?;
+            let visitors = cells.route(&self.form, queries, own, wanted, observer)?;
             let progress = Progress::new(observer, Stage::Neighbors, visitors.iter().map(Vec::len).sum());
             for (members, rows) in cells.members.iter().zip(visitors).filter(|(_, rows)| !rows.is_empty()) {
                 let mut taken =
@@ -160,13 +183,17 @@ impl Searcher for SparseIndex<'_> {
     fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
         let (form, points) = (&self.form, &self.points);
         let mut found = match queries {
-            Some(queries) => {
-                self.search_blocks(&form.rows(queries.to_sparse(), observer)?, false, k, observer)?
-            }
+            Some(queries) => self.search_blocks(
+                &form.rows(queries.to_sparse(), observer)?,
+                false,
+                k,
+                self.candidates,
+                observer,
+            )?,
             None if self.candidates.is_none() && symmetric::suits(form, points) => {
                 symmetric::search((form, points), self.blocks(), k, self.seed, observer)?
             }
-            None => self.search_blocks(points, true, k, observer)?,
+            None => self.search_blocks(points, true, k, self.candidates, observer)?,
         };
         found.distances.chunks_mut(1 << 12).par_for_each(|scores| {
             scores.iter_mut().for_each(|score| *score = form.finish(*score));

@@ -131,7 +131,10 @@ impl Products {
         for index in 0..width / PANEL {
             let panel = &self.panels[index * self.frequent..][..self.frequent];
             for band in 0..self.frequent.div_ceil(BAND) {
-                for (query, running) in queries.iter().zip(&mut running) {
+                let next = panel.as_ptr().wrapping_add(self.frequent.min((band + 1) * BAND));
+                for (number, (query, running)) in queries.iter().zip(&mut running).enumerate() {
+                    // A full tile of queries fetches the next band, a little each.
+                    prefetch(next.wrapping_add(2 * number), if 2 * number < BAND { 2 } else { 0 });
                     let mut totals = *running;
                     for &(slot, value) in &query.frequent[query.bands[band]..query.bands[band + 1]] {
                         let (u, values) = (splat(simd, value), &panel[slot as usize].0);
