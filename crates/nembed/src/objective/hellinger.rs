@@ -56,6 +56,9 @@ impl Loss for Hellinger {
             // This attraction would leave distant points stranded, so the map unfolds under that of t-SNE.
             return Term { value, penalty: affinity * kl.value - value, slope: affinity * kl.slope };
         };
+        if self.cohesion == 0.0 && self.soft_core == 0.0 {
+            return Term::new(value, root * kl.slope);
+        }
         // The whole attraction is later divided by the overlap, which the cohesion must not be.
         let (cohesion, stretch) = (affinity * (self.cohesion * overlap), splat(simd, 1.0) - kl.slope);
         let tail = kl.value - stretch * (stretch * 0.5 + 1.0) * self.kernel.dof() as f32;

@@ -4,7 +4,7 @@ use super::blocks::{Force, PointBlock, Repel, repel};
 use super::positions::Vectors;
 use crate::objective::Loss;
 use crate::parallel::Parallel;
-use crate::simd::{LANES, SimdBase, load, splat, vectorized};
+use crate::simd::{LANES, SimdBase, SimdFloat, load, splat, vectorized};
 use crate::{Csr, Dense, Progress, Result};
 
 /// Points per task. Each is a whole pass over the map, so tasks are short.
@@ -42,9 +42,12 @@ fn push_by<const D: usize>(
         .sum())
 }
 
-/// The affinities of a graph that holds most pairs, as a table. Both forces then come from one pass.
+/// The affinities of a graph that holds most pairs, as a table. Both forces then come from one pass over half of it.
 #[derive(Debug)]
 pub(crate) struct PairTable(Dense<'static>);
+
+/// The attraction and the repulsion on the points of a block, by axis.
+type BlockForces<const D: usize> = [[[f32; LANES]; D]; 2];
 
 impl PairTable {
     pub fn new(graph: &Csr) -> Self {
@@ -78,42 +81,74 @@ impl PairTable {
         forces: [&mut Vectors; 2],
         progress: &Progress,
     ) -> Result<[f64; 2]> {
-        let (blocks, stride, own) = (blocks::<D>(positions), positions.stride, loss.repulsion_at(0.0));
-        sum_tasks(forces, progress, &|first, pull, push| {
-            let (loss, mut sums) = (loss, [0.0; 2]);
-            let forces = pull.chunks_exact_mut(stride).zip(push.chunks_exact_mut(stride));
-            vectorized!(simd => for (point, (pull, push)) in (first..).zip(forces) {
-                let (target, mut values) = (PointBlock::position(&blocks, point), [splat(simd, 0.0); 2]);
-                let [mut attraction, mut repulsion] = [Force::zero(simd); 2];
-                for (block, affinities) in blocks.iter().zip(self.0.row(point).chunks_exact(LANES)) {
-                    let (gaps, square) = block.seen_from(simd, &target, loss.kernel().offset());
-                    let edge = loss.attraction(simd, load(simd, affinities), square);
-                    let pair = loss.repulsion(simd, load(simd, &block.masses), square);
-                    attraction.add(edge.slope, &gaps);
-                    repulsion.add(pair.slope, &gaps);
-                    values[1] += pair.value;
-                    if L::sums_attraction(measures) {
-                        values[0] += edge.value;
+        // Each task has its own forces on all points, so they are few.
+        let blocks = blocks::<D>(positions);
+        let tasks = (blocks.len() / 16).clamp(1, 32);
+        let parts = (0..tasks).par_try_map(|task| {
+            let (mut forces, mut values) = (vec![[[[0.0; LANES]; D]; 2]; blocks.len()], [0.0; 2]);
+            for block in (task..blocks.len()).step_by(tasks) {
+                progress.check()?;
+                let own = self.add_strip(loss, measures, block, &blocks[block..], &mut forces[block..]);
+                values = [values[0] + own[0], values[1] + own[1]];
+            }
+            Ok((forces, values))
+        })?;
+        for (kind, out) in forces.into_iter().enumerate() {
+            vectorized!(simd => for (block, out) in out.values.chunks_mut(LANES * positions.stride).enumerate() {
+                for axis in 0..D {
+                    let mut sum = splat(simd, 0.0);
+                    for (forces, _) in &parts {
+                        sum += load(simd, &forces[block][kind][axis]);
+                    }
+                    out.iter_mut().skip(axis).step_by(positions.stride).zip(sum.to_array()).for_each(|(out, sum)| *out = sum);
+                }
+            });
+        }
+        let [attraction, repulsion] = [0, 1].map(|kind| parts.iter().map(|part| part.1[kind]).sum::<f64>());
+        Ok([attraction, repulsion - positions.len() as f64 * f64::from(loss.repulsion_at(0.0))])
+    }
+
+    /// Adds to `forces` what the first of `blocks`, which has this `number`, and all of them exert on each other. Returns
+    /// the sums of the values over those pairs, in both orders.
+    #[inline(never)]
+    fn add_strip<L: Loss, const D: usize>(
+        &self,
+        loss: L,
+        measures: bool,
+        number: usize,
+        blocks: &[PointBlock<D>],
+        forces: &mut [BlockForces<D>],
+    ) -> [f64; 2] {
+        let (first, mut sums) = (number * LANES, [0.0; 2]);
+        vectorized!(simd => for lane in 0..LANES.min(self.0.rows() - first) {
+            let (loss, target) = (loss, PointBlock::position(blocks, lane));
+            let (mut own, mut values) = ([Force::zero(simd); 2], [splat(simd, 0.0); 2]);
+            // The first block's pairs come up twice, so each counts half.
+            let mut share = splat(simd, 0.5);
+            let affinities = self.0.row(first + lane)[first..].chunks_exact(LANES);
+            for ((block, affinities), theirs) in blocks.iter().zip(affinities).zip(&mut *forces) {
+                let (gaps, square) = block.seen_from(simd, &target, loss.kernel().offset());
+                let edge = loss.attraction(simd, load(simd, affinities), square);
+                let pair = loss.repulsion(simd, load(simd, &block.masses), square);
+                for (kind, slope) in [edge.slope * share, pair.slope * share].into_iter().enumerate() {
+                    own[kind].add(slope, &gaps);
+                    for axis in 0..D {
+                        theirs[kind][axis] = (-slope).mul_add(gaps[axis], load(simd, &theirs[kind][axis])).to_array();
                     }
                 }
-                attraction.store(pull);
-                repulsion.store(push);
-                sums[0] += f64::from(values[0].reduce_sum());
-                sums[1] += f64::from(values[1].reduce_sum()) - f64::from(own);
-            });
-            sums
-        })
+                values[1] = pair.value.mul_add(share, values[1]);
+                if L::sums_attraction(measures) {
+                    values[0] = edge.value.mul_add(share, values[0]);
+                }
+                share = splat(simd, 1.0);
+            }
+            for kind in 0..2 {
+                let mut total = [0.0; D];
+                own[kind].store(&mut total);
+                forces[0][kind].iter_mut().zip(total).for_each(|(axis, total)| axis[lane] += total);
+                sums[kind] += 2.0 * f64::from(values[kind].reduce_sum());
+            }
+        });
+        sums
     }
-}
-
-type PairTask<'a> = &'a (dyn Fn(usize, &mut [f32], &mut [f32]) -> [f64; 2] + Sync);
-
-/// Runs `each(first point, attraction, repulsion)` over the tasks, and adds up its two sums in order.
-fn sum_tasks(forces: [&mut Vectors; 2], progress: &Progress, each: PairTask) -> Result<[f64; 2]> {
-    let [pull, push] = forces.map(|forces| forces.values.chunks_mut(TASK_POINTS * forces.stride));
-    let tasks = pull.zip(push).enumerate();
-    let parts = tasks.par_try_map(|(task, (pull, push))| {
-        progress.check().map(|()| each(task * TASK_POINTS, pull, push))
-    })?;
-    Ok([0, 1].map(|kind| parts.iter().map(|sums| sums[kind]).sum()))
 }
