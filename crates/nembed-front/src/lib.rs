@@ -5,6 +5,7 @@
 //! backticks, for [`options::Dialect`] to spell.
 
 pub mod agreement;
+mod allocator;
 pub mod anndata;
 pub mod batches;
 mod choice;
@@ -39,6 +40,7 @@ pub mod threads;
 pub mod time;
 pub mod words;
 
+pub use allocator::Allocator;
 pub use choice::Choice;
 pub use fit::{Extras, Fitted, fit};
 pub use input::{HIGHLY_VARIABLE, Input, variable};

@@ -19,6 +19,9 @@ mod watch;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: nembed_front::Allocator = nembed_front::Allocator;
+
 #[pymodule]
 mod _core {
     use std::ffi::OsString;

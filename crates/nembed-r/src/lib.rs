@@ -24,6 +24,9 @@ use savvy::{FunctionArgs, FunctionSexp, Sexp};
 use crate::answer::{Answer, list};
 use crate::given::Given;
 
+#[global_allocator]
+static ALLOCATOR: nembed_front::Allocator = nembed_front::Allocator;
+
 fn run(job: &str, given: &Given, observer: &dyn Observer) -> Result<Answer> {
     match job {
         "options" => settings::table(given),
