@@ -9,7 +9,7 @@ use super::source::{Changed, Joined, Source, Subset, checked_block, gathered};
 use super::stack::Stack;
 use crate::parallel::alongside;
 use crate::random::Rng;
-use crate::{Result, memory};
+use crate::{Observer, Progress, Result, Silent, Stage, memory};
 
 /// A glance takes so many runs of so many rows, which any source reads quickly.
 const RUNS: usize = 64;
@@ -17,6 +17,8 @@ const RUN_ROWS: usize = 32;
 /// A sample is one in so many rows, but has about so many values: those of 50,000 to 200,000 cells.
 const ONE_IN: f64 = 16.0;
 const SAMPLE_VALUES: [f64; 2] = [32e6, 128e6];
+/// It comes in about so many runs, which spare most of a large file, and meet any stretch of one row in 2,000.
+const SAMPLE_RUNS: usize = 4096;
 
 /// Values that are read a block of rows at a time, from memory or from a [`Source`].
 #[derive(Clone)]
@@ -42,7 +44,7 @@ impl Blocks<'static> {
         check_sides(rows, cols)?;
         Ok(Self(match rows <= Self::FEW_ROWS {
             true => Place::Held(read_whole(&*source)?),
-            false => Place::Read(source.clone(), gathered(&*source, &glanced_rows(rows), |own| own)?.into()),
+            false => Place::Read(source.clone(), gathered(&*source, &glanced_rows(rows), &Ok)?.into()),
         }))
     }
 
@@ -155,7 +157,7 @@ impl<'a> Blocks<'a> {
         match &self.0 {
             Place::Held(data) => Ok(data.gather(rows).into()),
             Place::Read(source, _) if rows.len() <= Self::FEW_ROWS => {
-                gathered(&**source, rows, |own| own).map(Blocks::from)
+                gathered(&**source, rows, &Ok).map(Blocks::from)
             }
             Place::Read(source, _) => Blocks::of(Arc::new(Subset(source.clone(), rows.into()))),
         }
@@ -182,16 +184,17 @@ impl<'a> Blocks<'a> {
         let row_len = glance.nonzeros().max(1) as f64 / glance.rows() as f64;
         let count = (rows as f64 / ONE_IN).clamp(fewest / row_len, most / row_len) as usize;
         let count = Some(count.max(Self::FEW_ROWS)).filter(|&count| count < rows)?;
-        Some(Rng::new(seed, u64::from_le_bytes(*b"learning")).sample(rows, count))
+        let len = count / SAMPLE_RUNS;
+        Some(runs(rows, count / len, len, Rng::new(seed, u64::from_le_bytes(*b"learning"))))
     }
 
     /// A random part of the rows that stands for all, or all if they have up to 32 million values that are not zero.
     pub fn sample(&self, seed: u64) -> Result<Data<'_>> {
-        self.sampled_rows(seed).map_or_else(|| self.whole(), |rows| self.gather(&rows))
+        self.sampled_rows(seed).map_or_else(|| self.whole(), |rows| self.gather(&rows, &Silent))
     }
 
     /// A copy of the rising `rows`. It is sparse if they are mostly zero, and single precision rounds nothing.
-    pub(crate) fn gather(&self, rows: &[u32]) -> Result<Data<'static>> {
+    pub(crate) fn gather(&self, rows: &[u32], observer: &dyn Observer) -> Result<Data<'static>> {
         let glance = self.glance();
         let is_exact = match &glance {
             Data::Double(dense) => dense.values().iter().all(|&value| f64::from(value as f32) == value),
@@ -206,7 +209,10 @@ impl<'a> Blocks<'a> {
                 rows.chunks(data.block_end(0)).try_for_each(|rows| stack.push(change(data.gather(rows))))?;
                 stack.finish()
             }
-            Place::Read(source, _) => gathered(&**source, rows, change),
+            Place::Read(source, _) => {
+                let progress = Progress::new(observer, Stage::Prepare, rows.len());
+                gathered(&**source, rows, &|block| progress.advance(block.rows()).map(|()| change(block)))
+            }
         }
     }
 
@@ -258,11 +264,19 @@ fn read_whole(source: &dyn Source) -> Result<Data<'static>> {
     stack.finish()
 }
 
-/// A run from a random place in each of [`RUNS`] equal parts of so many `rows`.
 fn glanced_rows(rows: usize) -> Vec<u32> {
-    let mut rng = Rng::new(0, u64::from_le_bytes(*b"a glance"));
-    let firsts = (0..RUNS).map(|run| run * rows / RUNS + rng.below(rows / RUNS - RUN_ROWS));
-    firsts.flat_map(|first| first as u32..(first + RUN_ROWS) as u32).collect()
+    runs(rows, RUNS, RUN_ROWS, Rng::new(0, u64::from_le_bytes(*b"a glance")))
+}
+
+/// A run of `len` from a random place in each of `count` equal parts of so many `rows`. At the end of its part a run goes
+/// on from the beginning, so that every row has the same chance.
+fn runs(rows: usize, count: usize, len: usize, mut rng: Rng) -> Vec<u32> {
+    let run = |part: usize| {
+        let (first, end) = (part * rows / count, (part + 1) * rows / count);
+        let start = first + rng.below(end - first);
+        (first..first + (start + len).saturating_sub(end)).chain(start..end.min(start + len))
+    };
+    (0..count).flat_map(run).map(|row| row as u32).collect()
 }
 
 fn sparse(data: Data) -> Data {

@@ -126,9 +126,13 @@ impl Source for Data<'static> {
 }
 
 /// The `rows` of `source` as one matrix, each block after `change`.
-pub(super) fn gathered(source: &dyn Source, rows: &[u32], change: fn(Data) -> Data) -> Result<Data<'static>> {
+pub(super) fn gathered(
+    source: &dyn Source,
+    rows: &[u32],
+    change: &dyn Fn(Data<'static>) -> Result<Data<'static>>,
+) -> Result<Data<'static>> {
     let mut stack = Stack::new(source.shape().1);
-    source.select(rows, &mut |block| stack.push(change(block)))?;
+    source.select(rows, &mut |block| stack.push(change(block)?))?;
     ensure!(stack.rows() == rows.len(), "the input gave {} of {} rows", stack.rows(), rows.len())?;
     stack.finish()
 }

@@ -56,6 +56,27 @@ fn every_view_of_a_source_has_the_values_of_the_same_view_in_memory() {
 }
 
 #[test]
+fn a_sample_meets_every_stretch_and_leaves_long_gaps_to_skip() {
+    struct Wide(usize);
+    impl Source for Wide {
+        fn shape(&self) -> (usize, usize) {
+            (self.0, 640)
+        }
+
+        fn block(&self, rows: Range<usize>) -> Result<Data<'static>> {
+            Ok(Dense::from_fn(rows.len().min(99), 640, |_, _| 1.0f32).into())
+        }
+    }
+    for (rows, count) in [(50_001, 50_000), (1_000_000, 62_500), (10_000_000, 200_000)] {
+        let sample = Blocks::of(Arc::new(Wide(rows))).unwrap().sampled_rows(1).unwrap();
+        assert!((count - 50..=count).contains(&sample.len()), "{}", sample.len());
+        assert!(sample.is_sorted_by(|a, b| a < b && (b - a) as usize <= rows / 2000));
+        assert!((rows - rows / 2000..rows).contains(&(sample[sample.len() - 1] as usize)));
+        assert!(sample.chunk_by(|a, b| a + 1 == *b).count() < 5000);
+    }
+}
+
+#[test]
 fn markers_do_not_depend_on_the_blocks() {
     let fine = Vec::from_iter((0..ROWS as u32).map(|row| if row % 3 == 0 { 0 } else { row % 30 }));
     let coarse = Vec::from_iter(fine.iter().map(|label| label % 3));

@@ -58,9 +58,10 @@ impl Tally {
         Self { true_neighbors: count as u64, kept: kept as u64, ..Self::default() }
     }
 
-    /// Everything for one sample, from its distances to all samples in the input and in the map.
-    fn of_distances(input: &[f32], map: &[f32], k: usize, seed: u64, row: u32) -> Self {
-        let (truth, shown) = (least(input, k, seed, row), least(map, k, seed, row));
+    /// Everything for one sample, from its distances to all samples in the input, the `k` least of those, and its distances
+    /// in the map.
+    fn of_distances(input: &[f32], truth: &[(u32, f32)], map: &[f32], k: usize, seed: u64, row: u32) -> Self {
+        let shown = least(map, k, seed, row);
         let radius = truth.last().map_or(f32::NEG_INFINITY, |&(_, distance)| distance);
         let at = |values: &[f32], ids: &[(u32, f32)]| -> Vec<f32> {
             ids.iter().map(|&(id, _)| values[id as usize]).collect()
@@ -70,7 +71,7 @@ impl Tally {
             true_neighbors: truth.len() as u64,
             kept: shown.iter().take(truth.len()).filter(|&&distance| distance <= radius).count() as u64,
             intrusion: excess_rank(input, shown, k),
-            extrusion: excess_rank(map, at(map, &truth), k),
+            extrusion: excess_rank(map, at(map, truth), k),
         }
     }
 }
@@ -89,37 +90,55 @@ pub fn local_scores(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<LocalScores> {
+    let index = Index::new(points, Search::Auto, seed, &Quiet(observer))?;
+    Ok(local_scores_of_each((points, &index), &[map], neighbors, seed, observer)?[0])
+}
+
+/// The [`local_scores`] of several maps, which share the distances in the input.
+pub(super) fn local_scores_of_each(
+    (points, index): (&Points, &Index),
+    maps: &[&Dense],
+    neighbors: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Vec<LocalScores>> {
     let rows = points.count();
-    check_map(map, rows)?;
+    maps.iter().try_for_each(|map| check_map(map, rows))?;
     check_neighbors(neighbors)?;
-    let quiet = Quiet(observer);
-    let (index, axes) = (Index::new(points, Search::Auto, seed, &quiet)?, ByAxis::new(map));
+    let (quiet, maps) = (Quiet(observer), Vec::from_iter(maps.iter().map(|map| ByAxis::new(map))));
     let k = neighbors.min((rows - 1) / 2).max(1);
     // Each scored sample is compared with all others, so this holds the work at 400 million pairs.
     let sample = sample_rows(rows, (400_000_000 / rows).clamp(1000, 10_000), seed);
     let progress = Progress::new(observer, Stage::Score, sample.len());
-    let tallies =
+    let batches =
         sample.chunks(super::pairs::batch_rows(rows)).par_try_map_init(Vec::new, |squares, batch| {
-            let (mut table, mut tally) = (index.dissimilarities(batch, &quiet)?, Tally::default());
+            let (mut table, mut tallies) =
+                (index.dissimilarities(batch, &quiet)?, vec![Tally::default(); maps.len()]);
             for (&row, input) in batch.iter().zip(table.values_mut().chunks_mut(rows)) {
                 input[row as usize] = f32::INFINITY;
-                axes.squares_from(row as usize, squares);
-                tally = tally.plus(Tally::of_distances(input, squares, k, seed, row));
+                let truth = least(input, k, seed, row);
+                for (axes, tally) in maps.iter().zip(&mut tallies) {
+                    axes.squares_from(row as usize, squares);
+                    *tally = tally.plus(Tally::of_distances(input, &truth, squares, k, seed, row));
+                }
             }
-            progress.advance(batch.len()).map(|()| tally)
-        });
-    let tally = tallies?.into_iter().fold(Tally::default(), Tally::plus);
+            progress.advance(batch.len()).map(|()| tallies)
+        })?;
     // Venna and Kaski's normalization: the worst neighbor has, on average, this excess rank.
     let worst = ((2.0 * rows as f64 - 3.0 * k as f64 - 1.0) / 2.0).max(1.0);
     let is_graph = matches!(points.geometry(), Geometry::Graph);
-    Ok(LocalScores {
-        neighbors: k,
-        samples: sample.len(),
-        recall: tally.recall(),
-        trustworthiness: (!is_graph)
-            .then(|| 1.0 - tally.intrusion as f64 / (worst * (sample.len() * k) as f64)),
-        continuity: 1.0 - tally.extrusion as f64 / (worst * tally.true_neighbors.max(1) as f64),
-    })
+    let scores = |map: usize| {
+        let tally = batches.iter().map(|tallies| tallies[map]).fold(Tally::default(), Tally::plus);
+        LocalScores {
+            neighbors: k,
+            samples: sample.len(),
+            recall: tally.recall(),
+            trustworthiness: (!is_graph)
+                .then(|| 1.0 - tally.intrusion as f64 / (worst * (sample.len() * k) as f64)),
+            continuity: 1.0 - tally.extrusion as f64 / (worst * tally.true_neighbors.max(1) as f64),
+        }
+    };
+    Ok((0..maps.len()).map(scores).collect())
 }
 
 /// The neighborhood size for scoring `map` against known `neighbors`.

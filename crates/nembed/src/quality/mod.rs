@@ -101,7 +101,7 @@ pub fn score_samples(
     check_neighbors(neighbors)?;
     let preparation = Preparation { keep_copies: true, ..settings.preparation.clone() };
     let points = Points::fit(samples, &preparation, metric, seed, observer)?;
-    Ok(score_points(&points, map, labels, settings, observer)?.0)
+    Ok(score_points(&points, &[map], labels, settings, observer)?.swap_remove(0).0)
 }
 
 /// How well `batches` mix among so many `neighbors` in `map`, within any `preserved` condition, as in [`crate::space::Mixing`].
@@ -119,34 +119,36 @@ pub fn batch_mixing(
     Neighborhood::new(points, neighbors, Search::Auto, seed, &quiet)?.mixing_within(batches, preserved)
 }
 
-/// As [`score`], for one point a sample, with the pairs that were measured.
+/// As [`score`], for one point a sample and for each of `maps`, with the pairs that were measured.
 pub(crate) fn score_points(
     points: &Points,
-    map: &Dense,
+    maps: &[&Dense],
     labels: Option<&[u32]>,
     settings: &Settings,
     observer: &dyn Observer,
-) -> Result<(Scores, Pairs)> {
-    let Settings { neighbors, seed, .. } = *settings;
-    let local = local_scores(points, map, neighbors, seed, observer)?;
-    let pairs = Pairs::measure(points, map, PAIR_SAMPLES, seed, observer)?;
-    let accuracy = labels.map(|labels| label_accuracy(map, labels, neighbors, seed, observer));
-    let (rows, quiet) = (gaps::sample(points.count(), seed), Quiet(observer));
+) -> Result<Vec<(Scores, Pairs)>> {
+    let (neighbors, seed, quiet) = (settings.neighbors, settings.seed, Quiet(observer));
     let index = Index::new(points, Search::Auto, seed, &quiet)?;
-    let lists = index.query(&points.gather(&rows), local.neighbors + 1, &quiet)?;
-    let links = gaps::links(&rows, &lists, local.neighbors, |place| place);
-    let scores = Scores {
-        false_gaps: gaps::false_gaps(&links, map, seed, observer)?,
-        settings: Settings { neighbors: local.neighbors, ..settings.clone() },
-        scored_samples: local.samples,
-        neighbor_recall: local.recall,
-        trustworthiness: local.trustworthiness,
-        continuity: local.continuity,
-        distance_correlation: pairs.correlation(),
-        distance_rank_correlation: pairs.rank_correlation(),
-        label_accuracy: accuracy.transpose()?.flatten(),
+    let locals = local::local_scores_of_each((points, &index), maps, neighbors, seed, observer)?;
+    let pairs = Pairs::measure_each(points, maps, PAIR_SAMPLES, seed, observer)?;
+    let (rows, k) = (gaps::sample(points.count(), seed), locals[0].neighbors);
+    let links = gaps::links(&rows, &index.query(&points.gather(&rows), k + 1, &quiet)?, k, |place| place);
+    let score = |((map, local), pairs): ((&&Dense, LocalScores), Pairs)| {
+        let accuracy = labels.map(|labels| label_accuracy(map, labels, neighbors, seed, observer));
+        let scores = Scores {
+            false_gaps: gaps::false_gaps(&links, map, seed, observer)?,
+            settings: Settings { neighbors: k, ..settings.clone() },
+            scored_samples: local.samples,
+            neighbor_recall: local.recall,
+            trustworthiness: local.trustworthiness,
+            continuity: local.continuity,
+            distance_correlation: pairs.correlation(),
+            distance_rank_correlation: pairs.rank_correlation(),
+            label_accuracy: accuracy.transpose()?.flatten(),
+        };
+        Ok((scores, pairs))
     };
-    Ok((scores, pairs))
+    maps.iter().zip(locals).zip(pairs).map(score).collect()
 }
 
 /// The main scores, from small samples.

@@ -56,12 +56,24 @@ impl Pairs {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        check_map(map, points.count())?;
+        Ok(Self::measure_each(points, &[map], samples, seed, observer)?.swap_remove(0))
+    }
+
+    /// [`Pairs::measure`] for several maps, which share the distances in the input.
+    pub(super) fn measure_each(
+        points: &Points,
+        maps: &[&Dense],
+        samples: usize,
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Self>> {
+        maps.iter().try_for_each(|map| check_map(map, points.count()))?;
+        let mut all = vec![Self::default(); maps.len()];
         let sample = Rng::new(seed, u64::from_le_bytes(*b"pairs   ")).sample(points.count(), samples);
         let count = sample.len();
         let chosen = match points.geometry() {
-            _ if count < 2 => return Ok(Self::default()),
-            Geometry::Graph => return Ok(Self::default()),
+            _ if count < 2 => return Ok(all),
+            Geometry::Graph => return Ok(all),
             Geometry::Distances(_) => points.view(),
             _ if count == points.count() => points.view(),
             _ => points.gather(&sample),
@@ -91,29 +103,33 @@ impl Pairs {
         };
         let (ids, sample, count) = (inliers(ids), inliers(sample), count - outliers.len());
         let longest = if matches!(points.geometry(), Geometry::Distances(_)) { longest } else { f32::MAX };
-        let axes = ByAxis::new(&map.gather(&sample));
+        let maps = Vec::from_iter(maps.iter().map(|map| ByAxis::new(&map.gather(&sample))));
         let (stride, batch) = ((count * count).div_ceil(STORED_PAIRS), batch_rows(chosen.count()));
         let progress = Progress::new(observer, Stage::Score, count);
-        let measure_batch = |(number, rows): (usize, &[u32])| -> Result<Self> {
-            let (table, mut pairs) = (index.dissimilarities(rows, &quiet)?, Self::default());
-            let (mut input, mut shown) = (Vec::new(), Vec::new());
+        let measure_batch = |(number, rows): (usize, &[u32])| -> Result<Vec<Self>> {
+            let (table, mut parts) = (index.dissimilarities(rows, &quiet)?, all.clone());
+            let (mut others, mut input, mut shown) = (Vec::new(), Vec::new(), Vec::new());
             for (row, place) in (0..rows.len()).zip(number * batch..) {
-                let distances = table.row(row);
-                input.clear();
-                input.extend(ids.iter().map(|&id| distances[id as usize]));
-                axes.squares_from(place, &mut shown);
-                input.swap_remove(place);
-                shown.swap_remove(place);
-                let first = hash(seed, place as u64) as usize % stride;
-                pairs.add(&mut input, &mut shown, axes.unit, longest, (first, stride));
+                let (distances, first) = (table.row(row), hash(seed, place as u64) as usize % stride);
+                others.clear();
+                others.extend(ids.iter().map(|&id| distances[id as usize]));
+                others.swap_remove(place);
+                for (axes, pairs) in maps.iter().zip(&mut parts) {
+                    input.clone_from(&others);
+                    axes.squares_from(place, &mut shown);
+                    shown.swap_remove(place);
+                    pairs.add(&mut input, &mut shown, axes.unit, longest, (first, stride));
+                }
             }
-            progress.advance(rows.len()).map(|()| pairs)
+            progress.advance(rows.len()).map(|()| parts)
         };
-        let parts: Vec<Self> = ids.chunks(batch).enumerate().par_try_map(measure_batch)?;
-        Ok(Self {
-            moments: parts.iter().fold(Moments::default(), |sum, part| sum.plus(part.moments)),
-            stored: parts.into_iter().flat_map(|part| part.stored).collect(),
-        })
+        for parts in ids.chunks(batch).enumerate().par_try_map(measure_batch)? {
+            for (pairs, part) in all.iter_mut().zip(parts) {
+                pairs.moments = pairs.moments.plus(part.moments);
+                pairs.stored.extend(part.stored);
+            }
+        }
+        Ok(all)
     }
 
     /// Takes in one point's input distances up to `longest` with their squared map distances, and stores every

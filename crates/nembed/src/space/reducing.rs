@@ -69,7 +69,7 @@ impl Learning<'_> {
         if let Some((width, sample)) = width.and_then(|width| Some((width, data.sampled_rows(seed)?))) {
             admit(Size::to_come(rows, width.min(data.cols())))?;
             let in_input = |error| renumbered(error, |place| sample[place] as usize);
-            let space = learning.space_of(data.gather(&sample)?).map_err(in_input)?;
+            let space = learning.space_of(data.gather(&sample, observer)?).map_err(in_input)?;
             if !space.divergence.as_ref().is_some_and(|divergence| divergence.compares_profiles) {
                 let points = space.points_of(&data, observer)?.into();
                 let (points, copies) = learning.distinct(&space, points);

@@ -45,7 +45,7 @@ pub fn layout(
                 let steps = smoothing_steps(rows);
                 if start == Start::Auto && steps > 0 {
                     finish::pull_in(&mut map);
-                    map = diffused(&map, graph, steps, &progress)?;
+                    map = diffused(&map, graph, steps, observer)?;
                 }
                 (map, Start::Pca)
             }

@@ -126,11 +126,11 @@ impl Compare {
                 let curves = plan.curves(&group.methods, &group.data, &maps, &mut series)?;
                 let deviances =
                     halves.as_ref().map(|halves| group.thinning_scores(halves, &mut series)).transpose()?;
-                for (place, ((start, map), reproducibility)) in fits.into_iter().zip(curves).enumerate() {
+                let scored = quality::score_points(&points, &maps, labels, &settings, &series.aside())?;
+                let results = fits.into_iter().zip(curves).zip(scored);
+                for (place, (((start, map), reproducibility), (scores, pairs))) in results.enumerate() {
                     let method = &group.methods[place];
                     let global_strength = method.common().global_strength;
-                    let (scores, pairs) =
-                        quality::score_points(&points, &map, labels, &settings, &series.aside())?;
                     let mut distances = pairs.bins(BINS);
                     distances.iter_mut().for_each(|bin| bin.input = bin.input.map(in_input_units));
                     contenders.push(Contender {

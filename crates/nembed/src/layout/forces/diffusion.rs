@@ -5,7 +5,7 @@ use super::positions::{TASK_POINTS, Vectors, inverse, spatial_order};
 use crate::objective::{Kernel, Loss, Student, Sums, Term, Total};
 use crate::parallel::Parallel;
 use crate::simd::{Simd, add, f32x8};
-use crate::{Graph, Map, Progress, Result};
+use crate::{Graph, Map, Observer, Progress, Result, Stage};
 
 /// Σ p d² over the edges. A point's force over its stiffness is then its offset from the mean of its neighbors.
 #[derive(Debug, Clone, Copy)]
@@ -37,15 +37,17 @@ impl Loss for Springs {
 ///
 /// With P the walk and Chebyshev's Tₖ, Pᵗ = Σ Prob(a fair walk of t steps ends at ±k) · Tₖ(P). That k has a deviation of
 /// √t, so the terms past 3.2 √t weigh about 0.1%.
-pub(crate) fn diffused(map: &Map, graph: &Graph, steps: usize, progress: &Progress) -> Result<Map> {
+pub(crate) fn diffused(map: &Map, graph: &Graph, steps: usize, observer: &dyn Observer) -> Result<Map> {
+    let degrees = steps.min(2 * (1.6 * (steps as f64).sqrt()).round() as usize);
+    let progress = &Progress::new(observer, Stage::Start, degrees);
     let (start, springs) = (Vectors::from_map(map), Springs(Student::new(1.0)?));
     let order = spatial_order(&start);
     let (ranks, mut current, stride) = (inverse(&order), start.selected(&order), start.stride);
     let edges = Edges::pack(graph, &order, &ranks, progress)?;
     let (mut sum, mut previous) = (current.clone(), current.zeros_like());
     let (mut share, mut total) = (2.0, 1.0);
-    for degree in 1..=steps.min(2 * (1.6 * (steps as f64).sqrt()).round() as usize) {
-        progress.check()?;
+    for degree in 1..=degrees {
+        progress.advance(1)?;
         let (factor, counts) = (if degree == 1 { 1.0 } else { 2.0 }, degree % 2 == 0);
         if counts {
             share *= (steps + 2 - degree) as f32 / (steps + degree) as f32;
@@ -90,7 +92,7 @@ mod tests {
         let (graph, mut plain) = (Graph::new(&Csr::from_dense(&weights)).unwrap().saturated(), noise.clone());
         for steps in 0..=128 {
             if steps % 2 == 0 {
-                let fast = diffused(&noise, &graph, steps, &Progress::unwatched()).unwrap();
+                let fast = diffused(&noise, &graph, steps, &crate::Silent).unwrap();
                 assert!(
                     fast.values().iter().zip(plain.values()).all(|(fast, plain)| (fast - plain).abs() < 0.01)
                 );

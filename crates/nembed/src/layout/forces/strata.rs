@@ -104,9 +104,6 @@ fn moments((points, stride): (&[f32], usize)) -> (Vec<f32>, f32) {
     let some = || points.chunks(LANES * stride).map(|group| &group[..stride]);
     let (mut center, each) = (vec![0.0; stride], (some().len() as f32).recip());
     some().for_each(|point| add(&mut center, each, point));
-    let square = |point: &[f32]| {
-        point.iter().zip(&center).map(|(value, center)| (value - center).powi(2)).sum::<f32>()
-    };
-    let spread = each * some().map(square).sum::<f32>();
+    let spread = each * some().map(|point| crate::linalg::square_distance(point, &center)).sum::<f32>();
     (center, spread)
 }

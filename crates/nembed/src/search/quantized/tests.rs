@@ -73,7 +73,7 @@ fn rounding_loses_no_neighbor() {
 
 #[test]
 fn leaves_hold_nearly_all_neighbors_for_points_and_queries_on_any_thread_count() {
-    let (mut points, mut queries) = (clusters(9000, 1.0, 1), clusters(300, 1.0, 2));
+    let (mut points, mut queries) = (clusters(12_000, 1.0, 1), clusters(300, 1.0, 2));
     points.values_mut()[..DIMS].fill(0.0);
     queries.values_mut()[..DIMS].fill(0.0);
     for (metric, k) in [(Metric::Cosine, 14), (Metric::Euclidean, 90)] {
@@ -103,12 +103,42 @@ fn leaves_hold_nearly_all_neighbors_for_points_and_queries_on_any_thread_count()
 }
 
 #[test]
-fn noise_keeps_its_recall() {
+fn in_noise_the_neighbors_that_are_found_are_hardly_farther_than_the_true_ones() {
     let mut rng = Rng::new(0, 0);
-    let noise = Dense::from_fn(5000, DIMS, |_, _| rng.normal() as f32);
-    let [found, truth] = [Search::Approximate, Search::Exact]
-        .map(|effort| index(&noise, Metric::Euclidean, effort).nearest(None, 10, &Silent).unwrap());
-    assert!(recall(&found, &truth) > 0.92);
+    let noise = Dense::from_fn(30_000, DIMS, |_, _| rng.normal() as f32);
+    let (quick, exact) =
+        (index(&noise, Metric::Euclidean, Search::Auto), index(&noise, Metric::Euclidean, Search::Exact));
+    let [found, truth] = [&quick, &exact].map(|index| index.nearest(None, 10, &Silent).unwrap());
+    assert!(quick.leaves(10, &Silent).unwrap().count() > 1);
+    let sum = |lists: &Neighbors| lists.distances.iter().map(|&distance| f64::from(distance)).sum::<f64>();
+    assert!((1.0..1.006).contains(&(sum(&found) / sum(&truth))), "{}", sum(&found) / sum(&truth));
+}
+
+#[test]
+fn small_tight_groups_and_a_thin_curve_keep_their_neighbors_and_every_distance_is_exact() {
+    let (mut points, mut rng) = (clusters(12_000, 1.0, 1), Rng::new(0, 0));
+    let anchors = points.clone();
+    for (row, values) in points.values_mut().chunks_mut(DIMS).enumerate().take(3000) {
+        for (col, value) in values.iter_mut().enumerate() {
+            *value = match row {
+                // Fifty groups of 40, each far narrower than a step of the rounding.
+                ..2000 => anchors.row(row / 40)[col] + 1e-3 * rng.normal() as f32,
+                _ => anchors.row(50)[col] + (0.01 * row as f32 + col as f32).sin() + 2e-3 * row as f32,
+            };
+        }
+    }
+    let quick = index(&points, Metric::Euclidean, Search::Auto);
+    let [found, truth] = [&quick, &index(&points, Metric::Euclidean, Search::Exact)]
+        .map(|own| own.nearest(None, 14, &Silent).unwrap());
+    assert!(quick.leaves(14, &Silent).unwrap().count() > 1);
+    assert_eq!(found.indices[..2000 * 14], truth.indices[..2000 * 14]);
+    assert_close(&found.distances[2000 * 14..3000 * 14], &truth.distances[2000 * 14..3000 * 14], "the curve");
+    let rows = Vec::from_iter((0..12_000).step_by(100));
+    let table = quick.dissimilarities(&rows, &Silent).unwrap();
+    for (place, &row) in rows.iter().enumerate() {
+        let (ids, distances) = found.row(row as usize);
+        assert_eq!(distances, Vec::from_iter(ids.iter().map(|&id| table.row(place)[id as usize])));
+    }
 }
 
 #[test]
