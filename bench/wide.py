@@ -12,10 +12,12 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import inputs
+import numpy as np
 
 import nembed
 
@@ -23,14 +25,20 @@ import nembed
 COMMANDS = [
     "psne cells.h5ad --labels type -o map.csv --save-model map.nembed",
     "psne cells.h5ad --batch donor -o out.csv",
+    "psne cells.h5ad --batch donor --preserve arm --corrected latent.csv -o out.csv",
     "psne cells.h5ad --cluster --markers markers.csv -o out.h5ad",
+    "psne cells.h5ad --cluster --cluster-table clusters.csv --plot map.pdf",
+    "psne cells.h5ad --where depth>1000 -o out.csv",
+    "psne bins.npy --time rows -o out.csv",
     "tsne cells.h5ad -o out.csv",
     "umap cells.h5ad -o out.csv",
     "info cells.h5ad",
     "score cells.h5ad map.csv --labels type",
     "explain cells.h5ad --labels type",
+    "explain cells.h5ad --labels type --group t0 --against t1",
+    "explain cells.h5ad --labels type --heatmap medians.png",
     "transform map.nembed new.h5ad -o out.csv",
-    "transform map.nembed new.h5ad --update -o out.csv",
+    "transform map.nembed new.h5ad --update --labels type -o out.csv",
     "plot map.csv -o map.png",
     "plot map.csv --data cells.h5ad -o map.html",
     "compare cells.h5ad --labels type --draws 1 --out study",
@@ -43,14 +51,20 @@ class Case:
 
     folder: Path
 
-    def read(self, name: str) -> Any:
+    def read(self, name: str, **options: Any) -> Any:
         import anndata
 
-        return anndata.read_h5ad(self.folder / name)
+        return anndata.read_h5ad(self.folder / name, **options)
 
     @cached_property
     def cells(self) -> Any:
         return self.read("cells.h5ad")
+
+    @cached_property
+    def chunks(self) -> Any:
+        import dask.array
+
+        return dask.array.from_array(self.cells.X, chunks=(5000, -1))
 
     @cached_property
     def new(self) -> Any:
@@ -59,6 +73,11 @@ class Case:
     @cached_property
     def model(self) -> Any:
         return nembed.load(self.folder / "map.nembed")
+
+    @cached_property
+    def clusters(self) -> Any:
+        self.model.cluster()
+        return self.model.clusters_
 
     @cached_property
     def umap(self) -> Any:
@@ -72,6 +91,8 @@ class Case:
 REDUCED: dict[str, Any] = {"preprocess": "lognorm", "pca": 50}
 FUNCTIONS: dict[str, Callable[[Case], Callable[[], Any]]] = {
     "PSNE.fit": lambda c: partial(nembed.PSNE().fit, c.cells),
+    "PSNE.fit, backed": lambda c: partial(nembed.PSNE().fit, c.read("cells.h5ad", backed="r")),
+    "dask.fit": lambda c: partial(import_module("nembed.dask").fit, nembed.PSNE(), c.chunks),
     "TSNE.fit": lambda c: partial(nembed.TSNE(**REDUCED).fit, c.cells),
     "UMAP.fit": lambda c: partial(nembed.UMAP(**REDUCED).fit, c.cells),
     "load": lambda c: partial(nembed.load, c.folder / "map.nembed"),
@@ -79,14 +100,17 @@ FUNCTIONS: dict[str, Callable[[Case], Callable[[], Any]]] = {
     "transform": lambda c: partial(c.model.transform, c.new),
     "novelty": lambda c: partial(c.model.novelty, c.new),
     "transfer_labels": lambda c: partial(c.model.transfer_labels, c.new),
+    "place": lambda c: partial(c.model.place, c.new),
     "update": lambda c: partial(c.model.update, c.new),
     "cluster": lambda c: c.model.cluster,
+    "clusters_.table": lambda c: partial(c.clusters.table, c.cells),
     "inverse_transform": lambda c: partial(c.umap.inverse_transform, c.umap.embedding_[:1000]),
     "neighbors": lambda c: partial(nembed.neighbors, c.cells, 15, "cosine"),
     "quality": lambda c: partial(nembed.quality, c.cells, c.model.embedding_, "type", **REDUCED),
     "explain": lambda c: partial(nembed.explain, c.cells, "type"),
     "plot": lambda c: partial(nembed.plot, c.model.embedding_, c.cells.obs["type"], c.folder / "map.pdf"),
     "dot_plot": lambda c: partial(nembed.dot_plot, c.cells, "type", c.folder / "dots.png"),
+    "heatmap": lambda c: partial(nembed.heatmap, c.cells, "type", c.folder / "medians.png"),
     "reproducibility": lambda c: partial(nembed.reproducibility, nembed.PSNE(), c.cells, draws=1),
     "compare": lambda c: partial(nembed.compare, c.cells, "type", draws=1),
     "tl.psne": lambda c: partial(nembed.tl.psne, c.cells),
@@ -104,8 +128,13 @@ def prepare(folder: Path) -> None:
     count = int(folder.name)
     counts, labels = inputs.cells(count + count // 10, "mouse_bladder")
     cells = anndata.AnnData(counts)
-    cells.obs["type"] = [f"type {label}" for label in labels]
+    cells.obs["type"] = [f"t{label}" for label in labels]
     cells.obs["donor"] = [f"donor {row % 4}" for row in range(len(labels))]
+    cells.obs["arm"] = ["treated" if row % 4 < 2 else "control" for row in range(len(labels))]
+    # A recording: 50 neurons that are tuned to a wandering angle.
+    rng = np.random.default_rng(0)
+    angles = np.cumsum(rng.normal(0, 0.1, count))[:, None] - np.linspace(0, 2 * np.pi, 50)
+    np.save(folder / "bins.npy", rng.poisson(0.3 * np.exp(2 * np.cos(angles))))
     cells[:count].copy().write_h5ad(folder / "cells.h5ad")
     cells[count:].copy().write_h5ad(folder / "new.h5ad")
 

@@ -35,6 +35,14 @@ def test_metrics_are_scipys(metric, form, counts):
     assert_allclose(distances, np.sort(expected)[:, 1:6], rtol=1e-5)
 
 
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_matrix])
+def test_equal_sets_are_one_point_whatever_their_values(form, counts):
+    sets = counts * (counts > 1)
+    model = nembed.UMAP(metric="jaccard", n_epochs=10).fit(form(np.vstack([sets, 3 * sets[:50]])))
+    assert_array_equal(model.embedding_[200:], model.embedding_[:50])
+    assert_array_equal(model.transform(form(5 * sets)), model.embedding_[:200])
+
+
 def test_minkowski_takes_p_in_each_peers_form(counts):
     own = nembed.UMAP(metric="minkowski", p=3, n_epochs=10).fit_transform(counts)
     assert_array_equal(

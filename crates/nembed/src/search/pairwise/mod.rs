@@ -188,3 +188,50 @@ impl Searcher for PairwiseIndex<'_> {
         Ok(table)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Rng;
+    use crate::search::tests::recall;
+    use crate::{Silent, with_threads};
+
+    /// Rows along eight directions. A few features are far larger than the others, which only a norm notices.
+    fn rows(count: usize, largest: f64, seed: u64) -> Matrix<'static> {
+        let mut rng = Rng::new(0, 0);
+        let axes = Dense::from_fn(100, 8, |_, _| rng.normal());
+        Matrix::Dense(Dense::from_rows(count, 100, |row, values| {
+            let mut rng = Rng::new(seed, row as u64);
+            let latent = [(); 8].map(|()| rng.normal());
+            for (col, value) in values.iter_mut().enumerate() {
+                let along: f64 = axes.row(col).iter().zip(latent).map(|(a, b)| a * b).sum();
+                *value = if col < 4 { largest * rng.normal() } else { along } as f32;
+            }
+        }))
+    }
+
+    #[test]
+    fn euclidean_neighbors_are_the_shortlist_only_where_they_hold_the_true_ones() {
+        for (metric, largest, is_listed) in [(Metric::Manhattan, 1.0, true), (Metric::Canberra, 1e3, false)] {
+            let (points, queries) = (rows(7000, largest, 1), rows(200, largest, 2));
+            let search = |effort, threads| {
+                with_threads(Some(threads), || {
+                    let index = PairwiseIndex::new(&points, metric, effort, 3);
+                    let found =
+                        [index.nearest(None, 10, &Silent)?, index.nearest(Some(&queries), 10, &Silent)?];
+                    Ok::<_, crate::Error>((found, index.calibrate(10, &Silent)?))
+                })
+                .unwrap()
+            };
+            let ((found, plan), truth) = (search(Search::Auto, 1), search(Search::Exact, 2).0);
+            assert!(
+                matches!((plan, is_listed), (Plan::Shortlist(_), true) | (Plan::Beam(_), false)),
+                "{metric}"
+            );
+            assert_eq!(found, search(Search::Auto, 3).0);
+            for (found, truth) in found.iter().zip(&truth) {
+                assert!(recall(found, truth) > 0.95, "{metric}: {}", recall(found, truth));
+            }
+        }
+    }
+}

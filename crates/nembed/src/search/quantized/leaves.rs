@@ -19,10 +19,10 @@ use crate::{Dense, Progress, Result};
 /// Points per center, at least. With half as many, finding a point's centers takes longer than comparing its leaves.
 const CELL_SIZE: usize = 128;
 const USUAL_LEAVES: usize = 6;
-/// The work grows with the square of the leaves that a point joins. Beyond this many, larger cells are cheaper.
-const MOST_LEAVES: usize = 24;
-/// With fewer centers, a point could be in half of all leaves, and comparing all pairs is as quick.
-const FEWEST_CENTERS: usize = 2 * MOST_LEAVES;
+/// The work grows with the square of the leaves that a point joins. This limit keeps it linear on noise.
+const MOST_LEAVES: usize = 2 * USUAL_LEAVES;
+/// With fewer centers, comparing all pairs is as quick.
+const FEWEST_CENTERS: usize = 48;
 /// The steps of k-means, and the points per center in each. A second step gains as much recall as one more leaf, for less.
 const TRAINING_STEPS: usize = 2;
 const TRAINING_POINTS: usize = 16;
@@ -61,33 +61,22 @@ impl Leaves {
 
     /// Leaves in which a point meets nearly all of its `k` nearest.
     pub fn new(points: &Vectors, k: usize, seed: u64, progress: &Progress) -> Result<Self> {
-        let (single, mut cell_size) = (Self::single(points, seed), CELL_SIZE.max(k));
+        let (single, cell_size) = (Self::single(points, seed), CELL_SIZE.max(k));
         if points.len() / cell_size < FEWEST_CENTERS {
             return Ok(single);
         }
         let exact = |sample: &[u32], k| single.nearest(points, Some(&points.gather(sample)), k, progress);
         let sample = Calibration::new(&single.members[0], 1, k, seed, exact)?;
-        while points.len() / cell_size >= FEWEST_CENTERS {
-            let mut router = Router::trained(points, cell_size, hash(seed, cell_size as u64), progress)?;
-            let needs = router.needs(points, &sample, progress)?;
-            // A second leaf joins up the cells, even where the sample misses no neighbor without it.
-            if let Some(count) = least_effort(2..=MOST_LEAVES, USUAL_LEAVES, |count| {
-                Some(sample.outcome(&needs, count, f32::sqrt))
-            }) {
-                router.count = count;
-                let members = router.route(points, progress)?;
-                let pairs: f64 = members.iter().map(|leaf| (leaf.len() as f64).powi(2)).sum();
-                // A pair costs about twice as much in a small leaf as in a large one.
-                let pays = 2.0 * pairs < (points.len() as f64).powi(2);
-                return Ok(if pays {
-                    Self { members, router: Some(router.into()), ..single }
-                } else {
-                    single
-                });
-            }
-            cell_size *= 4;
-        }
-        Ok(single)
+        let mut router = Router::trained(points, cell_size, hash(seed, cell_size as u64), progress)?;
+        let needs = router.needs(points, &sample, progress)?;
+        let outcome = |count| Some(sample.outcome(&needs, count, f32::sqrt));
+        // A second leaf joins up the cells, even where the sample misses no neighbor without it.
+        router.count = least_effort(2..MOST_LEAVES, USUAL_LEAVES, outcome).unwrap_or(MOST_LEAVES);
+        let members = router.route(points, progress)?;
+        let pairs: f64 = members.iter().map(|leaf| (leaf.len() as f64).powi(2)).sum();
+        // A pair costs about twice as much in a small leaf as in a large one.
+        let pays = 2.0 * pairs < (points.len() as f64).powi(2);
+        Ok(if pays { Self { members, router: Some(router.into()), ..single } } else { single })
     }
 
     /// How many units of progress a search makes.

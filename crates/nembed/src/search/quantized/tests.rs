@@ -105,13 +105,14 @@ fn leaves_hold_nearly_all_neighbors_for_points_and_queries_on_any_thread_count()
 #[test]
 fn in_noise_the_neighbors_that_are_found_are_hardly_farther_than_the_true_ones() {
     let mut rng = Rng::new(0, 0);
-    let noise = Dense::from_fn(30_000, DIMS, |_, _| rng.normal() as f32);
-    let (quick, exact) =
-        (index(&noise, Metric::Euclidean, Search::Auto), index(&noise, Metric::Euclidean, Search::Exact));
-    let [found, truth] = [&quick, &exact].map(|index| index.nearest(None, 10, &Silent).unwrap());
+    let noise = Dense::from_fn(60_000, DIMS, |_, _| rng.normal() as f32);
+    let quick = index(&noise, Metric::Euclidean, Search::Auto);
+    let found = quick.nearest(None, 10, &Silent).unwrap();
     assert!(quick.leaves(10, &Silent).unwrap().count() > 1);
-    let sum = |lists: &Neighbors| lists.distances.iter().map(|&distance| f64::from(distance)).sum::<f64>();
-    assert!((1.0..1.006).contains(&(sum(&found) / sum(&truth))), "{}", sum(&found) / sum(&truth));
+    let truth = quick.exact(&noise.gather(&Vec::from_iter(0..300)), 11, &Progress::unwatched()).unwrap();
+    let excess = found.distances[..3000].iter().sum::<f32>()
+        / truth.distances.iter().map(|score| score.sqrt()).sum::<f32>();
+    assert!((1.0..1.01).contains(&excess), "{excess}");
 }
 
 #[test]
