@@ -14,7 +14,7 @@ use crate::random::Rng;
 /// The recall that a search aims for.
 pub(super) const TARGET_RECALL: f64 = 0.98;
 /// From the usual effort on, neighbors will do that are on average so much farther than the true ones.
-pub(super) const TOLERANCE: f64 = 0.005;
+const TOLERANCE: f64 = 0.0075;
 /// Points in the sample. One point's recall varies by up to 0.15, so their mean has a standard error of 0.0075.
 const SAMPLE: usize = 384;
 /// How many of a point's neighbors are followed up. More would lower that error little, since they fare alike.
@@ -163,10 +163,10 @@ mod tests {
 
     #[test]
     fn the_effort_reaches_the_target_or_past_the_usual_one_the_tolerance() {
-        // An effort of e finds e in a thousand, and the distances are right to within 0.5% from 900 on.
+        // An effort of e finds e in a thousand, and the distances are right to within 0.75% from 900 on.
         let outcome = |effort: u32| Outcome {
             recall: f64::from(effort) / 1e3,
-            excess: 4.5 / (f64::from(effort) + 0.5),
+            excess: 6.75 / (f64::from(effort) + 0.5),
         };
         let chosen = |most, usual| least_effort(1..=most, usual, |effort| Some(outcome(effort)));
         assert_eq!([1000, 950, 100].map(|usual| chosen(1000, usual)), [Some(980), Some(950), Some(900)]);

@@ -16,7 +16,7 @@ use self::kernel::{HEIGHT, Panels, WIDTH};
 use self::kmeans::{by_home, rows_of};
 use self::scan::Cells;
 pub(super) use self::scan::Reach;
-use super::calibration::{Calibrated, Calibration, TARGET_RECALL, TOLERANCE, share_within};
+use super::calibration::{Calibrated, Calibration, TARGET_RECALL, share_within};
 use super::neighbors::Neighbors;
 use super::searcher::{RowSearch, Search, Searcher, all};
 use crate::parallel::Parallel;
@@ -24,6 +24,9 @@ use crate::{Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 
 /// In so few dimensions, bounding balls alone skip nearly everything.
 const EXACT_DIMS: usize = 3;
+/// Neighbors will do that are on average so much farther than the true ones. Short rows are cheap to compare, so this is
+/// less than other searches allow.
+const TOLERANCE: f64 = 0.005;
 /// From so many dimensions on, too few cells can be ruled out.
 pub(super) const MANY_DIMS: usize = 96;
 /// No row is compared with more than so many times the usual number of points, which keeps the time linear.

@@ -18,9 +18,9 @@ use crate::{Dense, Progress, Result};
 
 /// Points per center, at least. With half as many, finding a point's centers takes longer than comparing its leaves.
 const CELL_SIZE: usize = 128;
-const USUAL_LEAVES: usize = 6;
+const USUAL_LEAVES: usize = 5;
 /// The work grows with the square of the leaves that a point joins. This limit keeps it linear on noise.
-const MOST_LEAVES: usize = 2 * USUAL_LEAVES;
+const MOST_LEAVES: usize = 12;
 /// With fewer centers, comparing all pairs is as quick.
 const FEWEST_CENTERS: usize = 48;
 /// The steps of k-means, and the points per center in each. A second step gains as much recall as one more leaf, for less.
