@@ -58,6 +58,9 @@ pub fn neighbors_in(map: &Dense, k: usize, seed: u64, observer: &dyn Observer) -
     Ok(found)
 }
 
+/// A strip of so many squares stays in the first-level cache while each axis is added to it.
+const STRIP: usize = 2048;
+
 /// A map stored axis by axis.
 pub struct ByAxis {
     axes: Vec<Vec<f32>>,
@@ -74,19 +77,41 @@ impl ByAxis {
 
     /// The squared distance from `point` to every point; to itself it is infinite.
     pub fn squares_from(&self, point: usize, squares: &mut Vec<f32>) {
-        // A strip of squares stays in the first-level cache while each axis is added to it.
-        const STRIP: usize = 2048;
         squares.resize(self.axes[0].len(), 0.0);
-        vectorized!(_ => for (strip, squares) in squares.chunks_mut(STRIP).enumerate() {
-            squares.fill(0.0);
-            for axis in &self.axes {
-                let from = axis[point];
-                for (square, to) in squares.iter_mut().zip(&axis[strip * STRIP..]) {
-                    *square += (to - from) * (to - from);
-                }
+        (0..)
+            .step_by(STRIP)
+            .zip(squares.chunks_mut(STRIP))
+            .for_each(|(first, out)| self.strip(point, first, out));
+        squares[point] = f32::INFINITY;
+    }
+
+    /// The `k` nearest others of each of `points`, which share one pass over the map.
+    pub fn nearest(&self, points: &[u32], k: usize, seed: u64) -> Vec<Vec<u32>> {
+        let (len, mut squares) = (self.axes[0].len(), [0.0; STRIP]);
+        let mut lists =
+            Vec::from_iter(points.iter().map(|&point| Nearest::new(k).reset(seed, point).clone()));
+        for first in (0..len).step_by(STRIP) {
+            let squares = &mut squares[..STRIP.min(len - first)];
+            for (&point, list) in points.iter().zip(&mut lists) {
+                self.strip(point as usize, first, squares);
+                vectorized!(simd => for_each_up_to(simd, squares, list.bound(), |place, square| {
+                    list.offer(square, (first + place) as u32);
+                    list.bound()
+                }));
+            }
+        }
+        lists.iter_mut().map(|list| list.sorted().map(|found| found.0).collect()).collect()
+    }
+
+    /// The squared distances from `point` to the points from `first` on.
+    fn strip(&self, point: usize, first: usize, squares: &mut [f32]) {
+        squares.fill(0.0);
+        vectorized!(_ => for axis in &self.axes {
+            let from = axis[point];
+            for (square, to) in squares.iter_mut().zip(&axis[first..]) {
+                *square += (to - from) * (to - from);
             }
         });
-        squares[point] = f32::INFINITY;
     }
 }
 

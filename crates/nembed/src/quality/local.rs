@@ -173,10 +173,10 @@ pub fn sampled_recall(
     let (k, axes, sample) =
         (size_for(neighbors, map)?, ByAxis::new(map), sample_rows(map.rows(), count, seed));
     let progress = Progress::new(observer, Stage::Score, sample.len());
-    let tallies = sample.iter().par_try_map_init(Vec::new, |squares, &row| {
-        axes.squares_from(row as usize, squares);
-        let shown: Vec<u32> = least(squares, k, seed, row).iter().map(|&(id, _)| id).collect();
-        progress.advance(1).map(|()| Tally::of_known(neighbors.row(row as usize), &shown))
+    let tallies = sample.chunks(32).par_try_map(|rows| {
+        let tally = |(&row, shown): (&u32, Vec<u32>)| Tally::of_known(neighbors.row(row as usize), &shown);
+        let tallies = rows.iter().zip(axes.nearest(rows, k, seed)).map(tally);
+        progress.advance(rows.len()).map(|()| tallies.fold(Tally::default(), Tally::plus))
     });
     Ok(tallies?.into_iter().fold(Tally::default(), Tally::plus).recall())
 }

@@ -73,12 +73,12 @@ impl Method {
     }
 
     /// How many do among so many `points`. Among sketches, a perplexity reaches three times as many neighbors up to half a
-    /// million points, and half of those from a million on: the far ones of noisy counts are then no nearer than many others.
+    /// million points. Then they fall, to 1.2 times as many: the far ones of noisy counts are no nearer than many others.
     pub(crate) fn affinity_neighbors_among(&self, points: usize) -> Option<usize> {
         const MOST_IN_FULL: f64 = 500_000.0;
         let share = match self.affinity() {
             Affinity::Perplexity { .. } if self.metric() == Metric::Adjusted => {
-                (MOST_IN_FULL / points as f64).clamp(0.5, 1.0)
+                (MOST_IN_FULL / points as f64).clamp(0.4, 1.0)
             }
             _ => 1.0,
         };

@@ -28,12 +28,12 @@ fn one_more_point_changes_no_default_by_much() {
 }
 
 #[test]
-fn the_graph_of_many_sketches_thins_out_gradually_to_half() {
+fn the_graph_of_many_sketches_thins_out_gradually() {
     let neighbors = |method: Method| {
         [1000, 500_000, 750_000, 1_000_000, 50_000_000]
             .map(|points| method.affinity_neighbors_among(points).unwrap())
     };
-    assert_eq!(neighbors(Psne::default().into()), [90, 90, 60, 45, 45]);
+    assert_eq!(neighbors(Psne::default().into()), [90, 90, 60, 45, 36]);
     assert_eq!(neighbors(Tsne::default().into()), [90; 5]);
     assert_eq!(neighbors(Umap::default().into()), [14; 5]);
 }

@@ -17,6 +17,9 @@ use crate::{Graph, Progress, Result};
 
 /// Blocks are fetched this far ahead, since the processor's own guess stops at each page.
 const BLOCKS_AHEAD: usize = 64;
+/// The positions of more points than this fill a last-level cache. Edges' ends are then fetched a few blocks ahead.
+const CACHED_POINTS: usize = 1 << 22;
+const ENDS_AHEAD: usize = 4;
 
 /// A graph packed for the kernel, with its points renumbered.
 #[derive(Debug)]
@@ -118,8 +121,14 @@ impl Edges {
         for (slice, blocks) in slices.iter() {
             let origins = by_axis::<S, D, STRIDE>(simd, |lane| &own[usize::from(slice.members[lane])]);
             let (mut sums, [mut values, mut slopes]) = ([splat(simd, 0.0); D], [splat(simd, 0.0); 2]);
+            let mut later =
+                blocks.get(ENDS_AHEAD..).filter(|_| self.points > CACHED_POINTS).unwrap_or_default().iter();
             for block in blocks {
                 prefetch_line(std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD));
+                if let Some(later) = later.next() {
+                    (0..LANES)
+                        .for_each(|lane| prefetch_line(points.as_ptr().wrapping_add(self.end(later, lane))));
+                }
                 // SAFETY: `Slices::new` checks that every end is below the number of points, and `pull_task` that
                 // `points` has that length. Eight bounds checks would cost as much as the eight loads.
                 let end = |lane: usize| unsafe { points.get_unchecked(self.end(block, lane)) };
