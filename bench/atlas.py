@@ -20,7 +20,7 @@ DONORS = 4
 
 @numba.njit
 def draw(pools: Any, starts: Any, totals: Any, drawn: Any, genes: int, seed: int) -> Any:
-    """The row lengths, columns and counts of cells that take so many molecules from three spans of `pools` each."""
+    """The row lengths, columns and counts of cells that draw molecules from three spans of `pools` each."""
     state, tally = np.uint64(2 * seed + 1), np.zeros(64 * (genes // 64 + 1), np.int32)
     seen, lengths = np.zeros(genes // 64 + 1, np.uint64), np.zeros(len(drawn), np.int64)
     columns, values, end = np.empty(drawn.sum(), np.int32), np.empty(drawn.sum(), np.int32), 0
@@ -107,6 +107,8 @@ if __name__ == "__main__":
     parser.add_argument("cells", type=int)
     parser.add_argument("--depth", type=float, default=1.0, help="the share of the real cells' depth")
     parser.add_argument("--rare", type=int, default=0, help="the rare class: 0 for monocytes, 1 for B cells")
-    parser.add_argument("--dtype", default="float32", help="of the counts; uint16 saves a quarter of the file")
+    parser.add_argument(
+        "--dtype", default="float32", help="of the counts; uint16 saves a quarter of the file"
+    )
     options = parser.parse_args()
     write(options.path, options.cells, options.depth, options.rare, options.dtype)

@@ -29,7 +29,7 @@ def best(job: Callable[[], Any], runs: int = 5) -> float:
 
 
 def kernel_share(name: str, search: str) -> tuple[float, float]:
-    """The share of a search's time that goes into the products of bytes, and the seconds of all threads that do."""
+    """The share of a search that goes into the products of bytes, and those CPU seconds."""
     record, frequency = str(inputs.WORK / "perf.data"), 1000
     options = ["--quiet", "--freq", str(frequency), "--output", record]
     subprocess.run(["perf", "record", *options, sys.executable, __file__, name, search], check=True)

@@ -20,7 +20,7 @@ INPUTS: dict[str, tuple[str, Callable[[Any], Any], list[str]]] = {
     "its counts": (
         "cytof_multicenter",
         lambda values: np.round(5 * np.sinh(values)),
-        ["adjusted", "kl", "hellinger", "hamming", "jaccard", "dice"],
+        ["adjusted", "poisson", "hellinger", "hamming", "jaccard", "dice"],
     ),
     "words": ("words", np.asarray, [*NORMS, *ANGULAR, "braycurtis", "canberra"]),
     "their signs": ("words", lambda values: np.float32(values > 0), ["hamming", "jaccard", "dice"]),

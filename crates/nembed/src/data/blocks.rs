@@ -9,7 +9,7 @@ use super::source::{Changed, Joined, Source, Subset, checked_block, gathered};
 use super::stack::Stack;
 use crate::parallel::alongside;
 use crate::random::Rng;
-use crate::{Observer, Progress, Result, Silent, Stage, memory};
+use crate::{Result, memory};
 
 /// A glance takes so many runs of so many rows, which any source reads quickly.
 const RUNS: usize = 64;
@@ -190,11 +190,16 @@ impl<'a> Blocks<'a> {
 
     /// A random part of the rows that stands for all, or all if they have up to 32 million values that are not zero.
     pub fn sample(&self, seed: u64) -> Result<Data<'_>> {
-        self.sampled_rows(seed).map_or_else(|| self.whole(), |rows| self.gather(&rows, &Silent))
+        self.sampled_rows(seed).map_or_else(|| self.whole(), |rows| self.gather(&rows, &|_| Ok(())))
     }
 
-    /// A copy of the rising `rows`. It is sparse if they are mostly zero, and single precision rounds nothing.
-    pub(crate) fn gather(&self, rows: &[u32], observer: &dyn Observer) -> Result<Data<'static>> {
+    /// A copy of the rising `rows`. It is sparse if they are mostly zero, and single precision rounds nothing. `advance`
+    /// hears of the rows that come from a source.
+    pub(crate) fn gather(
+        &self,
+        rows: &[u32],
+        advance: &dyn Fn(usize) -> Result<()>,
+    ) -> Result<Data<'static>> {
         let glance = self.glance();
         let is_exact = match &glance {
             Data::Double(dense) => dense.values().iter().all(|&value| f64::from(value as f32) == value),
@@ -210,8 +215,7 @@ impl<'a> Blocks<'a> {
                 stack.finish()
             }
             Place::Read(source, _) => {
-                let progress = Progress::new(observer, Stage::Prepare, rows.len());
-                gathered(&**source, rows, &|block| progress.advance(block.rows()).map(|()| change(block)))
+                gathered(&**source, rows, &|block| advance(block.rows()).map(|()| change(block)))
             }
         }
     }

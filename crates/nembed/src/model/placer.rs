@@ -85,7 +85,7 @@ impl Placer {
                     Index::new(model.points(), model.method().common().search, model.seed(), observer)
                 })?,
                 assessor: OnceLock::new(),
-                rows: RowTable::new(&model.points().matrix, method.metric(), &[]),
+                rows: RowTable::new(&model.points().matrix, method.metric().compares_sets(), &[]),
                 tree: Tree::new(&model.positions, &Progress::polling(observer))?,
             };
             Ok(Self { parts: parts.into(), checks_kind: true, false_alarms: FALSE_ALARMS })

@@ -3,7 +3,7 @@
 use rayon::slice::ParallelSliceMut;
 
 use crate::parallel::Parallel;
-use crate::{Map, Matrix, Metric, Result};
+use crate::{Map, Matrix, Result};
 
 /// Which input rows are copies of each other.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,12 +21,12 @@ impl Copies {
     /// The copies among the rows of `matrix`, with points numbered in order of first appearance.
     /// Rows that one of `divisions` gives different codes are not copies.
     pub(crate) fn find(matrix: &Matrix, divisions: &[&[u32]]) -> Self {
-        Self::under(Metric::Euclidean, matrix, divisions)
+        Self::among(matrix, false, divisions)
     }
 
-    /// As [`Copies::find`], but under a `metric` of sets it matters only which values are zero.
-    pub(crate) fn under(metric: Metric, matrix: &Matrix, divisions: &[&[u32]]) -> Self {
-        let table = RowTable::new(matrix, metric, divisions);
+    /// As [`Copies::find`], but if the rows `are_sets`, it matters only which values are zero.
+    pub(crate) fn among(matrix: &Matrix, are_sets: bool, divisions: &[&[u32]]) -> Self {
+        let table = RowTable::new(matrix, are_sets, divisions);
         let same = |a: u32, b: u32| {
             divisions.iter().all(|codes| codes[a as usize] == codes[b as usize])
                 && table.equal(matrix, a as usize, matrix, b as usize)
@@ -99,8 +99,7 @@ pub(crate) struct RowTable {
 
 impl RowTable {
     /// Rows that one of `divisions` gives different codes get different hashes.
-    pub fn new(matrix: &Matrix, metric: Metric, divisions: &[&[u32]]) -> Self {
-        let are_sets = metric.compares_sets();
+    pub fn new(matrix: &Matrix, are_sets: bool, divisions: &[&[u32]]) -> Self {
         let key = |row: usize| {
             let own = hash(matrix, row, are_sets);
             divisions.iter().fold(own, |key, codes| crate::random::hash(key, codes[row].into()))

@@ -184,9 +184,9 @@ impl<'a> Points<'a> {
     /// Which of these points are copies of each other.
     pub(crate) fn find_copies(&self) -> Copies {
         let of_counts = self.counts.as_ref().map(|counts| Copies::find(&counts.view().into(), &[]));
-        Copies::under(
-            self.space.metric(),
+        Copies::among(
             &self.matrix,
+            self.space.metric().compares_sets(),
             &Vec::from_iter(of_counts.iter().map(Copies::point_of_row)),
         )
     }

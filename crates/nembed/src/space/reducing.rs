@@ -69,7 +69,9 @@ impl Learning<'_> {
         if let Some((width, sample)) = width.and_then(|width| Some((width, data.sampled_rows(seed)?))) {
             admit(Size::to_come(rows, width.min(data.cols())))?;
             let in_input = |error| renumbered(error, |place| sample[place] as usize);
-            let space = learning.space_of(data.gather(&sample, observer)?).map_err(in_input)?;
+            let progress = Progress::new(observer, Stage::Prepare, sample.len());
+            let space =
+                learning.space_of(data.gather(&sample, &|rows| progress.advance(rows))?).map_err(in_input)?;
             if !space.divergence.as_ref().is_some_and(|divergence| divergence.compares_profiles) {
                 let points = space.points_of(&data, observer)?.into();
                 let (points, copies) = learning.distinct(&space, points);
@@ -115,7 +117,7 @@ impl Learning<'_> {
         let divisions = Vec::from_iter(batches.iter().map(|own| &own.codes[..]).chain(targets.as_deref()));
         let copies = match self.preparation.keep_copies || is_graph {
             true => Copies::none(rows.rows()),
-            false => Copies::under(self.metric, &rows, &divisions),
+            false => Copies::among(&rows, self.metric.compares_sets(), &divisions),
         };
         let (kept, count) = (&copies.first_row, rows.rows());
         if kept.len() == 1 {

@@ -51,7 +51,7 @@ impl Model {
         let (old, merges) = (self.points(), !self.method().common().preparation.keep_copies);
         let copies = if merges { rows.find_copies() } else { Copies::none(rows.count()) };
         let (known, mut fresh) =
-            (merges.then(|| RowTable::new(&old.matrix, old.space.metric(), &[])), Vec::new());
+            (merges.then(|| RowTable::new(&old.matrix, old.space.metric().compares_sets(), &[])), Vec::new());
         let point_of_distinct = Vec::from_iter(copies.first_row.iter().map(|&row| {
             known.as_ref().and_then(|known| old.find(known, rows, row as usize)).unwrap_or_else(|| {
                 fresh.push(row);
