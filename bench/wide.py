@@ -36,11 +36,11 @@ COMMANDS = [
     "score cells.h5ad map.csv --labels type",
     "explain cells.h5ad --labels type",
     "explain cells.h5ad --labels type --group t0 --against t1",
-    "explain cells.h5ad --labels type --heatmap medians.png",
     "transform map.nembed new.h5ad -o out.csv",
     "transform map.nembed new.h5ad --update --labels type -o out.csv",
     "plot map.csv -o map.png",
     "plot map.csv --data cells.h5ad -o map.html",
+    "plot map.csv --data cells.h5ad --heatmap medians.png -o map.png",
     "compare cells.h5ad --labels type --draws 1 --out study",
 ]
 

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! where ∘ is multiplication, or for Manhattan distance the overlap |u| + |v| − |u − v|. Under the adjusted
-//! divergence a row comes as u, with its mean part in the last column. Rows are transformed as needed, and never stored.
+//! divergence a row comes as u, with its mean part in the last column. Rows are transformed as needed.
 
 use crate::data::Occupied;
 use crate::parallel::Parallel;
@@ -41,6 +41,8 @@ pub(super) struct Terms {
 pub(super) struct Rows<'a> {
     pub matrix: Csr<'a>,
     pub terms: Vec<Terms>,
+    /// Each row's v under the Poisson divergence, if some counts have fractions, as smoothed ones do. Else it is empty.
+    logs: Vec<Vec<f64>>,
 }
 
 /// One metric, in units that keep single precision in range.
@@ -90,7 +92,16 @@ impl Form {
         let progress = Progress::polling(observer);
         let terms =
             (0..matrix.rows()).par_try_map(|row| progress.check().map(|()| self.terms(matrix.row(row))))?;
-        Ok(Rows { terms, matrix })
+        let logs = match self.metric {
+            Metric::Poisson { epsilon } if matrix.values().iter().any(|value| value.fract() != 0.0) => {
+                let need = 8.0 * matrix.values().len() as f64;
+                memory::require(need, format!("comparing {} samples", matrix.rows()), "fit on a sample")?;
+                (0..matrix.rows())
+                    .par_map(|row| matrix.entries(row).map(|(_, x)| self.log(x.into(), epsilon)).collect())
+            }
+            _ => Vec::new(),
+        };
+        Ok(Rows { terms, matrix, logs })
     }
 
     fn terms(&self, (cols, values): (&[u32], &[f32])) -> Terms {
@@ -135,9 +146,10 @@ impl Form {
         let pairs = cols.iter().zip(values).map(|(&col, &value)| (col, f64::from(value)));
         match self.metric {
             Metric::Adjusted => entries.extend(pairs.filter(|&(col, _)| col as usize + 1 < self.cols)),
-            Metric::Poisson { epsilon } if side == Side::Point => {
-                entries.extend(pairs.map(|(col, x)| (col, self.log(x, epsilon))));
-            }
+            Metric::Poisson { epsilon } if side == Side::Point => match rows.logs.get(row) {
+                Some(logs) => entries.extend(cols.iter().copied().zip(logs.iter().copied())),
+                None => entries.extend(pairs.map(|(col, x)| (col, self.log(x, epsilon)))),
+            },
             Metric::Hellinger => entries.extend(pairs.map(|(col, x)| (col, x.sqrt() * scale))),
             _ => entries.extend(pairs.map(|(col, x)| (col, x * scale))),
         }
