@@ -35,7 +35,7 @@ def draw(pools: Any, starts: Any, totals: Any, drawn: Any, genes: int, seed: int
         first = end
         for word in range(len(seen)):
             while seen[word]:
-                gene = 64 * word + np.int64(trailing_zeros(seen[word]))
+                gene = 64 * word + np.int64(trailing_zeros(seen[word]))  # type: ignore[call-arg]
                 columns[end], values[end], tally[gene] = gene, tally[gene], 0
                 end += gene < genes
                 seen[word] &= seen[word] - np.uint64(1)

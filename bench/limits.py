@@ -77,7 +77,8 @@ def descent(name: str) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        nembed.neighbors(inputs.load(sys.argv[1]), 14, inputs.metric(sys.argv[1]), search=sys.argv[2])
+        effort: Any = sys.argv[2]
+        nembed.neighbors(inputs.load(sys.argv[1]), 14, inputs.metric(sys.argv[1]), search=effort)
     else:
         for data in ("words:34292", "words", "sentences", "pixels", "fashion", "cytof_multicenter"):
             inputs.prepare(data)
