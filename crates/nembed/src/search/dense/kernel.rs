@@ -186,10 +186,16 @@ fn accumulate<S: Simd>(simd: S, norm: Norm, rows: [&[f32]; HEIGHT], lines: &[Lin
                 *sum = match norm {
                     Norm::Squares => difference.mul_add(difference, *sum),
                     Norm::Magnitudes => *sum + difference.abs(),
-                    // The product keeps the NaN of an unused place, which a maximum may drop.
-                    Norm::Largest => difference.mul_add(0.0, sum.max(difference.abs())),
+                    Norm::Largest => sum.max(difference.abs()),
                 };
             }
+        }
+    }
+    // A product restores the NaN of an unused place, which a maximum may drop.
+    if norm == Norm::Largest {
+        for sums in sums {
+            sums[0] = load(simd, &lines[0].0).mul_add(0.0, sums[0]);
+            sums[1] = load(simd, &lines[0].0[LANES..]).mul_add(0.0, sums[1]);
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::random::hash;
 use crate::search::neighbors::Neighbors;
 use crate::search::searcher::{RowSearch, all};
 use crate::search::select::{NONE, Nearest};
+use crate::simd::prefetch;
 use crate::{Matrix, Observer, Progress, Result, Stage};
 
 /// One tree's leaves would be islands. Those of several overlap, and so join up.
@@ -105,9 +106,9 @@ pub(super) struct Beam<'a> {
     best: Neighbors,
     found: Nearest,
     /// A point is marked `seen` once it is measured, and one higher once its links are followed. Each search takes
-    /// the next two numbers, so nothing has to be cleared.
-    marks: Vec<u32>,
-    seen: u32,
+    /// the next two numbers, so they seldom have to be cleared.
+    marks: Vec<u16>,
+    seen: u16,
     unseen: Vec<u32>,
     /// How many distances the last search took.
     pub measured: usize,
@@ -118,6 +119,10 @@ impl Beam<'_> {
     pub fn search(&mut self, queries: Option<&Matrix>, row: u32) -> impl Iterator<Item = (u32, f32)> {
         let ProximityGraph { order, ranks, trees, links, seed, .. } = self.graph;
         let own = queries.is_none().then(|| ranks[row as usize]);
+        if self.seen > u16::MAX - 3 {
+            self.marks.fill(0);
+            self.seen = 0;
+        }
         (self.seen, self.measured) = (self.seen + 2, 0);
         self.best.indices.fill(NONE);
         self.best.distances.fill(f32::INFINITY);
@@ -165,6 +170,7 @@ impl Beam<'_> {
         for (&point, &distance) in unseen.iter().zip(self.probe.distances(unseen)) {
             if distance <= self.found.bound() {
                 self.found.offer(distance, point);
+                prefetch(self.graph.links.as_ptr().wrapping_add(point as usize), 1);
             }
         }
     }

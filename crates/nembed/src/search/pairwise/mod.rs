@@ -1,21 +1,24 @@
 //! Search under the metrics that are neither a plain norm nor a product, and so are worked out pair by pair.
 //!
-//! The exact search measures every pair. The approximate one measures a row's Euclidean neighbors, where rounded rows
-//! find those quickly and they hold its own. Else it is a beam search on a graph.
+//! The exact search measures every pair. The approximate one measures a shortlist, where one can be found quickly
+//! that holds a row's neighbors. Else it scans nearby cells if the metric is a norm of dense rows, and
+//! is a beam search on a graph if not.
 
 mod beam;
 mod formulas;
 mod rows;
+mod shortlists;
 mod sliced;
 mod tree;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use self::beam::{Beam, DEGREE, ProximityGraph};
 use self::rows::{Probe, Rows};
+use self::shortlists::{Proxy, Shortlists};
 use super::calibration::{Calibrated, Calibration, least_effort};
+use super::dense::DenseIndex;
 use super::neighbors::Neighbors;
-use super::quantized::QuantizedIndex;
 use super::searcher::{RowSearch, Search, Searcher, all};
 use super::select::List;
 use crate::parallel::{Parallel, once};
@@ -28,18 +31,19 @@ pub(super) struct PairwiseIndex<'a> {
     points: &'a Matrix<'a>,
     rows: Rows<'a>,
     effort: Search,
-    euclidean: Option<QuantizedIndex<'a>>,
     graph: OnceLock<ProximityGraph<'a>>,
-    plan: Calibrated<Plan>,
+    plan: Calibrated<Plan<'a>>,
     seed: u64,
 }
 
 /// Which points a row is measured against.
-#[derive(Clone, Copy)]
-enum Plan {
+#[derive(Clone)]
+enum Plan<'a> {
     All,
-    /// So many of its Euclidean neighbors.
-    Shortlist(usize),
+    /// A list of this length.
+    Shortlist(Arc<Shortlists<'a>>, usize),
+    /// Those of the cells around its own. Wide rows are read much sooner by the cell than one here and one there.
+    Cells(Arc<DenseIndex<'a>>),
     /// Those that a beam of this width meets.
     Beam(usize),
 }
@@ -56,14 +60,8 @@ impl<'a> PairwiseIndex<'a> {
     }
 
     pub fn new(points: &'a Matrix, metric: Metric, effort: Search, seed: u64) -> Self {
-        let euclidean = match points {
-            Matrix::Dense(dense) if QuantizedIndex::suits(dense, Metric::Euclidean) => {
-                Some(QuantizedIndex::new(dense.view(), Metric::Euclidean, effort, seed))
-            }
-            _ => None,
-        };
         let rows = Rows::new(points, &all(points.rows()), metric);
-        Self { points, rows, effort, euclidean, graph: OnceLock::new(), plan: Calibrated::new(), seed }
+        Self { points, rows, effort, graph: OnceLock::new(), plan: Calibrated::new(), seed }
     }
 
     fn graph(&self, observer: &dyn Observer) -> Result<&ProximityGraph<'a>> {
@@ -110,30 +108,59 @@ impl<'a> PairwiseIndex<'a> {
         )
     }
 
-    fn calibrate(&self, k: usize, observer: &dyn Observer) -> Result<Plan> {
+    fn calibrate(&self, k: usize, observer: &dyn Observer) -> Result<Plan<'a>> {
         let (count, progress) = (self.rows.len(), &Progress::polling(observer));
-        let is_cheap = |cost: f64| self.effort == Search::Approximate || cost < self.rows.scan_cost();
-        if self.effort == Search::Exact || k >= count || !is_cheap(LEAST_APPROXIMATE_COST) {
+        if self.effort == Search::Exact || k >= count || !self.pays(LEAST_APPROXIMATE_COST) {
             return Ok(Plan::All);
         }
         let search = |k| RowSearch { k, seed: self.seed, own: false, progress };
         let exact = |sample: &[u32], k| self.scan(&search(k), &self.points.gather(sample));
         let sample = Calibration::new(&all(count), 1, k, self.seed, exact)?;
+        if let Some((shortlists, length)) = self.shortest_list(&sample, k, progress)? {
+            return Ok(Plan::Shortlist(shortlists.into(), length));
+        }
+        match (self.points, self.rows.metric) {
+            (Matrix::Dense(dense), metric @ (Metric::Manhattan | Metric::Chebyshev)) => Ok(Plan::Cells(
+                DenseIndex::new(dense.view(), metric, self.effort, self.seed, observer)?.into(),
+            )),
+            _ => self.narrowest_beam(&sample, k, observer),
+        }
+    }
 
-        let lengths = efforts(2 * k);
-        if let Some(euclidean) = self.euclidean.as_ref().filter(|_| lengths[4] < count) {
-            let queries = self.points.gather(&sample.points);
-            let longest = euclidean.exact(&queries.to_dense(), lengths[4] + 1, progress)?;
+    /// Whether to spend so many distances a point in place of the exact search.
+    fn pays(&self, cost: f64) -> bool {
+        self.effort == Search::Approximate || cost < self.rows.scan_cost()
+    }
+
+    /// The shortest lists by any proxy that hold the `k` nearest.
+    fn shortest_list(
+        &self,
+        sample: &Calibration,
+        k: usize,
+        progress: &Progress,
+    ) -> Result<Option<(Shortlists<'a>, usize)>> {
+        let (lengths, queries, mut best) = (efforts(2 * k), self.points.gather(&sample.points), None);
+        let search = RowSearch { k: k + 1, seed: self.seed, own: false, progress };
+        for &proxy in Proxy::of(self.rows.metric) {
+            let limit = best.as_ref().map_or(self.rows.len(), |&(_, length)| length);
+            let Some(&longest) = lengths.iter().rfind(|&&length| length < limit) else { break };
+            let Some(shortlists) = Shortlists::new(self.points, proxy, self.effort, self.seed) else { break };
+            let lists = shortlists.exact(&queries, longest + 1, progress)?;
             let trial = |length: usize| {
-                let found = self.choose(&search(k + 1), &queries, &longest.truncated(length + 1)).ok()?;
+                let found = self.choose(&search, &queries, &lists.truncated(length + 1)).ok()?;
                 Some(sample.outcome_of(&found, |distance| distance))
             };
-            if let Some(length) = least_effort(lengths.into_iter(), lengths[2], trial) {
-                return Ok(Plan::Shortlist(length));
-            }
+            let shorter = lengths.into_iter().filter(|&length| length < limit);
+            best = least_effort(shorter, lengths[2], trial).map(|length| (shortlists, length)).or(best);
         }
+        progress.check().map(|()| best)
+    }
 
-        let (graph, widths, mut plan) = (self.graph(observer)?, efforts(k.max(DEGREE)), Plan::All);
+    /// The narrowest beam that finds the `k` nearest, or else the widest, unless the exact search is quicker than that.
+    fn narrowest_beam(&self, sample: &Calibration, k: usize, observer: &dyn Observer) -> Result<Plan<'a>> {
+        let (graph, widths, progress) =
+            (self.graph(observer)?, efforts(k.max(DEGREE)), Progress::polling(observer));
+        let mut plan = Plan::All;
         least_effort(widths.into_iter(), widths[2], |width| {
             let mut found = Neighbors::zeros(sample.points.len(), k + 1);
             let search = |beam: &mut Beam, ((_, distances), &point): (List, &u32)| {
@@ -145,7 +172,7 @@ impl<'a> PairwiseIndex<'a> {
             };
             let costs =
                 found.lists_mut().zip(&sample.points).par_try_map_init(|| graph.beam(width), search).ok()?;
-            let pays = is_cheap(costs.iter().sum::<usize>() as f64 / costs.len() as f64);
+            let pays = self.pays(costs.iter().sum::<usize>() as f64 / costs.len() as f64);
             plan = if pays { Plan::Beam(width) } else { Plan::All };
             pays.then(|| sample.outcome_of(&found, |distance| distance))
         });
@@ -159,15 +186,16 @@ impl Searcher for PairwiseIndex<'_> {
         let rows = queries.unwrap_or(self.points);
         let progress = &Progress::new(observer, Stage::Neighbors, rows.rows());
         let search = &RowSearch { k, seed: self.seed, own, progress };
-        match (plan, &self.euclidean) {
-            (Plan::Shortlist(length), Some(euclidean)) => {
-                self.choose(search, rows, &euclidean.nearest(queries, length, observer)?)
+        match plan {
+            Plan::All => self.scan(search, rows),
+            Plan::Shortlist(shortlists, length) => {
+                self.choose(search, rows, &shortlists.of(queries, length, observer)?)
             }
+            Plan::Cells(cells) => cells.nearest(queries, k, observer),
             // A query has no links of its own to start from, so it gets a wider beam.
-            (Plan::Beam(width), _) => {
+            Plan::Beam(width) => {
                 self.graph(observer)?.search(search, queries, if own { width } else { 2 * width })
             }
-            _ => self.scan(search, rows),
         }
     }
 
@@ -197,40 +225,54 @@ mod tests {
     use crate::{Silent, with_threads};
 
     /// Rows along eight directions. A few features are far larger than the others, which only a norm notices.
-    fn rows(count: usize, largest: f64, seed: u64) -> Matrix<'static> {
+    fn rows(count: usize, largest: f64, seed: u64) -> Dense<'static> {
         let mut rng = Rng::new(0, 0);
         let axes = Dense::from_fn(100, 8, |_, _| rng.normal());
-        Matrix::Dense(Dense::from_rows(count, 100, |row, values| {
+        Dense::from_rows(count, 100, |row, values| {
             let mut rng = Rng::new(seed, row as u64);
             let latent = [(); 8].map(|()| rng.normal());
             for (col, value) in values.iter_mut().enumerate() {
                 let along: f64 = axes.row(col).iter().zip(latent).map(|(a, b)| a * b).sum();
                 *value = if col < 4 { largest * rng.normal() } else { along } as f32;
             }
-        }))
+        })
     }
 
     #[test]
-    fn euclidean_neighbors_are_the_shortlist_only_where_they_hold_the_true_ones() {
-        for (metric, largest, is_listed) in [(Metric::Manhattan, 1.0, true), (Metric::Canberra, 1e3, false)] {
-            let (points, queries) = (rows(7000, largest, 1), rows(200, largest, 2));
+    fn a_proxy_gives_the_shortlist_only_where_that_holds_the_true_neighbors() {
+        // Where a proxy's lists pass by their distances alone, they hold fewer of the true neighbors.
+        let cases = [
+            (Metric::Manhattan, 1.0, Some(Proxy::Euclidean), 0.95),
+            (Metric::Chebyshev, 1.0, Some(Proxy::Euclidean), 0.95),
+            (Metric::Manhattan, 30.0, None, 0.95),
+            (Metric::Canberra, 10.0, Some(Proxy::Roots), 0.85),
+            (Metric::Canberra, 1e3, None, 0.95),
+            (Metric::Jaccard, 1e3, Some(Proxy::Presence), 0.95),
+        ];
+        for (metric, largest, expected, least_recall) in cases {
+            let least = if metric == Metric::Jaccard { 0.0 } else { f32::MIN };
+            let [points, queries] = [(7000, 1), (200, 2)]
+                .map(|(count, seed)| Matrix::Dense(rows(count, largest, seed).map(|value| value.max(least))));
             let search = |effort, threads| {
                 with_threads(Some(threads), || {
                     let index = PairwiseIndex::new(&points, metric, effort, 3);
                     let found =
                         [index.nearest(None, 10, &Silent)?, index.nearest(Some(&queries), 10, &Silent)?];
-                    Ok::<_, crate::Error>((found, index.calibrate(10, &Silent)?))
+                    let proxy = match index.calibrate(10, &Silent)? {
+                        Plan::Shortlist(shortlists, _) => Some(shortlists.proxy),
+                        _ => None,
+                    };
+                    Ok::<_, crate::Error>((found, proxy))
                 })
                 .unwrap()
             };
-            let ((found, plan), truth) = (search(Search::Auto, 1), search(Search::Exact, 2).0);
-            assert!(
-                matches!((plan, is_listed), (Plan::Shortlist(_), true) | (Plan::Beam(_), false)),
-                "{metric}"
-            );
-            assert_eq!(found, search(Search::Auto, 3).0);
+            let ((found, proxy), truth) = (search(Search::Approximate, 1), search(Search::Exact, 2).0);
+            assert_eq!(proxy, expected, "{metric}");
+            assert_eq!(found, search(Search::Approximate, 3).0);
             for (found, truth) in found.iter().zip(&truth) {
-                assert!(recall(found, truth) > 0.95, "{metric}: {}", recall(found, truth));
+                let length = |lists: &Neighbors| lists.distances.iter().sum::<f32>();
+                assert!(recall(found, truth) > least_recall, "{metric}: {}", recall(found, truth));
+                assert!(length(found) < 1.01 * length(truth), "{metric}");
             }
         }
     }

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use super::formulas;
 use super::sliced::Sliced;
 use crate::parallel::once;
-use crate::search::searcher::all;
 use crate::simd::{members, prefetch, vectorized};
 use crate::{Dense, Matrix, Metric};
 
@@ -13,10 +12,12 @@ use crate::{Dense, Matrix, Metric};
 const ABSENT: u32 = 0;
 /// Rows of up to so many values are copied into their order, in which they share cache lines and pages.
 const SHORT_ROW: usize = 64;
+/// Scattered dense rows are fetched so many values ahead.
+const FETCHED_VALUES: usize = 512;
 
 pub(super) struct Rows<'a> {
     matrix: Matrix<'a>,
-    /// Each point's row of `matrix`.
+    /// Each point's row of `matrix`; empty if they are in order.
     places: Vec<u32>,
     pub metric: Metric,
     packed: Option<Packed>,
@@ -45,15 +46,21 @@ impl<'a> Rows<'a> {
             Packed { sizes: words.values().chunks(width).map(size).collect(), words }
         });
         let is_short = packed.is_none() && matrix.values().len() <= SHORT_ROW * matrix.rows();
-        let (matrix, places) = match is_short && !order.is_sorted() {
-            true => (matrix.gather(order), all(order.len())),
-            false => (matrix.view(), order.to_vec()),
+        let (matrix, places) = match (order.is_sorted(), is_short) {
+            (true, _) => (matrix.view(), Vec::new()),
+            (false, true) => (matrix.gather(order), Vec::new()),
+            (false, false) => (matrix.view(), order.to_vec()),
         };
         Self { matrix, places, metric, packed, sliced: OnceLock::new() }
     }
 
     pub fn len(&self) -> usize {
         self.matrix.rows()
+    }
+
+    #[inline(always)]
+    fn place(&self, point: usize) -> usize {
+        self.places.get(point).map_or(point, |&place| place as usize)
     }
 
     /// The points arranged for the exact search, if they are packed.
@@ -117,7 +124,7 @@ impl Probe<'_> {
                 words.row(point as usize).clone_into(&mut self.bits);
                 refill(&mut self.foreign, words.cols());
             }
-            None => self.move_to(&self.rows.matrix, self.rows.places[point as usize] as usize),
+            None => self.move_to(&self.rows.matrix, self.rows.place(point as usize)),
         }
     }
 
@@ -131,6 +138,9 @@ impl Probe<'_> {
                     self.bits[col / 64] |= 1 << (col % 64);
                     self.foreign[col / 64] |= u64::from(value != 1.0) << (col % 64);
                 });
+            }
+            (None, Matrix::Dense(_)) if let Matrix::Dense(dense) = matrix => {
+                dense.row(row).clone_into(&mut self.values)
             }
             (None, Matrix::Dense(points)) => {
                 refill(&mut self.values, points.cols());
@@ -182,23 +192,20 @@ impl Probe<'_> {
                     *distance = formulas::of_sets(metric, features, both as f32, either as f32);
                 }
             }
-            (None, matrix) => {
-                let row = |point: usize| rows.places[point] as usize;
+            (None, Matrix::Dense(dense)) => {
+                let fetch = |&point: &u32| prefetch(dense.row(rows.place(point as usize)).as_ptr(), features);
+                let ahead = FETCHED_VALUES.div_ceil(features);
+                points.iter().take(ahead).for_each(fetch);
                 for (place, (point, distance)) in pairs.enumerate() {
-                    let other = match matrix {
-                        Matrix::Dense(dense) => {
-                            if features > SHORT_ROW && let Some(&later) = points.get(place + 2) {
-                                prefetch(dense.row(row(later as usize)).as_ptr(), features);
-                            }
-                            dense.row(row(point))
-                        }
-                        Matrix::Sparse(sparse) => {
-                            align(sparse.row(row(point)), slots, columns.len(), aligned);
-                            values.resize(aligned.len(), 0.0);
-                            &aligned[..]
-                        }
-                    };
-                    *distance = formulas::distance(simd, metric, features, values, other);
+                    points.get(place + ahead).map(fetch);
+                    *distance = formulas::distance(simd, metric, features, values, dense.row(rows.place(point)));
+                }
+            }
+            (None, Matrix::Sparse(sparse)) => {
+                for (point, distance) in pairs {
+                    align(sparse.row(rows.place(point)), slots, columns.len(), aligned);
+                    values.resize(aligned.len(), 0.0);
+                    *distance = formulas::distance(simd, metric, features, values, aligned);
                 }
             }
         });

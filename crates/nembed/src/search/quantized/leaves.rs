@@ -39,7 +39,7 @@ pub(super) struct Leaves {
 
 /// What of a search's result is as if nothing were rounded.
 #[derive(Clone, Copy, PartialEq)]
-enum Precision {
+pub(super) enum Precision {
     Nothing,
     Scores,
     /// The choice among the leaves' members too.
@@ -96,7 +96,8 @@ impl Leaves {
         self.search(points, queries, k, precision, progress)
     }
 
-    fn search(
+    /// As [`Leaves::nearest`], with some `precision`.
+    pub fn search(
         &self,
         points: &Vectors,
         queries: Option<&Vectors>,

@@ -18,7 +18,7 @@ mod x86;
 
 use std::sync::Arc;
 
-use self::leaves::Leaves;
+use self::leaves::{Leaves, Precision};
 use self::vectors::{Vectors, score};
 use super::calibration::Calibrated;
 use super::dense::kmeans::Scaled;
@@ -60,6 +60,19 @@ impl<'a> QuantizedIndex<'a> {
     pub fn exact(&self, queries: &Dense, k: usize, progress: &Progress) -> Result<Neighbors> {
         let queries = Vectors::new(queries.view(), self.metric);
         Leaves::single(&self.points, self.seed).nearest(&self.points, Some(&queries), k, progress)
+    }
+
+    /// About the `k` nearest of `queries`, or without them of the points, with rough scores.
+    pub fn candidates(
+        &self,
+        queries: Option<&Dense>,
+        k: usize,
+        observer: &dyn Observer,
+    ) -> Result<Neighbors> {
+        let (leaves, queries) =
+            (self.leaves(k, observer)?, queries.map(|rows| Vectors::new(rows.view(), self.metric)));
+        let progress = Progress::new(observer, Stage::Neighbors, leaves.count());
+        leaves.search(&self.points, queries.as_ref(), k, Precision::Nothing, &progress)
     }
 
     fn leaves(&self, k: usize, observer: &dyn Observer) -> Result<Arc<Leaves>> {
