@@ -3,14 +3,19 @@
 //! Dealing each count of a Poisson variable to one of two halves by a coin gives two independent Poisson
 //! variables with the same rate. A map of one half can predict the other only through real structure.
 
-use crate::parallel::Parallel;
+use std::ops::Range;
+
+use crate::parallel::{Parallel, join};
 use crate::random::{Rng, hash};
+use crate::simd::vectorized;
 use crate::{Csr, Data, Dense, Error, Observer, Progress, Result, Stage};
 
 /// How many map neighbors predict a sample. Their pooled counts have a thirtieth of the variance of its own.
 const NEIGHBORS: usize = 30;
 /// About how many non-zero counts are predicted; above that, a sample of the rows is. They are held in 32 MB.
 const ENTRIES: usize = 4_000_000;
+/// Rows that are dealt in one task.
+const PART_ROWS: usize = 256;
 
 fn is_count(value: f64) -> bool {
     value >= 0.0 && value.fract() == 0.0 && (value as f32).is_finite()
@@ -18,28 +23,55 @@ fn is_count(value: f64) -> bool {
 
 /// Deals every count to one of two halves by a fair coin: the first to embed, the second to hold out.
 pub fn split(data: &Data, seed: u64) -> Result<[Csr<'static>; 2]> {
-    let seed = hash(seed, u64::from_le_bytes(*b"thinning"));
-    let mut halves = [(); 2].map(|()| (vec![0], Vec::new(), Vec::new()));
-    for sample in 0..data.rows() {
+    let (seed, rows) = (hash(seed, u64::from_le_bytes(*b"thinning")), data.rows());
+    let parts = (0..rows)
+        .step_by(PART_ROWS)
+        .par_try_map(|first| deal(data, first..rows.min(first + PART_ROWS), seed))?;
+    let joined = |half: usize| {
+        let (mut offsets, count) = (vec![0], parts.iter().map(|part| part[half].values.len()).sum());
+        let (mut indices, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for part in parts.iter().map(|part| &part[half]) {
+            offsets.extend(part.ends.iter().map(|end| (values.len() + end) as u64));
+            indices.extend(&part.indices);
+            values.extend(&part.values);
+        }
+        Csr::from_sorted(data.cols(), offsets, indices, values)
+    };
+    Ok(join(|| joined(0), || joined(1)).into())
+}
+
+/// Some rows of one half.
+#[derive(Default)]
+struct Part {
+    ends: Vec<usize>,
+    indices: Vec<u32>,
+    values: Vec<f32>,
+}
+
+fn deal(data: &Data, samples: Range<usize>, seed: u64) -> Result<[Part; 2]> {
+    let mut halves = [Part::default(), Part::default()];
+    for sample in samples {
         let (mut rng, mut fault) = (Rng::new(seed, sample as u64), None);
-        data.for_each_nonzero(sample, |feature, value| {
+        vectorized!(_ => data.for_each_nonzero(sample, #[inline(always)] |feature, value| {
             if !is_count(value) {
                 let problem = "thinning needs whole counts; pass the raw ones";
                 fault.get_or_insert(Error::Value { sample, feature, value, problem });
                 return;
             }
             let first = heads(value, &mut rng);
-            for ((_, indices, values), count) in halves.iter_mut().zip([first, value - first]) {
-                if count > 0.0 {
-                    indices.push(feature as u32);
-                    values.push(count as f32);
-                }
+            // A branch on the coin could not be predicted, so a zero is written too, and then dropped.
+            for (Part { indices, values, .. }, count) in halves.iter_mut().zip([first, value - first]) {
+                let len = values.len() + usize::from(count > 0.0);
+                indices.push(feature as u32);
+                values.push(count as f32);
+                indices.truncate(len);
+                values.truncate(len);
             }
-        });
+        }));
         fault.map_or(Ok(()), Err)?;
-        halves.iter_mut().for_each(|(offsets, indices, _)| offsets.push(indices.len() as u64));
+        halves.iter_mut().for_each(|half| half.ends.push(half.values.len()));
     }
-    Ok(halves.map(|(offsets, indices, values)| Csr::from_sorted(data.cols(), offsets, indices, values)))
+    Ok(halves)
 }
 
 /// A draw from Binomial(`coins`, ½); from its normal limit where there are too many coins to toss.
@@ -59,68 +91,86 @@ fn heads(coins: f64, rng: &mut Rng) -> f64 {
 /// samples best. A random map scores 0. Counting noise is most of the deviance, so good maps score far
 /// below 1: compare maps of the same split.
 pub fn deviance_explained(held_out: &Csr, map: &Dense, seed: u64, observer: &dyn Observer) -> Result<f64> {
-    let count = held_out.rows();
-    if map.rows() != count || count < 2 {
-        let rows = map.rows();
-        bail!("the counts have {count} samples and the map {rows}; they must have the same two or more");
-    }
-    let mut shares = vec![0.0; held_out.cols()];
-    (0..count).flat_map(|row| held_out.entries(row)).for_each(|(col, x)| shares[col] += f64::from(x));
-    let total: f64 = shares.iter().sum();
-    shares.iter_mut().for_each(|share| *share /= total);
-
-    let wanted = ENTRIES as f64 * count as f64 / held_out.values().len().max(1) as f64;
-    let rows = Rng::new(seed, u64::from_le_bytes(*b"held out")).sample(count, (wanted as usize).max(1000));
-    let k = NEIGHBORS.min(count - 1);
-    let neighbors = super::distances::neighbors_in(map, k, seed, observer)?;
-
-    let progress = Progress::new(observer, Stage::Score, rows.len());
-    let predict = |pool: &mut Vec<f64>, &row: &u32| {
-        let prediction =
-            Prediction::new(held_out, row as usize, neighbors.row(row as usize).0, &shares, pool);
-        progress.advance(1).map(|()| prediction)
-    };
-    let predictions = rows.iter().par_try_map_init(|| vec![0.0; shares.len()], predict)?;
-    let sum = |term: &(dyn Fn(f64) -> f64 + Sync)| -> f64 {
-        let of_row =
-            |row: &Prediction| row.entries.iter().map(|&(x, lift)| f64::from(x) * term(lift.into())).sum();
-        predictions.iter().par_sum(of_row)
-    };
-    // The gain in log-likelihood, Σ x log(1 + mix · lift), is concave in the mix.
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..16 {
-        let mix = (low + high) / 2.0;
-        *(if sum(&|lift| lift / (1.0 + mix * lift)) > 0.0 { &mut low } else { &mut high }) = mix;
-        progress.check()?;
-    }
-    let null: f64 = predictions.iter().map(|row| row.null).sum();
-    Ok(if null > 0.0 { (sum(&|lift| (low * lift).ln_1p()) / null).clamp(0.0, 1.0) } else { 0.0 })
+    HeldOut::new(held_out, seed).explained_by(map, observer)
 }
 
-/// One sample's held-out counts against its neighbors'.
-struct Prediction {
-    /// Each count, with its feature's frequency among the neighbors over its overall one, less 1.
-    entries: Vec<(f32, f32)>,
-    /// Half the null model's deviance.
+/// Counts on which maps are scored, with their null model.
+pub(crate) struct HeldOut<'a> {
+    counts: &'a Csr<'a>,
+    /// Each feature's share of all counts, and each sample's total.
+    shares: Vec<f64>,
+    depths: Vec<f64>,
+    /// The samples that are predicted, and half the null model's deviance on them.
+    rows: Vec<u32>,
     null: f64,
+    seed: u64,
 }
 
-impl Prediction {
-    /// `pool` is all zeros before and after.
-    fn new(counts: &Csr, row: usize, neighbors: &[u32], shares: &[f64], pool: &mut [f64]) -> Self {
-        let others = || neighbors.iter().flat_map(|&other| counts.entries(other as usize));
-        let mut pooled = 0.0;
-        for (col, x) in others() {
-            pool[col] += f64::from(x);
-            pooled += f64::from(x);
+impl<'a> HeldOut<'a> {
+    pub fn new(counts: &'a Csr, seed: u64) -> Self {
+        let (mut shares, mut depths) = (vec![0.0; counts.cols()], vec![0.0; counts.rows()]);
+        for (row, depth) in depths.iter_mut().enumerate() {
+            for (col, x) in counts.entries(row) {
+                shares[col] += f64::from(x);
+                *depth += f64::from(x);
+            }
         }
-        let lift = |col: usize| if pooled > 0.0 { pool[col] / (pooled * shares[col]) - 1.0 } else { 0.0 };
-        let entries = counts.entries(row).map(|(col, x)| (x, lift(col) as f32)).collect();
-        others().for_each(|(col, _)| pool[col] = 0.0);
-        let depth: f64 = counts.entries(row).map(|(_, x)| f64::from(x)).sum();
-        let deviance = |(col, x): (usize, f32)| f64::from(x) * (f64::from(x) / (depth * shares[col])).ln();
-        Self { entries, null: counts.entries(row).map(deviance).sum() }
+        let total: f64 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
+        let wanted = ENTRIES as f64 * counts.rows() as f64 / counts.values().len().max(1) as f64;
+        let rows = Rng::new(seed, u64::from_le_bytes(*b"held out"))
+            .sample(counts.rows(), (wanted as usize).max(1000));
+        let null = rows.iter().map(|&row| row as usize).par_sum(|row| {
+            let deviance =
+                |(col, x): (usize, f32)| f64::from(x) * (f64::from(x) / (depths[row] * shares[col])).ln();
+            counts.entries(row).map(deviance).sum()
+        });
+        Self { counts, shares, depths, rows, null, seed }
     }
+
+    /// As [`deviance_explained`].
+    pub fn explained_by(&self, map: &Dense, observer: &dyn Observer) -> Result<f64> {
+        let count = self.counts.rows();
+        if map.rows() != count || count < 2 {
+            let rows = map.rows();
+            bail!("the counts have {count} samples and the map {rows}; they must have the same two or more");
+        }
+        let neighbors = super::distances::neighbors_in(map, NEIGHBORS.min(count - 1), self.seed, observer)?;
+        let progress = Progress::new(observer, Stage::Score, self.rows.len());
+        let predict = |pool: &mut Vec<f64>, &row: &u32| {
+            let lifts = self.lifts(row as usize, neighbors.row(row as usize).0, pool);
+            progress.advance(1).map(|()| lifts)
+        };
+        let predictions = self.rows.iter().par_try_map_init(|| vec![0.0; self.shares.len()], predict)?;
+        // The gain in log-likelihood, Σ x log(1 + mix · lift), is concave in the mix.
+        let (mut low, mut high) = (0.0, 1.0);
+        for _ in 0..16 {
+            let mix = (low + high) / 2.0;
+            let slope = weighted_sum(&predictions, |lift| lift / (1.0 + mix * lift));
+            *(if slope > 0.0 { &mut low } else { &mut high }) = mix;
+            progress.check()?;
+        }
+        let gain = weighted_sum(&predictions, |lift| (low * lift).ln_1p());
+        Ok(if self.null > 0.0 { (gain / self.null).clamp(0.0, 1.0) } else { 0.0 })
+    }
+
+    /// Each count of a `row`, with its feature's frequency among the `neighbors` over its overall one, less 1.
+    fn lifts(&self, row: usize, neighbors: &[u32], pool: &mut [f64]) -> Vec<(f32, f32)> {
+        // Only the row's own features are read, so the others need not be cleared.
+        self.counts.entries(row).for_each(|(col, _)| pool[col] = 0.0);
+        for &other in neighbors {
+            self.counts.entries(other as usize).for_each(|(col, x)| pool[col] += f64::from(x));
+        }
+        let pooled: f64 = neighbors.iter().map(|&other| self.depths[other as usize]).sum();
+        let lift =
+            |col: usize| if pooled > 0.0 { pool[col] / (pooled * self.shares[col]) - 1.0 } else { 0.0 };
+        self.counts.entries(row).map(|(col, x)| (x, lift(col) as f32)).collect()
+    }
+}
+
+/// Σ x · term(lift).
+fn weighted_sum(rows: &[Vec<(f32, f32)>], term: impl Fn(f64) -> f64 + Sync) -> f64 {
+    rows.iter().par_sum(|row| row.iter().map(|&(x, lift)| f64::from(x) * term(lift.into())).sum())
 }
 
 #[cfg(test)]

@@ -57,13 +57,13 @@ impl Method {
             let mut clock = Clock::new();
             let neighborhood = method.neighborhood(points, observer)?;
             clock.lap(Stage::Neighbors);
-            method.finish(neighborhood, Some(graph), None, clock, observer)
+            method.finish(neighborhood, Some(method.recipe().adopt_graph(graph)), None, clock, observer)
         })
     }
 
     /// Maps points whose neighbors are known, so that several fits can share one search.
     pub fn embed<'a>(&self, neighborhood: Neighborhood<'a>, observer: &dyn Observer) -> Result<Fit<'a>> {
-        with_threads(self.common().threads, || self.finish(neighborhood, None, None, Clock::new(), observer))
+        with_threads(self.common().threads, || self.embed_with(neighborhood, None, observer))
     }
 
     /// As [`Method::embed`], with the caller's graph of the points, on any scale, in place of the method's.
@@ -74,8 +74,18 @@ impl Method {
         observer: &dyn Observer,
     ) -> Result<Fit<'a>> {
         with_threads(self.common().threads, || {
-            self.finish(neighborhood, Some(graph), None, Clock::new(), observer)
+            self.embed_with(neighborhood, Some(self.recipe().adopt_graph(graph)), observer)
         })
+    }
+
+    /// As [`Method::embed`], with the `graph` of an unsupervised fit by the same affinity, if there is one.
+    pub(crate) fn embed_with<'a>(
+        &self,
+        neighborhood: Neighborhood<'a>,
+        graph: Option<Graph>,
+        observer: &dyn Observer,
+    ) -> Result<Fit<'a>> {
+        self.finish(neighborhood, graph, None, Clock::new(), observer)
     }
 
     pub(super) fn fit_by<'a>(
@@ -114,7 +124,7 @@ impl Method {
         let kept = Cow::Owned(neighbors.truncated(KEPT_NEIGHBORS));
         let isolation = Isolation::new(&neighbors, points.count());
         let graph = match graph {
-            Some(graph) => method.recipe().adopt_graph(graph),
+            Some(graph) => graph,
             None => method.affinities(&points, neighbors, observer)?,
         };
         let graph = method.supervised(graph, &points, observer)?;

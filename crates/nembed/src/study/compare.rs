@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::reproducibility::{Plan, Reproducibility, Subsamples, is_graph};
 use super::series::Series;
-use crate::quality::{self, DistanceBin, Scores, thinning};
+use crate::quality::thinning::{self, HeldOut};
+use crate::quality::{self, DistanceBin, Pairs, Scores};
 use crate::samples::is_counts;
 use crate::space::{Preparation, Preprocess};
 use crate::{
-    Common, Data, Map, Method, Metric, Observer, Points, Psne, Result, Samples, Start, Tsne, Umap,
+    Common, Csr, Data, Map, Method, Metric, Observer, Points, Psne, Result, Samples, Start, Tsne, Umap,
     with_threads,
 };
 
@@ -91,6 +92,16 @@ struct Group<'a> {
     input: String,
 }
 
+/// A map that awaits the scores which all maps get in one pass over the input.
+struct Arm<'a> {
+    method: &'a Method,
+    input: &'a str,
+    start: Start,
+    map: Map,
+    reproducibility: Vec<Reproducibility>,
+    deviance: Option<f64>,
+}
+
 impl Compare {
     /// Makes and scores the maps. `labels` holds a class number or [`crate::samples::UNLABELED`] per row.
     pub fn run(&self, data: &Data, labels: Option<&[u32]>, observer: &dyn Observer) -> Result<Comparison> {
@@ -117,39 +128,46 @@ impl Compare {
                 Series::new(observer, fits * (data.rows() * (1 + usize::from(counts)) + plan.samples()));
             let halves = counts.then(|| thinning::split(data, self.common.seed)).transpose()?;
             let (metric, seed, unit) = (self.metric, self.common.seed, points.space.distance_unit());
-            let settings = quality::Settings { metric, preparation, seed, ..Default::default() };
-            let in_input_units = |end: f32| (f64::from(end) * unit).min(f32::MAX.into()) as f32;
-            let mut contenders = Vec::new();
+            let halves = halves.as_ref().map(|[shown, held_out]| (shown, HeldOut::new(held_out, seed)));
+            let mut arms = Vec::new();
             for group in &groups {
-                let fits = series.fit_each(&group.methods, &group.data, true, |fit| (fit.start, fit.map))?;
+                let fits = series.fit_each(&group.methods, &group.data, true)?;
                 let maps: Vec<_> = fits.iter().map(|fit| &fit.1).collect();
                 let curves = plan.curves(&group.methods, &group.data, &maps, &mut series)?;
-                let deviances =
-                    halves.as_ref().map(|halves| group.thinning_scores(halves, &mut series)).transpose()?;
-                let scored = quality::score_points(&points, &maps, labels, &settings, &series.aside())?;
-                let results = fits.into_iter().zip(curves).zip(scored);
-                for (place, (((start, map), reproducibility), (scores, pairs))) in results.enumerate() {
-                    let method = &group.methods[place];
-                    let global_strength = method.common().global_strength;
-                    let mut distances = pairs.bins(BINS);
-                    distances.iter_mut().for_each(|bin| bin.input = bin.input.map(in_input_units));
-                    contenders.push(Contender {
-                        method: method.name(),
-                        start,
-                        global_strength,
-                        input: group.input.clone(),
-                        is_standard_pipeline: is_standard
-                            && matches!(method, Method::Tsne(_))
-                            && start != Start::Random
-                            && global_strength == 0.0,
-                        map,
-                        scores,
-                        deviance_explained: deviances.as_ref().map(|deviances| deviances[place]),
-                        distances,
-                        reproducibility,
-                    });
+                let deviances = match &halves {
+                    Some((shown, held_out)) => group.thinning_scores(shown, held_out, &mut series)?,
+                    None => Vec::new(),
+                };
+                for (place, ((start, map), reproducibility)) in fits.into_iter().zip(curves).enumerate() {
+                    let (method, deviance) = (&group.methods[place], deviances.get(place).copied());
+                    arms.push(Arm { method, input: &group.input, start, map, reproducibility, deviance });
                 }
             }
+            let settings = quality::Settings { metric, preparation, seed, ..Default::default() };
+            let maps = Vec::from_iter(arms.iter().map(|arm| &arm.map));
+            let scored = quality::score_points(&points, &maps, labels, &settings, &series.aside())?;
+            let in_input_units = |end: f32| (f64::from(end) * unit).min(f32::MAX.into()) as f32;
+            let contender = |(arm, (scores, pairs)): (Arm, (Scores, Pairs))| {
+                let (global_strength, mut distances) =
+                    (arm.method.common().global_strength, pairs.bins(BINS));
+                distances.iter_mut().for_each(|bin| bin.input = bin.input.map(in_input_units));
+                Contender {
+                    method: arm.method.name(),
+                    start: arm.start,
+                    global_strength,
+                    input: arm.input.into(),
+                    is_standard_pipeline: is_standard
+                        && matches!(arm.method, Method::Tsne(_))
+                        && arm.start != Start::Random
+                        && global_strength == 0.0,
+                    map: arm.map,
+                    scores,
+                    deviance_explained: arm.deviance,
+                    distances,
+                    reproducibility: arm.reproducibility,
+                }
+            };
+            let contenders = arms.into_iter().zip(scored).map(contender).collect();
             Ok(Comparison {
                 space: format!("{}, {metric}", settings.preparation),
                 contenders,
@@ -222,14 +240,11 @@ impl Compare {
 
 impl Group<'_> {
     /// Each method's map of the first half, prepared from that half alone, scored on the second.
-    fn thinning_scores(&self, [shown, held_out]: &[crate::Csr; 2], series: &mut Series) -> Result<Vec<f64>> {
+    fn thinning_scores(&self, shown: &Csr, held_out: &HeldOut, series: &mut Series) -> Result<Vec<f64>> {
         let mut methods = self.methods.clone();
         methods.iter_mut().for_each(|method| method.common_mut().preparation = self.preparation.clone());
-        let maps = series.fit_each(&methods, &shown.view().into(), false, |fit| fit.map)?;
-        let score = |(map, method): (&Map, &Method)| {
-            thinning::deviance_explained(held_out, map, method.common().seed, &series.aside())
-        };
-        maps.iter().zip(&methods).map(score).collect()
+        let fits = series.fit_each(&methods, &shown.view().into(), false)?;
+        fits.iter().map(|(_, map)| held_out.explained_by(map, &series.aside())).collect()
     }
 }
 

@@ -123,10 +123,8 @@ impl Plan {
                     common.layout = common.layout.as_ref().map(|layout| layout.gather(&rows));
                     (common.seed, common.threads) = (seed, None);
                 }
-                let parts =
-                    series
-                        .fit_each(&afresh, &subsample(data, &rows, first.metric()), false, |fit| fit.map)?;
-                for ((scores, part), full) in scores.iter_mut().zip(parts).zip(maps) {
+                let parts = series.fit_each(&afresh, &subsample(data, &rows, first.metric()), false)?;
+                for ((scores, (_, part)), full) in scores.iter_mut().zip(parts).zip(maps) {
                     scores.push(axis_agreement(&part, &full.gather(&rows))?);
                 }
             }

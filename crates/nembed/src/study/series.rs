@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use crate::{Data, Fit, Method, Observer, Result, Samples, Stage};
+use crate::{Data, Map, Method, Observer, Result, Samples, Stage, Start};
 
 /// Runs fits in turn, and counts progress in the samples that they embed.
 pub(super) struct Series<'a> {
@@ -18,15 +18,9 @@ impl<'a> Series<'a> {
         Self { observer, done: 0, total, noticed: Mutex::default() }
     }
 
-    /// Fits `methods`, which share a metric, a preparation and a seed, on one search. Notices are passed on
-    /// once each, and only if `data` is the user's own.
-    pub fn fit_each<T>(
-        &mut self,
-        methods: &[Method],
-        data: &Data,
-        is_own: bool,
-        mut keep: impl FnMut(Fit) -> T,
-    ) -> Result<Vec<T>> {
+    /// Fits `methods`, which share a metric, a preparation and a seed, on one search, and those in a row that share their
+    /// affinities on one graph. Returns the start and the map of each. Notices are passed on once each, and only if `data` is the user's own.
+    pub fn fit_each(&mut self, methods: &[Method], data: &Data, is_own: bool) -> Result<Vec<(Start, Map)>> {
         let Some(widest) = methods.iter().max_by_key(|method| method.neighbor_count()) else {
             return Ok(Vec::new());
         };
@@ -34,12 +28,20 @@ impl<'a> Series<'a> {
         let shared = Member { series: self, rows: 0, is_own };
         let neighborhood =
             widest.neighborhood(widest.points(Samples::new(data.view()), &shared)?, &shared)?;
-        let fit = |method: &Method| {
-            let fit = method.embed(neighborhood.view(), &Member { series: self, rows, is_own })?;
-            self.done += rows;
-            Ok(keep(fit))
-        };
-        methods.iter().map(fit).collect()
+        let mut fits = Vec::new();
+        for alike in methods
+            .chunk_by(|a, b| (a.affinity(), a.affinity_neighbors()) == (b.affinity(), b.affinity_neighbors()))
+        {
+            let mut graph = None;
+            for method in alike {
+                let fit =
+                    method.embed_with(neighborhood.view(), graph, &Member { series: self, rows, is_own })?;
+                self.done += rows;
+                fits.push((fit.start, fit.map));
+                graph = Some(fit.graph);
+            }
+        }
+        Ok(fits)
     }
 
     /// The observer for work between fits.
