@@ -94,10 +94,7 @@ impl ByAxis {
             let squares = &mut squares[..STRIP.min(len - first)];
             for (&point, list) in points.iter().zip(&mut lists) {
                 self.strip(point as usize, first, squares);
-                vectorized!(simd => for_each_up_to(simd, squares, list.bound(), |place, square| {
-                    list.offer(square, (first + place) as u32);
-                    list.bound()
-                }));
+                list.offer_from(first, squares);
             }
         }
         lists.iter_mut().map(|list| list.sorted().map(|found| found.0).collect()).collect()

@@ -90,11 +90,12 @@ pub fn local_scores(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<LocalScores> {
+    check_map(map, points.count())?;
     let index = Index::new(points, Search::Auto, seed, &Quiet(observer))?;
     Ok(local_scores_of_each((points, &index), &[map], neighbors, seed, observer)?[0])
 }
 
-/// The [`local_scores`] of several maps, which share the distances in the input.
+/// The [`local_scores`] of several checked maps, which share the distances in the input.
 pub(super) fn local_scores_of_each(
     (points, index): (&Points, &Index),
     maps: &[&Dense],
@@ -103,7 +104,6 @@ pub(super) fn local_scores_of_each(
     observer: &dyn Observer,
 ) -> Result<Vec<LocalScores>> {
     let rows = points.count();
-    maps.iter().try_for_each(|map| check_map(map, rows))?;
     check_neighbors(neighbors)?;
     let (quiet, maps) = (Quiet(observer), Vec::from_iter(maps.iter().map(|map| ByAxis::new(map))));
     let k = neighbors.min((rows - 1) / 2).max(1);

@@ -110,6 +110,11 @@ impl Calibration {
     }
 }
 
+/// The efforts to try, from the `least` to five times that. The limit keeps the time linear. The third is the usual one.
+pub(super) fn efforts(least: usize) -> [usize; 5] {
+    [16, 24, 36, 54, 81].map(|sixteenths| least * sixteenths / 16)
+}
+
 /// The first of the rising `efforts` whose `outcome` is good enough, if any. That is `None` once the exact search would
 /// be quicker.
 pub(super) fn least_effort<E: Copy + PartialOrd>(

@@ -71,8 +71,13 @@ impl Nearest {
 
     /// Offers those of `scores` that are within the bound, each with its place as its id.
     pub fn offer_all(&mut self, scores: &[f32]) -> &mut Self {
+        self.offer_from(0, scores)
+    }
+
+    /// As [`Nearest::offer_all`], where the ids begin at `first`.
+    pub fn offer_from(&mut self, first: usize, scores: &[f32]) -> &mut Self {
         vectorized!(simd => for_each_up_to(simd, scores, self.bound, |place, score| {
-            self.offer(score, place as u32);
+            self.offer(score, (first + place) as u32);
             self.bound
         }));
         self

@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 use self::beam::{Beam, DEGREE, ProximityGraph};
 use self::rows::{Probe, Rows};
 use self::shortlists::{Proxy, Shortlists};
-use super::calibration::{Calibrated, Calibration, least_effort};
+use super::calibration::{Calibrated, Calibration, efforts, least_effort};
 use super::dense::DenseIndex;
 use super::neighbors::Neighbors;
 use super::searcher::{RowSearch, Search, Searcher, all};
@@ -46,11 +46,6 @@ enum Plan<'a> {
     Cells(Arc<DenseIndex<'a>>),
     /// Those that a beam of this width meets.
     Beam(usize),
-}
-
-/// The efforts to try, from the `least` to five times that. The limit keeps the time linear. The third is the usual one.
-fn efforts(least: usize) -> [usize; 5] {
-    [16, 24, 36, 54, 81].map(|sixteenths| least * sixteenths / 16)
 }
 
 impl<'a> PairwiseIndex<'a> {
@@ -143,14 +138,14 @@ impl<'a> PairwiseIndex<'a> {
         let search = RowSearch { k: k + 1, seed: self.seed, own: false, progress };
         for &proxy in Proxy::of(self.rows.metric) {
             let limit = best.as_ref().map_or(self.rows.len(), |&(_, length)| length);
-            let Some(&longest) = lengths.iter().rfind(|&&length| length < limit) else { break };
+            let shorter = lengths.into_iter().filter(|&length| length < limit && self.pays(length as f64));
+            let Some(longest) = shorter.clone().max() else { break };
             let Some(shortlists) = Shortlists::new(self.points, proxy, self.effort, self.seed) else { break };
             let lists = shortlists.exact(&queries, longest + 1, progress)?;
             let trial = |length: usize| {
                 let found = self.choose(&search, &queries, &lists.truncated(length + 1)).ok()?;
                 Some(sample.outcome_of(&found, |distance| distance))
             };
-            let shorter = lengths.into_iter().filter(|&length| length < limit);
             best = least_effort(shorter, lengths[2], trial).map(|length| (shortlists, length)).or(best);
         }
         progress.check().map(|()| best)
@@ -258,7 +253,7 @@ mod tests {
                     let index = PairwiseIndex::new(&points, metric, effort, 3);
                     let found =
                         [index.nearest(None, 10, &Silent)?, index.nearest(Some(&queries), 10, &Silent)?];
-                    let proxy = match index.calibrate(10, &Silent)? {
+                    let proxy = match index.plan.get(10, || Ok(Plan::All))? {
                         Plan::Shortlist(shortlists, _) => Some(shortlists.proxy),
                         _ => None,
                     };

@@ -31,7 +31,6 @@ struct Scratch {
     query: Entries,
     /// `query` with its zeros.
     spread: Vec<f64>,
-    point: Entries,
 }
 
 /// One query against a block.
@@ -47,7 +46,6 @@ pub(super) struct Scores<'s> {
     error: f32,
     query: &'s mut Entries,
     spread: &'s mut Vec<f64>,
-    point: &'s mut Entries,
 }
 
 impl Block {
@@ -83,13 +81,14 @@ impl Block {
     ) -> Result<()> {
         let width = self.products.width();
         jobs.chunks_mut(TILE).par_try_for_each_init(Scratch::default, |scratch, jobs| {
-            let Scratch { splits, sums, query, spread, point } = scratch;
+            let Scratch { splits, sums, query, spread } = scratch;
             splits.resize_with(jobs.len(), Split::default);
             sums.resize(jobs.len() * width, 0.0);
             for (job, split) in jobs.iter().zip(splits.iter_mut()) {
-                form.transform(queries, job.0 as usize, Side::Query, point);
-                self.products.split(point, split);
+                form.transform(queries, job.0 as usize, Side::Query, query);
+                self.products.split(query, split);
             }
+            query.clear();
             self.products.multiply(splits, form.overlaps(), sums);
             for ((row, output), rough) in jobs.iter_mut().zip(sums.chunks_exact_mut(width)) {
                 let (row, terms) = (*row as usize, &queries.terms[*row as usize]);
@@ -102,10 +101,7 @@ impl Block {
                 let size = terms.query.abs() + terms.point + terms.mean_part.powi(2);
                 let error =
                     f32::EPSILON * (4.0 + (queries.matrix.span(row).len() as f32).sqrt()) * size as f32;
-                visit(
-                    &mut Scores { form, block: self, queries, row, rough, error, query, spread, point },
-                    output,
-                );
+                visit(&mut Scores { form, block: self, queries, row, rough, error, query, spread }, output);
                 query.drain(..).for_each(|(col, _)| spread[col as usize] = 0.0);
                 progress.check()?;
             }
@@ -129,8 +125,7 @@ impl Scores<'_> {
             self.form.transform(self.queries, self.row, Side::Query, self.query);
             self.query.iter().for_each(|&(col, value)| self.spread[col as usize] = value);
         }
-        self.form.transform(points, id, Side::Point, self.point);
-        self.form.score(&self.queries.terms[self.row], self.spread, &points.terms[id], self.point) as f32
+        self.form.score(&self.queries.terms[self.row], self.spread, points, id) as f32
     }
 
     /// Calls `visit` with the id and score of each point whose score plus `excess` may be within its own limit.

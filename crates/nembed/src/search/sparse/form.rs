@@ -110,7 +110,7 @@ impl Form {
         match self.metric {
             Metric::Cosine => Terms::even(0.5, inverse_root(sum(&|x| x * x))),
             Metric::Adjusted => {
-                let last = values.last().filter(|_| cols.last() == Some(&(self.cols as u32 - 1)));
+                let last = values.last().filter(|_| self.has_mean_part(cols));
                 Terms { mean_part: last.map_or(0.0, |&part| part.into()), ..Terms::even(0.5, 1.0) }
             }
             Metric::Hellinger => Terms::even(0.5, inverse_root(sum(&|x| x))),
@@ -141,31 +141,53 @@ impl Form {
 
     /// Writes u or v of one row.
     pub fn transform(&self, rows: &Rows, row: usize, side: Side, entries: &mut Entries) {
-        entries.clear();
+        entries.resize(rows.matrix.span(row).len(), (0, 0.0));
+        let mut len = 0;
+        self.for_each_entry(rows, row, side, |col, value| {
+            entries[len] = (col, value);
+            len += 1;
+        });
+        entries.truncate(len);
+    }
+
+    /// Calls `visit` with each feature and value of a row's u or v.
+    #[inline(always)]
+    pub fn for_each_entry(&self, rows: &Rows, row: usize, side: Side, mut visit: impl FnMut(u32, f64)) {
         let ((cols, values), scale) = (rows.matrix.row(row), rows.terms[row].scale);
-        let pairs = cols.iter().zip(values).map(|(&col, &value)| (col, f64::from(value)));
-        match self.metric {
-            Metric::Adjusted => entries.extend(pairs.filter(|&(col, _)| col as usize + 1 < self.cols)),
-            Metric::Poisson { epsilon } if side == Side::Point => match rows.logs.get(row) {
-                Some(logs) => entries.extend(cols.iter().copied().zip(logs.iter().copied())),
-                None => entries.extend(pairs.map(|(col, x)| (col, self.log(x, epsilon)))),
-            },
-            Metric::Hellinger => entries.extend(pairs.map(|(col, x)| (col, x.sqrt() * scale))),
-            _ => entries.extend(pairs.map(|(col, x)| (col, x * scale))),
+        let (logs, slots) = (rows.logs.get(row), self.occupied.as_ref());
+        let len = cols.len() - usize::from(self.metric == Metric::Adjusted && self.has_mean_part(cols));
+        // Written out for each formula, the loop keeps the visitor's sums in registers.
+        macro_rules! each {
+            (|$place:pat_param, $x:pat_param| $value:expr) => {
+                for ($place, (&col, &x)) in cols[..len].iter().zip(values).enumerate() {
+                    let $x = f64::from(x);
+                    visit(slots.map_or(col, |slots| slots.slot(col)), $value);
+                }
+            };
         }
-        if let Some(occupied) = &self.occupied {
-            entries.iter_mut().for_each(|entry| entry.0 = occupied.slot(entry.0));
+        match (self.metric, side, logs) {
+            (Metric::Poisson { .. }, Side::Point, Some(logs)) => each!(|place, _| logs[place]),
+            (Metric::Poisson { epsilon }, Side::Point, None) => each!(|_, x| self.log(x, epsilon)),
+            (Metric::Hellinger, ..) => each!(|_, x| x.sqrt() * scale),
+            _ => each!(|_, x| x * scale),
         }
     }
 
-    /// The score in double precision. `spread` is the query's u with its zeros.
-    pub fn score(&self, query: &Terms, spread: &[f64], point: &Terms, entries: &Entries) -> f64 {
-        let pairs = entries.iter().map(|&(col, v)| (spread[col as usize], v));
-        let product: f64 = if self.overlaps() {
-            pairs.map(|(u, v)| u.abs() + v.abs() - (u - v).abs()).sum()
+    fn has_mean_part(&self, cols: &[u32]) -> bool {
+        cols.last() == Some(&(self.cols as u32 - 1))
+    }
+
+    /// The score of one of the `points` in double precision. `spread` is the query's u with its zeros.
+    pub fn score(&self, query: &Terms, spread: &[f64], points: &Rows, row: usize) -> f64 {
+        let (mut product, point) = (0.0, &points.terms[row]);
+        if self.overlaps() {
+            self.for_each_entry(points, row, Side::Point, |col, v| {
+                let u = spread[col as usize];
+                product += u.abs() + v.abs() - (u - v).abs();
+            });
         } else {
-            pairs.map(|(u, v)| u * v).sum()
-        };
+            self.for_each_entry(points, row, Side::Point, |col, v| product += spread[col as usize] * v);
+        }
         let score = query.query + point.point + query.mean_part * point.mean_part - product;
         // What is left of equal rows is rounding.
         if score > 1e-14 * product.abs() { score } else { 0.0 }

@@ -1,24 +1,26 @@
 //! Search on sparse rows, and under the divergences between counts.
 //!
 //! Points are arranged for products a block at a time, so a large matrix is never copied whole. The exact
-//! search scores every query against every block, and the approximate one against a few.
+//! search scores every query against every block, and the approximate one against a few, or against a shortlist.
 
 mod block;
 mod cells;
 mod form;
 mod products;
+mod shortlists;
 mod symmetric;
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use self::block::Block;
 use self::cells::Cells;
 use self::form::{Form, Rows};
-use super::calibration::{Calibrated, Calibration, least_effort};
+use self::shortlists::{Shortlists, choose};
+use super::calibration::{Calibrated, Calibration, efforts, least_effort};
 use super::neighbors::Neighbors;
-use super::searcher::{Search, Searcher, all};
+use super::searcher::{RowSearch, Search, Searcher, all};
 use super::select::{List, NONE, Nearest};
 use crate::observer::Quiet;
 use crate::parallel::{Parallel, once};
@@ -29,17 +31,28 @@ use crate::{Csr, Dense, Matrix, Metric, Observer, Progress, Result, Stage};
 const BLOCK_ENTRIES: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
 const BLOCK_POINTS: usize = 1 << 15;
 
+/// A point on a shortlist takes as long as so many in a block.
+const LISTED_COST: usize = 32;
+
+/// Which points the approximate search compares a query with.
+#[derive(Clone)]
+enum Plan {
+    /// A list of this length.
+    Shortlist(Arc<Shortlists>, usize),
+    /// So many in its best cells.
+    Cells(usize),
+}
+
 /// Sparse points arranged for searching.
 pub(super) struct SparseIndex<'a> {
     form: Form,
     points: Rows<'a>,
     /// The first block of the exact search, which is often the only one.
     first: OnceLock<Block>,
-    /// How many points a query is compared with; `None` for the exact search.
+    /// The most points that a query is compared with; `None` for the exact search.
     candidates: Option<usize>,
     cells: OnceLock<Cells>,
-    /// How many of the candidates it needs.
-    wanted: Calibrated<usize>,
+    plan: Calibrated<Plan>,
     /// Dense coordinates by which to divide the points into cells, if the caller has some.
     coordinates: Option<Dense<'a>>,
     seed: u64,
@@ -70,7 +83,7 @@ impl<'a> SparseIndex<'a> {
             first: OnceLock::new(),
             candidates,
             cells: OnceLock::new(),
-            wanted: Calibrated::new(),
+            plan: Calibrated::new(),
             coordinates: None,
             seed,
         })
@@ -82,59 +95,94 @@ impl<'a> SparseIndex<'a> {
         Self { coordinates: sketches, ..self }
     }
 
-    /// How many points a query must be compared with, from an eighth of the `most` up.
-    fn calibrate(&self, cells: &Cells, most: usize, k: usize, observer: &dyn Observer) -> Result<usize> {
-        let (count, least, quiet) =
-            (self.points.terms.len(), cells::CANDIDATES_PER_NEIGHBOR * k, &Quiet(observer));
-        if least >= most {
-            return Ok(least);
-        }
-        let rows = |sample: &[u32]| self.form.rows(self.points.matrix.gather(sample), quiet);
-        let exact = |sample: &[u32], k| self.search_blocks(&rows(sample)?, false, k, None, quiet);
-        let sample = Calibration::new(&all(count), 1, k, self.seed, exact)?;
-        let needs = cells.needs(&self.form, &rows(&sample.points)?, &sample, &Progress::polling(observer))?;
-        let efforts = (1..8).map(|eighths| least.max(most * eighths / 8));
-        let outcome = |effort| Some(sample.outcome(&needs, effort, |score| self.form.finish(score)));
-        Ok(least_effort(efforts, most / 4, outcome).unwrap_or(most))
+    fn cells(&self, most: usize, observer: &dyn Observer) -> Result<&Cells> {
+        once(&self.cells, || {
+            Cells::new(&self.form, &self.points, self.coordinates.as_ref(), most, self.seed, observer)
+        })
     }
 
-    /// With `own`, the queries are the points, and none is its own neighbor. Without `candidates` the search is exact.
-    fn search_blocks(
+    /// A shortlist if one will do that costs less than the `most` candidates, and else from an eighth of those up.
+    fn calibrate(&self, most: usize, k: usize, observer: &dyn Observer) -> Result<Plan> {
+        let (least, quiet) = (cells::CANDIDATES_PER_NEIGHBOR * k, &Quiet(observer));
+        if least >= most {
+            return Ok(Plan::Cells(least));
+        }
+        let (progress, finish) = (&Progress::polling(observer), |score| self.form.finish(score));
+        let rows = |sample: &[u32]| self.form.rows(self.points.matrix.gather(sample), quiet);
+        let exact = |sample: &[u32], k| self.search_all(&rows(sample)?, false, k, quiet);
+        let sample = Calibration::new(&all(self.points.terms.len()), 1, k, self.seed, exact)?;
+        let queries = &rows(&sample.points)?;
+
+        let lengths = Vec::from_iter(efforts(2 * k).into_iter().filter(|length| LISTED_COST * length < most));
+        if let Some(&longest) = lengths.last()
+            && let Some(shortlists) = Shortlists::new(&self.form, &self.points, self.seed)
+        {
+            let lists = shortlists.exact(&self.form, queries, longest + 1, progress)?;
+            let search = &RowSearch { k: k + 1, seed: self.seed, own: false, progress };
+            let trial = |length: usize| {
+                let found = choose((&self.form, &self.points), search, queries, &lists.truncated(length + 1));
+                Some(sample.outcome_of(&found.ok()?, finish))
+            };
+            // Even the shortest list costs as much as the usual number of candidates.
+            if let Some(length) = least_effort(lengths.into_iter(), 0, trial) {
+                return Ok(Plan::Shortlist(shortlists.into(), length));
+            }
+        }
+        let needs = self.cells(most, observer)?.needs(&self.form, queries, &sample, progress)?;
+        let efforts = (1..8).map(|eighths| least.max(most * eighths / 8));
+        let outcome = |effort| Some(sample.outcome(&needs, effort, finish));
+        Ok(Plan::Cells(least_effort(efforts, most / 4, outcome).unwrap_or(most)))
+    }
+
+    /// With `own`, the queries are the points, and none is its own neighbor.
+    fn search(&self, queries: &Rows, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let (form, points) = (&self.form, &self.points);
+        let Some(most) = self.candidates else {
+            return match own && symmetric::suits(form, points) {
+                true => symmetric::search((form, points), self.blocks(), k, self.seed, observer),
+                false => self.search_all(queries, own, k, observer),
+            };
+        };
+        match self.plan.get(k, || self.calibrate(most, k, observer))? {
+            Plan::Shortlist(shortlists, length) => {
+                let lists = shortlists.of(form, (!own).then_some(queries), length, observer)?;
+                let progress = &Progress::new(observer, Stage::Neighbors, lists.rows());
+                choose((form, points), &RowSearch { k, seed: self.seed, own, progress }, queries, &lists)
+            }
+            Plan::Cells(wanted) => {
+                let cells = self.cells(most, observer)?;
+                let visitors = cells.route(form, queries, own, wanted, observer)?;
+                self.search_cells(cells, &visitors, (queries, own), k, observer)
+            }
+        }
+    }
+
+    fn search_all(&self, queries: &Rows, own: bool, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
+        let mut found = Neighbors::empty(queries.terms.len(), k);
+        let mut jobs = Vec::from_iter((0..).zip(found.lists_mut()));
+        self.for_each_block(jobs.len(), observer, |block, progress| {
+            self.improve(block, queries, own, &mut jobs, progress)
+        })?;
+        Ok(found)
+    }
+
+    /// Searches each of the `cells` for its `visitors`.
+    fn search_cells(
         &self,
-        queries: &Rows,
-        own: bool,
+        cells: &Cells,
+        visitors: &[Vec<u32>],
+        (queries, own): (&Rows, bool),
         k: usize,
-        candidates: Option<usize>,
         observer: &dyn Observer,
     ) -> Result<Neighbors> {
-        let count = queries.terms.len();
-        let mut found = Neighbors::empty(count, k);
+        let mut found = Neighbors::empty(queries.terms.len(), k);
         let mut jobs = Vec::from_iter((0..).zip(found.lists_mut()));
-        if let Some(candidates) = candidates {
-            let cells = once(&self.cells, || {
-                Cells::new(
-                    &self.form,
-                    &self.points,
-                    self.coordinates.as_ref(),
-                    candidates,
-                    self.seed,
-                    observer,
-                )
-            })?;
-            let wanted = self.wanted.get(k, || self.calibrate(cells, candidates, k, observer))?;
-            let visitors = cells.route(&self.form, queries, own, wanted, observer)?;
-            let progress = Progress::new(observer, Stage::Neighbors, visitors.iter().map(Vec::len).sum());
-            for (members, rows) in cells.members.iter().zip(visitors).filter(|(_, rows)| !rows.is_empty()) {
-                let mut taken =
-                    Vec::from_iter(rows.iter().map(|&row| std::mem::take(&mut jobs[row as usize])));
-                let block = Block::of_rows(&self.form, &self.points, members.clone());
-                self.improve(&block, queries, own, &mut taken, &progress)?;
-                taken.into_iter().for_each(|(row, list)| jobs[row as usize] = (row, list));
-            }
-        } else {
-            self.for_each_block(count, observer, |block, progress| {
-                self.improve(block, queries, own, &mut jobs, progress)
-            })?;
+        let progress = Progress::new(observer, Stage::Neighbors, visitors.iter().map(Vec::len).sum());
+        for (members, rows) in cells.members.iter().zip(visitors).filter(|(_, rows)| !rows.is_empty()) {
+            let mut taken = Vec::from_iter(rows.iter().map(|&row| std::mem::take(&mut jobs[row as usize])));
+            let block = Block::of_rows(&self.form, &self.points, members.clone());
+            self.improve(&block, queries, own, &mut taken, &progress)?;
+            taken.into_iter().for_each(|(row, list)| jobs[row as usize] = (row, list));
         }
         Ok(found)
     }
@@ -181,22 +229,11 @@ impl<'a> SparseIndex<'a> {
 
 impl Searcher for SparseIndex<'_> {
     fn nearest(&self, queries: Option<&Matrix>, k: usize, observer: &dyn Observer) -> Result<Neighbors> {
-        let (form, points) = (&self.form, &self.points);
-        let mut found = match queries {
-            Some(queries) => self.search_blocks(
-                &form.rows(queries.to_sparse(), observer)?,
-                false,
-                k,
-                self.candidates,
-                observer,
-            )?,
-            None if self.candidates.is_none() && symmetric::suits(form, points) => {
-                symmetric::search((form, points), self.blocks(), k, self.seed, observer)?
-            }
-            None => self.search_blocks(points, true, k, self.candidates, observer)?,
-        };
+        let queries = queries.map(|queries| self.form.rows(queries.to_sparse(), observer)).transpose()?;
+        let mut found =
+            self.search(queries.as_ref().unwrap_or(&self.points), queries.is_none(), k, observer)?;
         found.distances.chunks_mut(1 << 12).par_for_each(|scores| {
-            scores.iter_mut().for_each(|score| *score = form.finish(*score));
+            scores.iter_mut().for_each(|score| *score = self.form.finish(*score));
         });
         Ok(found)
     }

@@ -138,6 +138,35 @@ fn the_approximate_search_finds_most_neighbors_and_fills_every_list() {
 }
 
 #[test]
+fn shortlists_hold_the_neighbors_of_long_rows_and_of_a_group_with_only_rare_features() {
+    let rate = |row: usize, col: usize| match (row < 12, col >= 760) {
+        (true, is_rare) => f64::from(is_rare),
+        (false, is_rare) => f64::from(!is_rare) * of_type(row % 100, col),
+    };
+    let points = Csr::from_dense(&draws(2000, 800, |row| if row == 20 { 0.0 } else { 500.0 }, rate));
+    let queries = Matrix::Sparse(points.gather(&all(100)));
+    for metric in PLAIN.into_iter().filter(|metric| !metric.is_divergence()) {
+        let search = |effort, threads| {
+            let job = || {
+                let index = SparseIndex::new(points.view(), metric, effort, 1, &Silent)?;
+                let found = [index.nearest(None, 10, &Silent)?, index.nearest(Some(&queries), 10, &Silent)?];
+                let is_listed = matches!(index.plan.get(10, || Ok(Plan::Cells(0)))?, Plan::Shortlist(..));
+                Ok::<_, crate::Error>((found, is_listed))
+            };
+            crate::with_threads(Some(threads), job).unwrap()
+        };
+        let ((found, is_listed), (truth, _)) = (search(Search::Approximate, 1), search(Search::Exact, 2));
+        assert!(is_listed, "{metric}");
+        assert_eq!(found, search(Search::Approximate, 3).0);
+        for (found, truth) in found.iter().zip(&truth) {
+            let length = |lists: &Neighbors| lists.distances.iter().sum::<f32>();
+            assert!((0.9999..1.01).contains(&(length(found) / length(truth))), "{metric}");
+            assert!(found.indices[..120].iter().all(|&id| id < 12), "{metric}");
+        }
+    }
+}
+
+#[test]
 fn the_search_among_sketches_finds_the_least_divergences_of_the_plain_formula() {
     let rate =
         |row: usize, col: usize| of_type(row % 30, col) * (1.0 + (row / 30 * (col % 7)) as f64 / 120.0);
