@@ -62,16 +62,24 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> f32x8<S> {
     f32x8::splat(simd, value)
 }
 
-/// Three perfect shuffles transpose eight by eight.
+/// Transposes eight by eight.
 #[inline(always)]
 pub fn transposed<S: Simd>(mut rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
-    for _ in 0..3 {
-        let before = rows;
-        for row in 0..LANES / 2 {
-            (rows[2 * row], rows[2 * row + 1]) = before[row].interleave(before[row + LANES / 2]);
-        }
+    let upper = transposed_halves([rows[0], rows[1], rows[2], rows[3]]);
+    let lower = transposed_halves([rows[4], rows[5], rows[6], rows[7]]);
+    for col in 0..LANES / 2 {
+        let (upper, lower) = (upper[col].split(), lower[col].split());
+        (rows[col], rows[col + LANES / 2]) = (upper.0.combine(lower.0), upper.1.combine(lower.1));
     }
     rows
+}
+
+/// Transposes the four by four of the first halves, and that of the second. Shuffles that stay in a half cost the least.
+#[inline(always)]
+pub fn transposed_halves<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (upper, lower) = (unzipped_halves(rows[0], rows[1]), unzipped_halves(rows[2], rows[3]));
+    let (even, odd) = (unzipped_halves(upper.0, lower.0), unzipped_halves(upper.1, lower.1));
+    [even.0, odd.0, even.1, odd.1]
 }
 
 /// The even lanes and the odd lanes: in each half of a result, those of that half of `first` and then of `second`.

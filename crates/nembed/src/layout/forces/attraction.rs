@@ -10,8 +10,8 @@ use crate::graph::{Coding, Rows};
 use crate::objective::Loss;
 use crate::parallel::Parallel;
 use crate::simd::{
-    Bytes, LANES, Simd, SimdBase, SimdCombine, SimdFloat, f32x4, f32x8, i32x8, load, prefetch_line, splat,
-    transposed, vectorized,
+    Bytes, LANES, Simd, SimdBase, SimdCombine, SimdFloat, SimdSplit, f32x4, f32x8, i32x8, load, prefetch_line, splat,
+    transposed, transposed_halves, unzipped_halves, vectorized,
 };
 use crate::{Graph, Progress, Result};
 
@@ -88,12 +88,13 @@ impl Edges {
         let (slices, own) = (&self.tasks[task], &positions.values[task * TASK_POINTS * positions.stride..]);
         self.tasks.get(task + 1).inspect(|next| next.prefetch(BLOCKS_AHEAD));
         let (places, out) = ((positions, own), (forces, stiffness));
-        vectorized!(simd => match positions.stride {
-            2 => self.pull_narrow::<_, _, 2, 2>(simd, (loss, measures), slices, places, out),
-            4 => self.pull_narrow::<_, _, 3, 4>(simd, (loss, measures), slices, places, out),
-            // A known width saves the loops over the axes.
-            LANES => self.pull_wide(simd, (loss, measures), slices, places, 1, out),
-            stride => self.pull_wide(simd, (loss, measures), slices, places, stride / LANES, out),
+        vectorized!(simd => match positions.dims {
+            ..=2 => self.pull_narrow::<_, _, 2, 2>(simd, (loss, measures), slices, places, out),
+            3 => self.pull_narrow::<_, _, 3, 4>(simd, (loss, measures), slices, places, out),
+            // Maps for clustering mostly have five axes.
+            4..=5 => self.pull_narrow::<_, _, 5, LANES>(simd, (loss, measures), slices, places, out),
+            6..=LANES => self.pull_narrow::<_, _, LANES, LANES>(simd, (loss, measures), slices, places, out),
+            _ => self.pull_wide(simd, (loss, measures), slices, places, positions.stride / LANES, out),
         })
     }
 
@@ -174,7 +175,7 @@ impl Edges {
         ends
     }
 
-    /// From four dimensions on, a point is `width` vectors along the axes, and meets eight of its ends at a time.
+    /// From nine dimensions on, a point is `width` vectors along the axes, and meets eight of its ends at a time.
     #[inline(always)]
     fn pull_wide<S: Simd, L: Loss>(
         &self,
@@ -252,13 +253,14 @@ impl Edges {
 /// The sum of each vector, in one lane each.
 #[inline(always)]
 fn totals<S: Simd>(mut vectors: [f32x8<S>; LANES]) -> f32x8<S> {
-    for count in [4, 2, 1] {
+    for count in [4, 2] {
         for place in 0..count {
-            let (low, high) = vectors[place].interleave(vectors[place + count]);
-            vectors[place] = low + high;
+            let (even, odd) = unzipped_halves(vectors[2 * place], vectors[2 * place + 1]);
+            vectors[place] = even + odd;
         }
     }
-    vectors[0]
+    let (first, second) = (vectors[0].split(), vectors[1].split());
+    first.0.combine(second.0) + first.1.combine(second.1)
 }
 
 /// The coordinates of eight points, one vector per axis.
@@ -275,14 +277,16 @@ fn by_axis<'a, S: Simd, const D: usize, const STRIDE: usize>(
         };
         let first = f64x4::load_array(simd, [pair(0), pair(1), pair(4), pair(5)]).bitcast::<f32x8<S>>();
         let second = f64x4::load_array(simd, [pair(2), pair(3), pair(6), pair(7)]).bitcast::<f32x8<S>>();
-        (axes[0], axes[1]) = crate::simd::unzipped_halves(first, second);
+        (axes[0], axes[1]) = unzipped_halves(first, second);
     } else {
-        let two = |lane: usize| {
-            f32x4::from_slice(simd, point(lane)).combine(f32x4::from_slice(simd, point(lane + 1)))
-        };
-        let ((xz_low, y_low), (xz_high, y_high)) = (two(0).deinterleave(two(2)), two(4).deinterleave(two(6)));
-        (axes[0], axes[D - 1]) = xz_low.deinterleave(xz_high);
-        axes[1] = y_low.unzip_low(y_high);
+        for (first, axes) in (0..).step_by(4).zip(axes.chunks_mut(4)) {
+            let mut rows = [splat(simd, 0.0); 4];
+            for (lane, row) in rows.iter_mut().enumerate() {
+                let (low, high) = (&point(lane)[first..][..4], &point(lane + 4)[first..][..4]);
+                *row = f32x4::from_slice(simd, low).combine(f32x4::from_slice(simd, high));
+            }
+            axes.copy_from_slice(&transposed_halves(rows)[..axes.len()]);
+        }
     }
     axes
 }
