@@ -123,16 +123,20 @@ def noise(options: argparse.Namespace) -> None:
 
 
 def touching(options: argparse.Namespace) -> None:
-    print("surplus clusters for each of four Gaussians that touch, at the default and the fine level")
-    for rows in (300, 2000):
+    print("surplus clusters for each of four groups that touch, at the default and the fine level")
+    for kind, rows in (("Gaussian", 300), ("Gaussian", 2000), ("Student's t", 2000), ("Student's t", 8000)):
         surplus = []
         for draw in range(options.draws):
             rng = np.random.default_rng([options.seed, draw])
             cols, offset = rng.choice([10, 30]), rng.uniform(3.5, 5)
-            values = rng.normal(size=(rows, cols)) + offset * np.eye(4, cols)[np.arange(rows) % 4]
+            # Half of Student's t with 3 degrees has about the spread of a Gaussian.
+            values = (
+                rng.normal(size=(rows, cols)) if kind == "Gaussian" else rng.standard_t(3, (rows, cols)) / 2
+            )
+            values += offset * np.eye(4, cols)[np.arange(rows) % 4]
             model = METHODS[("t-SNE", "UMAP")[draw % 2]](random_state=draw).fit(values)
             surplus.append([max(model.cluster(level=level).max() - 3, 0) / 4 for level in LEVELS[1:]])
-        print(f"| {rows} |", " | ".join(f"{mean:.3f}" for mean in np.mean(surplus, axis=0)), "|")
+        print(f"| {kind}, {rows} |", " | ".join(f"{mean:.3f}" for mean in np.mean(surplus, axis=0)), "|")
 
 
 def recurrence(method: Any, values: Any, seed: int) -> Any:

@@ -65,6 +65,22 @@ def test_groups_that_touch_are_found_and_seldom_split_further():
     assert np.all(np.mean(counts, axis=0) < [4.3, 5])
 
 
+def test_the_tails_of_heavy_tailed_groups_are_seldom_clusters():
+    groups, sizes = np.arange(4000) % 4, []
+    for seed in range(10):
+        values = np.random.default_rng(seed).standard_t(3, (4000, 30)) + 10 * np.eye(4, 30)[groups]
+        for model in (quick(values), nembed.TSNE(max_iter=1, init="random").fit(values)):
+            sizes.extend(np.bincount(model.cluster(level="fine")))
+    assert 80 <= len(sizes) <= 92 and min(sizes) >= 4
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_half_a_ring_is_sliced_though_few_of_its_edges_lead_out(seed, real):
+    counts = sp.load_npz(real("spikes_head_direction") / "counts.npz")
+    clusters = nembed.PSNE(max_iter=1, init="random", random_state=seed).fit(counts).cluster(level="fine")
+    assert np.bincount(clusters).max() < 0.35 * len(clusters)
+
+
 def test_the_gap_between_no_count_and_one_is_no_split():
     rng = np.random.default_rng(0)
     counts = rng.poisson([0.4, 0.6, 0.8, 6, 7, 8, 9, 10], (600, 8))

@@ -5,6 +5,9 @@
 //! the margins of such a side vary much for their mean. Their squared coefficient of variation is 1 in an exponential
 //! tail, 0.57 in half a Gaussian, 1/3 in an even spread, and near 0 beyond a gap.
 
+/// Three points have too few distances between them to show what a usual distance is.
+pub(super) const FEWEST: usize = 4;
+
 /// The chance that noise is split, for each of the two ways in which it could be.
 pub(super) const ERROR_RATE: f64 = 0.01;
 
@@ -42,7 +45,7 @@ impl Side {
             (sum, squares) = (sum + weight * margin, squares + weight * margin * margin);
         }
         let freedom = weights * weights / squared_weights - 1.0;
-        if !(sum > 0.0 && freedom >= 1.0) {
+        if !(sum > 0.0 && (freedom + 1.0).round() >= FEWEST as f64) {
             return Self::UNKNOWN;
         }
         let variation = (squares * weights / (sum * sum) - 1.0).max(f64::EPSILON) * (1.0 + 1.0 / freedom);

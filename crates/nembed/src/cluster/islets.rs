@@ -5,15 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::evidence::ERROR_RATE;
+use super::evidence::{ERROR_RATE, FEWEST};
 use super::nearest::{List, NEAREST};
 use crate::Points;
 use crate::parallel::Parallel;
 use crate::search::MOST_COORDINATES;
 use crate::space::transform::Function;
-
-/// Three points have too few distances between them to show what a usual distance is.
-pub(super) const FEWEST: usize = 4;
 
 /// Shortens the `lists` so that none leads out of an islet, and only those of its strays lead into one.
 pub(super) fn cut(lists: &mut [List], points: &Points) {

@@ -3,7 +3,7 @@
 //! Leiden's algorithm proposes small pieces. The splits between them that hold on held-out points give the fine level.
 //! The other two join those clusters by modularity, but never across a valley of a given depth.
 
-use super::evidence::Side;
+use super::evidence::{GAUSSIAN, Side};
 use super::joining::Joining;
 use super::leiden;
 use super::margins::{Piece, Region};
@@ -111,7 +111,9 @@ impl Nodes {
         };
         let below = |valley: f64| move |sides: [Side; 2]| sides.iter().all(|side| side.variation < valley);
         // A branch may have been cut off for how it differs from a third cluster, so close pairs are tested alone.
-        let fine = joined(TYPES, &are_slices)?;
+        joined(TYPES, &are_slices)?;
+        // Outliers are each other's neighbors, so modularity keeps them apart from the group whose tail they are.
+        let fine = joined(LINEAGES, &below(GAUSSIAN))?;
         let types = joined(TYPES, &below(DIP))?;
         Ok([joined(LINEAGES, &below(GAP))?, types, fine])
     }

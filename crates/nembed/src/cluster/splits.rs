@@ -12,9 +12,7 @@ use super::partition::Partition;
 use crate::parallel::Parallel;
 use crate::{Csr, Progress, Result};
 
-/// A region with more than this share of its edges leading out is part of a continuum, and so known not to be noise.
-const OPEN: f64 = 0.01;
-/// The level at which a further split of such a region is tested.
+/// The level at which a split is tested among points that are part of a continuum, and so known not to be noise.
 const SLICE_ERROR_RATE: f64 = 0.05;
 /// Margins that vary less than this on both sides lie around a dip in density, as between Gaussians that are 3.5
 /// standard deviations apart.
@@ -69,7 +67,7 @@ impl Tree {
                 true => runs,
                 false => {
                     let region = Region::new(members.iter().flat_map(|&piece| &pieces[piece]).collect());
-                    standing(&region, runs, outward_share(edges, &members) > OPEN)
+                    standing(&region, runs, outward_share(edges, &members))
                 }
             };
             if cuts.is_empty() {
@@ -86,8 +84,9 @@ impl Tree {
     }
 }
 
-/// The clearest of the `runs` and any that lie beyond a dip, or none if the `region` could be noise.
-fn standing(region: &Region, runs: Vec<Range<usize>>, is_open: bool) -> Vec<Range<usize>> {
+/// The clearest of the `runs` and any that lie beyond a dip, or none if the `region` could be noise. The more of
+/// its edges lead `outward`, the less likely that is, and their share is the level of a test of the clearest run.
+fn standing(region: &Region, runs: Vec<Range<usize>>, outward: f64) -> Vec<Range<usize>> {
     let sides = runs.iter().par_map(|run| region.sides(run.clone()));
     let evidence = Vec::from_iter(sides.iter().map(|&sides| evidence::of_split(sides, GAUSSIAN)));
     let best = (0..runs.len()).fold(0, |best, run| if evidence[run] > evidence[best] { run } else { best });
@@ -98,7 +97,8 @@ fn standing(region: &Region, runs: Vec<Range<usize>>, is_open: bool) -> Vec<Rang
     let ends = Vec::from_iter((0..runs.len()).filter(|&run| runs[run].len() == 1).map(|run| sides[run][0]));
     let are_ends_clear =
         ends.len() > 3 && Side::pooled(ends.into_iter()).evidence(GAUSSIAN) > -ERROR_RATE.ln();
-    let holds = (0..runs.len()).any(is_clear) || are_ends_clear || (is_open && are_slices(sides[best]));
+    let is_slice = evidence[best] > -outward.min(SLICE_ERROR_RATE).ln();
+    let holds = (0..runs.len()).any(is_clear) || are_ends_clear || is_slice;
     let is_cut =
         |run: usize| run == best || (is_clear(run) && sides[run].iter().all(|side| side.variation < DIP));
     (0..runs.len()).filter(|&run| holds && is_cut(run)).map(|run| runs[run].clone()).collect()

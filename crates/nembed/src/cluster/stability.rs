@@ -1,6 +1,6 @@
 //! How well clusters recur when a fifth of the data is left out (Hennig 2007).
 
-use super::islets::FEWEST;
+use super::evidence::FEWEST;
 use super::levels::Nodes;
 use super::partition::{Partition, Tally};
 use crate::parallel::Parallel;

@@ -10,8 +10,8 @@ use crate::graph::{Coding, Rows};
 use crate::objective::Loss;
 use crate::parallel::Parallel;
 use crate::simd::{
-    Bytes, LANES, Simd, SimdBase, SimdCombine, SimdFloat, SimdSplit, f32x4, f32x8, i32x8, load, prefetch_line, splat,
-    transposed, transposed_halves, unzipped_halves, vectorized,
+    Bytes, LANES, Simd, SimdBase, SimdCombine, SimdFloat, SimdSplit, f32x4, f32x8, i32x8, load,
+    prefetch_line, splat, transposed, transposed_halves, unzipped_halves, vectorized,
 };
 use crate::{Graph, Progress, Result};
 
