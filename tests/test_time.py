@@ -180,6 +180,8 @@ def test_figures_draw_each_tracks_path(command, tmp_path):
         ({}, {"time": np.r_[np.nan, 1:200]}, "time has no value for 1 of"),
         ({}, {"time": ["noon"] * 200}, "time takes numbers"),
         ({}, {"time": [1, 2]}, "2 values for 200 samples"),
+        ({}, {"time": True}, "time takes a value for each sample, not True"),
+        ({}, {"batch": 3}, "batch takes a value for each sample, not 3"),
         ({}, {"time": "when"}, "no column 'when'"),
         ({}, {"track": [None] + ["a"] * 199}, "track has no value for 1 of"),
         ({}, {"track": np.linspace(0, 1, 200)}, "holds measurements"),

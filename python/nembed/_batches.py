@@ -59,8 +59,7 @@ def _columns(data: Table, given: Batch, X: Matrix, option: str, known: dict[str,
         columns = _labels.label_columns(_sheets.expanded(given, X, unnamed, known), unnamed)
     joined = {name: _input.joined(column, data.index, option) for name, column in columns.items()}
     for column in joined.values():
-        if len(column) != data.rows:
-            raise ValueError(f"{option} has {len(column)} values for {data.rows} samples; give one for each")
+        _input.check_length(column, data.rows, option)
     return joined
 
 

@@ -1,6 +1,6 @@
 """X in any of its forms, and what is joined to its samples."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 from . import _anndata, _arrays, _core, _frames, _settings, _sheets
@@ -46,6 +46,13 @@ def labels(given: Any, X: Matrix, index: Any, name: str = "labels") -> Any:
     if isinstance(given, str) and _anndata.is_anndata(X):
         return X.obs[_settings.choice(name, given, list(X.obs.columns))]
     return joined(_sheets.expanded(given, X, name), index, name)
+
+
+def check_length(column: Any, rows: int, name: str) -> None:
+    if not isinstance(column, Sized):
+        raise ValueError(f"{name} takes a value for each sample, not {column!r}")
+    if len(column) != rows:
+        raise ValueError(f"{name} has {len(column)} values for {rows} samples; give one for each")
 
 
 def coordinates(given: Any, X: Matrix, index: Any, name: str) -> Floats:

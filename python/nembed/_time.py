@@ -46,8 +46,7 @@ def _column(given: Any, X: Matrix, index: Any, rows: int, option: str) -> _label
     elif isinstance(given, str) and not _anndata.is_anndata(X):
         raise ValueError(f"{option}: X has no column {given!r}; give a value for each sample")
     given = _input.labels(given, X, index, option)
-    if len(given) != rows:
-        raise ValueError(f"{option} has {len(given)} values for {rows} samples; give one for each")
+    _input.check_length(given, rows, option)
     if option == "time" and getattr(getattr(given, "dtype", None), "tz", None) is not None:
         given = np.asarray(given, dtype="datetime64[ns]")
     if option == "time" and (dates := np.asarray(given)).dtype.kind in "mM":
