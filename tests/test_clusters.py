@@ -71,7 +71,8 @@ def test_the_tails_of_heavy_tailed_groups_are_seldom_clusters():
         values = np.random.default_rng(seed).standard_t(3, (4000, 30)) + 10 * np.eye(4, 30)[groups]
         for model in (quick(values), nembed.TSNE(max_iter=1, init="random").fit(values)):
             sizes.extend(np.bincount(model.cluster(level="fine")))
-    assert 80 <= len(sizes) <= 92 and min(sizes) >= 4
+    assert 80 <= len(sizes) <= 92
+    assert min(sizes) >= 4
 
 
 @pytest.mark.parametrize("seed", [0, 3])

@@ -18,8 +18,8 @@ impl<'a> Series<'a> {
         Self { observer, done: 0, total, noticed: Mutex::default() }
     }
 
-    /// Fits `methods`, which share a metric, a preparation and a seed, on one search, and those in a row that share their
-    /// affinities on one graph. Returns the start and the map of each. Notices are passed on once each, and only if `data` is the user's own.
+    /// Fits `methods`, which share a metric, a preparation and a seed, on one search. Those in a row with the same
+    /// affinities share a graph too. Notices are passed on once each, and only if `data` is the user's own.
     pub fn fit_each(&mut self, methods: &[Method], data: &Data, is_own: bool) -> Result<Vec<(Start, Map)>> {
         let Some(widest) = methods.iter().max_by_key(|method| method.neighbor_count()) else {
             return Ok(Vec::new());

@@ -234,6 +234,25 @@ mod tests {
     }
 
     #[test]
+    fn a_small_group_that_differs_in_size_alone_keeps_its_neighbors_by_roots() {
+        let mut points = rows(5000, 1.0, 1);
+        points.values_mut()[..12 * 100].iter_mut().for_each(|value| *value *= 100.0);
+        let points = Matrix::Dense(points);
+        let shortlists = Shortlists::new(&points, Proxy::Roots, Search::Auto, 3).unwrap();
+        let lists = shortlists.of(None, 11, &Silent).unwrap();
+        assert!(lists.indices[..12 * 11].iter().all(|&point| point < 12));
+    }
+
+    #[test]
+    fn a_beam_finds_the_same_once_its_marks_have_run_out() {
+        let points = Matrix::Dense(Dense::from_fn(100, 2, |row, col| (row * (1 + 6 * col) % 101) as f32));
+        let index = PairwiseIndex::new(&points, Metric::Canberra, Search::Approximate, 3);
+        let mut beam = index.graph(&Silent).unwrap().beam(3);
+        let found = Vec::from_iter((0..33_000).map(|turn| Vec::from_iter(beam.search(None, turn % 100))));
+        assert!(found.chunks(100).all(|round| round == &found[..100]));
+    }
+
+    #[test]
     fn a_proxy_gives_the_shortlist_only_where_that_holds_the_true_neighbors() {
         // Where a proxy's lists pass by their distances alone, they hold fewer of the true neighbors.
         let cases = [

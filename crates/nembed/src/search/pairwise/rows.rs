@@ -140,7 +140,7 @@ impl Probe<'_> {
                 });
             }
             (None, Matrix::Dense(_)) if let Matrix::Dense(dense) = matrix => {
-                dense.row(row).clone_into(&mut self.values)
+                dense.row(row).clone_into(&mut self.values);
             }
             (None, Matrix::Dense(points)) => {
                 refill(&mut self.values, points.cols());

@@ -10,7 +10,8 @@ use crate::{Dense, Matrix, Metric, Observer, Progress, Result};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Proxy {
     Euclidean,
-    /// The angle between the values' signed square roots. Like a ratio, it weighs a difference less among large values.
+    /// The direction of the values' signed square roots, and the logarithm of their length. Like a ratio, it weighs a
+    /// difference less among large values.
     Roots,
     /// The angle between the sets of features that are not zero.
     Presence,
@@ -27,15 +28,17 @@ impl Proxy {
     }
 
     fn apply<'a>(self, rows: &'a Dense) -> Dense<'a> {
-        let changed = |change: fn(f32) -> f32| {
-            Dense::from_rows(rows.rows(), rows.cols(), |row, out| {
-                out.iter_mut().zip(rows.row(row)).for_each(|(out, &value)| *out = change(value));
-            })
-        };
         match self {
             Self::Euclidean => rows.view(),
-            Self::Roots => changed(|value| value.abs().sqrt().copysign(value)),
-            Self::Presence => changed(|value| f32::from(value != 0.0)),
+            Self::Roots => Dense::from_rows(rows.rows(), rows.cols() + 1, |row, out| {
+                let sum: f64 = rows.row(row).iter().map(|&value| f64::from(value.abs())).sum();
+                let length = (sum.sqrt() as f32).max(f32::MIN_POSITIVE);
+                for (out, value) in out.iter_mut().zip(rows.row(row)) {
+                    *out = value.abs().sqrt().copysign(*value) / length;
+                }
+                out[rows.cols()] = length.ln();
+            }),
+            Self::Presence => rows.map(|value| f32::from(value != 0.0)),
         }
     }
 }
@@ -48,7 +51,7 @@ pub(super) struct Shortlists<'a> {
 impl<'a> Shortlists<'a> {
     /// `None` unless the points are wide and dense.
     pub fn new(points: &'a Matrix, proxy: Proxy, effort: Search, seed: u64) -> Option<Self> {
-        let metric = if proxy == Proxy::Euclidean { Metric::Euclidean } else { Metric::Cosine };
+        let metric = if proxy == Proxy::Presence { Metric::Cosine } else { Metric::Euclidean };
         match points {
             Matrix::Dense(dense) if QuantizedIndex::suits(dense, metric) => {
                 Some(Self { proxy, index: QuantizedIndex::new(proxy.apply(dense), metric, effort, seed) })
