@@ -100,10 +100,13 @@ mod tests {
 
     #[test]
     fn a_weight_counts_as_copies_do() {
-        let weighted = Side::of([(1.0, 2.0), (2.0, 1.0), (4.0, 3.0)].into_iter());
-        let copied = Side::of([1.0, 1.0, 2.0, 4.0, 4.0, 4.0].into_iter().map(|margin| (margin, 1.0)));
+        let margins = [(1.0, 2.0), (2.0, 1.0), (4.0, 3.0), (5.0, 2.0), (7.0, 1.0)];
+        let weighted = Side::of(margins.into_iter());
+        let copies = margins.iter().flat_map(|&(margin, weight)| vec![(margin, 1.0); weight as usize]);
+        let copied = Side::of(copies);
         let biased = |side: Side| side.variation * side.freedom / (side.freedom + 1.0);
         assert!((biased(weighted) - biased(copied)).abs() < 1e-12);
+        assert_eq!(Side::of(margins.into_iter().take(FEWEST - 1)), Side::UNKNOWN);
     }
 
     #[test]
