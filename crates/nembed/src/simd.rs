@@ -47,6 +47,14 @@ pub fn load<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
     f32x8::from_fn(simd, |lane| values[lane])
 }
 
+/// The `rest` of a `row` after its whole vectors, with zeros in the other lanes.
+#[inline(always)]
+pub fn last_lanes<S: Simd>(simd: S, row: &[f32], rest: &[f32]) -> f32x8<S> {
+    let Some(last) = row.last_chunk::<LANES>() else { return load(simd, &padded(rest, 0.0)) };
+    let from_end = load(simd, &[8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0]);
+    from_end.simd_le(rest.len() as f32).select(load(simd, last), splat(simd, 0.0))
+}
+
 /// Up to eight values, filled up with `filler`.
 #[inline(always)]
 pub fn padded<T: Copy>(values: &[T], filler: T) -> [T; LANES] {

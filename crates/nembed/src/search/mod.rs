@@ -9,6 +9,7 @@ mod hubness;
 mod in_time;
 mod index;
 mod isolation;
+mod links;
 mod mixing;
 mod neighborhood;
 mod neighbors;

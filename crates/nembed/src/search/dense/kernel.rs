@@ -4,7 +4,7 @@
 //! needs rescoring.
 
 use crate::Dense;
-use crate::simd::{LANES, Simd, SimdBase, SimdFloat, SimdMask, f32x8, load, splat};
+use crate::simd::{LANES, Simd, SimdBase, SimdFloat, SimdMask, f32x8, last_lanes, load, splat, vectorized};
 
 /// Points per panel.
 pub(super) const WIDTH: usize = 2 * LANES;
@@ -39,11 +39,27 @@ impl Norm {
     }
 
     pub fn score(self, a: &[f32], b: &[f32]) -> f32 {
-        let differences = a.iter().zip(b).map(|(a, b)| a - b);
+        vectorized!(simd => self.score_by(simd, a, b))
+    }
+
+    /// [`Norm::score`], within a loop that has chosen its instructions.
+    #[inline(always)]
+    pub(super) fn score_by<S: Simd>(self, simd: S, a: &[f32], b: &[f32]) -> f32 {
+        let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+        let mut sums = splat(simd, 0.0);
+        for (a, b) in a_blocks.iter().zip(b_blocks) {
+            sums = self.gather(sums, load(simd, a) - load(simd, b));
+        }
+        sums = self.gather(sums, last_lanes(simd, a, a_rest) - last_lanes(simd, b, b_rest));
+        if self == Self::Largest { sums.reduce_max() } else { sums.reduce_sum() }
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(self, sums: f32x8<S>, differences: f32x8<S>) -> f32x8<S> {
         match self {
-            Self::Squares => differences.map(|difference| difference * difference).sum(),
-            Self::Magnitudes => differences.map(f32::abs).sum(),
-            Self::Largest => differences.map(f32::abs).fold(0.0, f32::max),
+            Self::Squares => differences.mul_add(differences, sums),
+            Self::Magnitudes => sums + differences.abs(),
+            Self::Largest => sums.max(differences.abs()),
         }
     }
 }
@@ -79,7 +95,7 @@ impl Panels {
     pub fn scores(&self, norm: Norm, rows: &[&[f32]], scores: &mut Vec<f32>) -> usize {
         let width = self.iter().len() * WIDTH;
         scores.resize(rows.len().next_multiple_of(HEIGHT) * width, 0.0);
-        crate::simd::vectorized!(simd => self.fill_scores(simd, norm, rows, scores, width));
+        vectorized!(simd => self.fill_scores(simd, norm, rows, scores, width));
         width
     }
 
@@ -102,7 +118,7 @@ impl Panels {
         let (mut scores, mut places) = (Vec::new(), Vec::with_capacity(rows.len()));
         for batch in rows.chunks(64) {
             let width = self.scores(norm, batch, &mut scores);
-            crate::simd::vectorized!(simd => {
+            vectorized!(simd => {
                 for scores in scores.chunks_exact(width).take(batch.len()) {
                     places.push(first_minimum(simd, scores));
                 }
@@ -182,12 +198,7 @@ fn accumulate<S: Simd>(simd: S, norm: Norm, rows: [&[f32]; HEIGHT], lines: &[Lin
         for (row, sums) in rows.iter().zip(sums.iter_mut()) {
             let value = splat(simd, row[feature]);
             for (sum, points) in sums.iter_mut().zip(points) {
-                let difference = points - value;
-                *sum = match norm {
-                    Norm::Squares => difference.mul_add(difference, *sum),
-                    Norm::Magnitudes => *sum + difference.abs(),
-                    Norm::Largest => sum.max(difference.abs()),
-                };
+                *sum = norm.gather(*sum, points - value);
             }
         }
     }

@@ -5,6 +5,7 @@
 //! whose border is far, and calibrates how far that must be. In noise of many dimensions no border is far, so it also stops
 //! once the neighbors that it would still find are hardly nearer than those that it has.
 
+mod following;
 pub(super) mod kernel;
 pub(super) mod kmeans;
 mod scan;
@@ -12,6 +13,7 @@ pub(super) mod space;
 
 use std::sync::OnceLock;
 
+use self::following::follow_links;
 use self::kernel::{HEIGHT, Panels, WIDTH};
 use self::kmeans::{by_home, rows_of};
 use self::scan::Cells;
@@ -31,6 +33,8 @@ const TOLERANCE: f64 = 0.005;
 pub(super) const MANY_DIMS: usize = 96;
 /// No row is compared with more than so many times the usual number of points, which keeps the time linear.
 const MOST_EFFORT: usize = 5;
+/// Past so many times, the points themselves gain more by following their links. Other queries have none.
+const OWN_EFFORT: f64 = 2.25;
 
 /// Dense points arranged for searching.
 pub(super) struct DenseIndex<'a> {
@@ -131,7 +135,15 @@ impl<'a> DenseIndex<'a> {
             true => Reach::BALL,
             false => self.reach.get(k, || self.calibrate(k, &Progress::polling(observer)))?,
         };
-        let mut found = self.search(vectors, own, k, reach, observer)?;
+        let longest = (OWN_EFFORT * Reach::usual_points(k) as f64) as usize;
+        let mut found = if own && reach.border.is_some() && reach.points > longest {
+            let scanned = self.search(vectors, own, k, Reach { points: longest, ..reach }, observer)?;
+            let progress = &Progress::new(observer, Stage::Neighbors, vectors.rows());
+            let search = RowSearch { k, seed: self.seed, own, progress };
+            follow_links(&search, (vectors, self.cells.norm), &self.cells.members, &scanned)?
+        } else {
+            self.search(vectors, own, k, reach, observer)?
+        };
         let lists = found.distances.chunks_mut(k).enumerate();
         lists.par_for_each(|(row, scores)| space::finish(self.metric, vectors.row(row), scores));
         Ok(found)

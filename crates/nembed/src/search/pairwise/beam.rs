@@ -7,6 +7,7 @@ use super::rows::{Probe, Rows};
 use super::tree::Tree;
 use crate::parallel::Parallel;
 use crate::random::hash;
+use crate::search::links::both_ways;
 use crate::search::neighbors::Neighbors;
 use crate::search::searcher::{RowSearch, all};
 use crate::search::select::{NONE, Nearest};
@@ -25,7 +26,7 @@ pub(super) struct ProximityGraph<'a> {
     order: Vec<u32>,
     ranks: Vec<u32>,
     trees: Vec<Tree>,
-    /// Places that a point does not need hold that point. It is empty at first.
+    /// It is empty at first.
     links: Vec<[u32; 2 * DEGREE]>,
     seed: u64,
 }
@@ -77,25 +78,6 @@ impl<'a> ProximityGraph<'a> {
             measured: 0,
         }
     }
-}
-
-/// Each point's neighbors, and then the points that have it as theirs, by its rank among those.
-fn both_ways(lists: &Neighbors) -> Vec<[u32; 2 * DEGREE]> {
-    let mut links = (0..lists.rows()).par_map(|point| {
-        std::array::from_fn(|place| lists.row(point).0.get(place).copied().unwrap_or(point as u32))
-    });
-    let mut lengths = vec![lists.k as u8; lists.rows()];
-    for rank in 0..lists.k {
-        for point in 0..lists.rows() as u32 {
-            let other = lists.row(point as usize).0[rank] as usize;
-            let (theirs, length): (&mut [u32; 2 * DEGREE], _) = (&mut links[other], &mut lengths[other]);
-            if usize::from(*length) < theirs.len() && !theirs[..DEGREE].contains(&point) {
-                theirs[usize::from(*length)] = point;
-                *length += 1;
-            }
-        }
-    }
-    links
 }
 
 /// One thread's search.

@@ -1,7 +1,7 @@
 //! The distance between two rows of values, by SciPy's definitions. Where SciPy has 0 / 0, it is 0.
 
 use crate::Metric;
-use crate::simd::{LANES, Select, Simd, SimdBase, exp2, f32x8, load, log2, padded, splat};
+use crate::simd::{LANES, Select, Simd, SimdBase, exp2, last_lanes, load, log2, splat};
 
 /// The distance between two rows of `features` values. Features that are zero in both may be left out.
 #[inline(always)]
@@ -56,14 +56,6 @@ pub(super) fn distance<S: Simd>(simd: S, metric: Metric, features: usize, a: &[f
             (largest * powers.reduce_sum().powf(p.recip() as f32)).min(f32::MAX)
         }
     }
-}
-
-/// The `rest` of a `row` after its whole vectors, with zeros in the other lanes.
-#[inline(always)]
-fn last_lanes<S: Simd>(simd: S, row: &[f32], rest: &[f32]) -> f32x8<S> {
-    let Some(last) = row.last_chunk::<LANES>() else { return load(simd, &padded(rest, 0.0)) };
-    let from_end = load(simd, &[8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0]);
-    from_end.simd_le(rest.len() as f32).select(load(simd, last), splat(simd, 0.0))
 }
 
 /// The distance between two sets of so many `features`, from the sizes of their intersection and their union.
