@@ -20,6 +20,9 @@ const BLOCKS_AHEAD: usize = 64;
 /// The positions of more points than this fill a last-level cache. Edges' ends are then fetched a few blocks ahead.
 const CACHED_POINTS: usize = 1 << 22;
 const ENDS_AHEAD: usize = 4;
+/// The offsets of so many blocks are gathered before their forces are worked out. Two short chains of instructions
+/// overlap better than one long one.
+const STAGED: usize = 32;
 
 /// A graph packed for the kernel, with its points renumbered.
 #[derive(Debug)]
@@ -118,34 +121,40 @@ impl Edges {
         (forces, stiffness): (&mut [f32], &mut [f32; TASK_POINTS]),
     ) -> f64 {
         let (points, own) = (positions.values.as_chunks::<STRIDE>().0, own.as_chunks::<STRIDE>().0);
-        let mut measured = 0.0;
+        let (mut measured, mut staged) = (0.0, [([splat(simd, 0.0); D], splat(simd, 0.0)); STAGED]);
         for (slice, blocks) in slices.iter() {
             let origins = by_axis::<S, D, STRIDE>(simd, |lane| &own[usize::from(slice.members[lane])]);
             let (mut sums, [mut values, mut slopes]) = ([splat(simd, 0.0); D], [splat(simd, 0.0); 2]);
             let mut later =
                 blocks.get(ENDS_AHEAD..).filter(|_| self.points > CACHED_POINTS).unwrap_or_default().iter();
-            for block in blocks {
-                prefetch_line(std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD));
-                if let Some(later) = later.next() {
-                    (0..LANES)
-                        .for_each(|lane| prefetch_line(points.as_ptr().wrapping_add(self.end(later, lane))));
+            for blocks in blocks.chunks(STAGED) {
+                for (block, (kept, squares)) in blocks.iter().zip(&mut staged) {
+                    prefetch_line(std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD));
+                    if let Some(later) = later.next() {
+                        (0..LANES).for_each(|lane| {
+                            prefetch_line(points.as_ptr().wrapping_add(self.end(later, lane)))
+                        });
+                    }
+                    // SAFETY: `Slices::new` checks that every end is below the number of points, and `pull_task` that
+                    // `points` has that length. Eight bounds checks would cost as much as the eight loads.
+                    let end = |lane: usize| unsafe { points.get_unchecked(self.end(block, lane)) };
+                    let (mut offsets, mut square) =
+                        (by_axis::<S, D, STRIDE>(simd, end), splat(simd, loss.kernel().offset()));
+                    for (offset, origin) in offsets.iter_mut().zip(origins) {
+                        *offset = origin - *offset;
+                        square = offset.mul_add(*offset, square);
+                    }
+                    (*kept, *squares) = (offsets, square);
                 }
-                // SAFETY: `Slices::new` checks that every end is below the number of points, and `pull_task` that
-                // `points` has that length. Eight bounds checks would cost as much as the eight loads.
-                let end = |lane: usize| unsafe { points.get_unchecked(self.end(block, lane)) };
-                let (mut offsets, mut square) =
-                    (by_axis::<S, D, STRIDE>(simd, end), splat(simd, loss.kernel().offset()));
-                for (offset, origin) in offsets.iter_mut().zip(origins) {
-                    *offset = origin - *offset;
-                    square = offset.mul_add(*offset, square);
-                }
-                let term = loss.attraction(simd, self.weights(simd, block), square);
-                if L::sums_attraction(measures) {
-                    values += term.value;
-                }
-                slopes += term.slope;
-                for (sum, offset) in sums.iter_mut().zip(offsets) {
-                    *sum = term.slope.mul_add(offset, *sum);
+                for (block, &(offsets, square)) in blocks.iter().zip(&staged) {
+                    let term = loss.attraction(simd, self.weights(simd, block), square);
+                    if L::sums_attraction(measures) {
+                        values += term.value;
+                    }
+                    slopes += term.slope;
+                    for (sum, offset) in sums.iter_mut().zip(offsets) {
+                        *sum = term.slope.mul_add(offset, *sum);
+                    }
                 }
             }
             measured += f64::from(values.reduce_sum());
