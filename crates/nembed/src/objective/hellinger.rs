@@ -76,6 +76,14 @@ impl Loss for Hellinger {
         self.kernel.similarity(simd, count, square)
     }
 
+    /// The loss of the p-SNE paper.
+    #[inline(always)]
+    fn plain(self) -> Option<Self> {
+        let overlap = Some(self.overlap?);
+        Some(Self { kernel: Student::CAUCHY, cohesion: 0.0, soft_core: 0.0, overlap })
+            .filter(|&own| own == self)
+    }
+
     fn total(self, sums: Sums) -> Total {
         let overlap = (-0.5 * sums.attraction).max(1e-30);
         let coefficient = overlap / sums.repulsion.sqrt();

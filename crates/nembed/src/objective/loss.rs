@@ -35,6 +35,13 @@ pub trait Loss: Copy + std::fmt::Debug + Send + Sync + 'static {
         self
     }
 
+    /// The same loss with its settings written as constants, if they are the plainest. A loop that is compiled for it
+    /// then holds none of the other settings' branches.
+    #[inline(always)]
+    fn plain(self) -> Option<Self> {
+        None
+    }
+
     /// Whether the loops sum the attraction's values, in a step that `measures` the loss or does not.
     #[inline(always)]
     fn sums_attraction(measures: bool) -> bool {

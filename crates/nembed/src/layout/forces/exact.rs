@@ -4,7 +4,7 @@ use super::blocks::{Force, PointBlock, Repel, repel};
 use super::positions::Vectors;
 use crate::objective::Loss;
 use crate::parallel::Parallel;
-use crate::simd::{LANES, SimdBase, SimdFloat, load, splat, vectorized};
+use crate::simd::{LANES, Simd, SimdBase, SimdFloat, load, splat, vectorized};
 use crate::{Csr, Dense, Progress, Result};
 
 /// Points per task. Each is a whole pass over the map, so tasks are short.
@@ -81,9 +81,9 @@ impl PairTable {
         forces: [&mut Vectors; 2],
         progress: &Progress,
     ) -> Result<[f64; 2]> {
-        // Each task has its own forces on all points, so they are few.
+        // Each task has its own forces on all points, so they are few. A power of two divides evenly among most cores.
         let blocks = blocks::<D>(positions);
-        let tasks = (blocks.len() / 16).clamp(1, 32);
+        let tasks = (blocks.len() / 16).next_power_of_two().min(32);
         let parts = (0..tasks).par_try_map(|task| {
             let (mut forces, mut values) = (vec![[[[0.0; LANES]; D]; 2]; blocks.len()], [0.0; 2]);
             for block in (task..blocks.len()).step_by(tasks) {
@@ -119,9 +119,23 @@ impl PairTable {
         blocks: &[PointBlock<D>],
         forces: &mut [BlockForces<D>],
     ) -> [f64; 2] {
+        vectorized!(simd => match loss.plain() {
+            Some(plain) => self.add_strip_by(simd, (plain, measures), (number, blocks), forces),
+            None => self.add_strip_by(simd, (loss, measures), (number, blocks), forces),
+        })
+    }
+
+    #[inline(always)]
+    fn add_strip_by<S: Simd, L: Loss, const D: usize>(
+        &self,
+        simd: S,
+        (loss, measures): (L, bool),
+        (number, blocks): (usize, &[PointBlock<D>]),
+        forces: &mut [BlockForces<D>],
+    ) -> [f64; 2] {
         let (first, mut sums) = (number * LANES, [0.0; 2]);
-        vectorized!(simd => for lane in 0..LANES.min(self.0.rows() - first) {
-            let (loss, target) = (loss, PointBlock::position(blocks, lane));
+        for lane in 0..LANES.min(self.0.rows() - first) {
+            let target = PointBlock::position(blocks, lane);
             let (mut own, mut values) = ([Force::zero(simd); 2], [splat(simd, 0.0); 2]);
             // The first block's pairs come up twice, so each counts half.
             let mut share = splat(simd, 0.5);
@@ -133,7 +147,8 @@ impl PairTable {
                 for (kind, slope) in [edge.slope * share, pair.slope * share].into_iter().enumerate() {
                     own[kind].add(slope, &gaps);
                     for axis in 0..D {
-                        theirs[kind][axis] = (-slope).mul_add(gaps[axis], load(simd, &theirs[kind][axis])).to_array();
+                        theirs[kind][axis] =
+                            (-slope).mul_add(gaps[axis], load(simd, &theirs[kind][axis])).to_array();
                     }
                 }
                 values[1] = pair.value.mul_add(share, values[1]);
@@ -148,7 +163,7 @@ impl PairTable {
                 forces[0][kind].iter_mut().zip(total).for_each(|(axis, total)| axis[lane] += total);
                 sums[kind] += 2.0 * f64::from(values[kind].reduce_sum());
             }
-        });
+        }
         sums
     }
 }
